@@ -9,8 +9,8 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/exchange"
 	"github.com/nfssniff/nfssniff/internal/private"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // streaming decodes records whose file data is left out.

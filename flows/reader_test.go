@@ -12,8 +12,8 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/flows"
-	"github.com/nfssniff/nfssniff/internal/sample"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func readAll(t *testing.T, name string) []*flows.Call {

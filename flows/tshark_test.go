@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 // tsharkOperations returns the numbers of the operations in each COMPOUND, by XID.

@@ -7,17 +7,17 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/flows"
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/exchange"
-	"github.com/nfssniff/nfssniff/internal/mount"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/table"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // Builder collects the history of every file. Its memory grows with the files
 // and flushes that it is given. Make one with [NewBuilder], and use it from one
 // goroutine at a time.
 type Builder struct {
-	engine  *activity.Engine
+	engine  *model.Engine
 	files   histories
 	slots   table.Pool[*flows.Call]
 	replies []exchange.Message // still to come, earliest first
@@ -32,7 +32,7 @@ func NewBuilder(mountOptions string) (*Builder, error) {
 		return nil, err
 	}
 	b := &Builder{files: histories{}}
-	b.engine = activity.New(activity.Options{Mount: options, MaxFiles: math.MaxInt}, b.files)
+	b.engine = model.New(model.Options{Mount: options, MaxFiles: math.MaxInt}, b.files)
 	return b, nil
 }
 

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/tree"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
-// histories is the activity.Sink behind a Builder.
+// histories is the model.Sink behind a Builder.
 type histories map[tree.FileID]*File
 
-func (h histories) Event(ev *activity.Event) {
+func (h histories) Event(ev *model.Event) {
 	if ev.File == 0 {
 		return
 	}
@@ -37,7 +37,7 @@ func (h histories) Event(ev *activity.Event) {
 }
 
 // Fold is never called: a Builder sets no limit on files.
-func (histories) Fold(_, _ tree.FileID, _ []activity.ViewID) {}
+func (histories) Fold(_, _ tree.FileID, _ []model.ViewID) {}
 
 func (h histories) list(names *tree.Tree) []File {
 	files := make([]File, 0, len(h))

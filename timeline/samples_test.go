@@ -13,9 +13,9 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/flows"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/calllist"
-	"github.com/nfssniff/nfssniff/internal/sample"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/calllist"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/timeline"
 )
 
@@ -122,8 +122,8 @@ func TestEverySampleGivesTheCommandsAnswers(t *testing.T) {
 	for _, name := range sample.Names() {
 		t.Run(name, func(t *testing.T) {
 			want, got := newFigures(), newFigures()
-			job := analysis.Job{Input: analysis.Files([]string{sample.Path(t, name)}, nil)}
-			if _, err := analysis.Calls(t.Context(), job, want); err != nil {
+			job := pipeline.Job{Input: pipeline.Files([]string{sample.Path(t, name)}, nil)}
+			if _, err := pipeline.Calls(t.Context(), job, want); err != nil {
 				t.Fatal(err)
 			}
 			for _, file := range filesOf(t, name) {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/calllist"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/calllist"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 func newCallsCommand(p *process) *cobra.Command {
@@ -48,25 +48,25 @@ rows of many captures can be queried together.`,
 		if o.outputFormat() == formatParquet && output.LeadsToTerminal(o.output, o.stdout) {
 			return errors.New("a terminal cannot show Parquet; add -o calls.parquet, or redirect the output")
 		}
-		return o.deliverCaptures(args, func(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error) {
+		return o.deliverCaptures(args, func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
 			return o.listCalls(ctx, job, target, *ops)
 		})
 	}
 	return command
 }
 
-func (o *options) listCalls(ctx context.Context, job analysis.Job, target *output.Target, ops bool) (*analysis.Result, error) {
+func (o *options) listCalls(ctx context.Context, job pipeline.Job, target *output.Target, ops bool) (*pipeline.Result, error) {
 	if !target.IsRegular() {
 		job.Reading = nil // a bar would run into the rows
 	}
 	switch o.outputFormat() {
 	case formatJSON:
-		return analysis.Calls(ctx, job, calllist.NewJSON(target))
+		return pipeline.Calls(ctx, job, calllist.NewJSON(target))
 	case formatCSV:
-		return analysis.Calls(ctx, job, calllist.NewCSV(target))
+		return pipeline.Calls(ctx, job, calllist.NewCSV(target))
 	case formatParquet:
-		return analysis.Calls(ctx, job, calllist.NewParquet(target))
+		return pipeline.Calls(ctx, job, calllist.NewParquet(target))
 	}
 	style := o.style(target)
-	return analysis.Calls(ctx, job, calllist.NewText(target, calllist.Style{Color: style.Color, ASCII: style.ASCII, Ops: ops}))
+	return pipeline.Calls(ctx, job, calllist.NewText(target, calllist.Style{Color: style.Color, ASCII: style.ASCII, Ops: ops}))
 }

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/output"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 // producer analyses one input and writes the outcome.
-type producer func(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error)
+type producer func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error)
 
 // deliverCaptures is deliver for the captures on the command line.
 func (o *options) deliverCaptures(args []string, produce producer) error {
@@ -26,7 +26,7 @@ func (o *options) deliverCaptures(args []string, produce producer) error {
 
 // deliver does what every command does around its own work: it checks the
 // flags, opens the output, and warns of what the user should know.
-func (o *options) deliver(produce producer, inputs ...analysis.Input) error {
+func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	job, err := o.job()
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func freeBetweenReads(reading func(*capture.Progress) func()) func(*capture.Prog
 	}
 }
 
-func (o *options) warn(input analysis.Input, result *analysis.Result) {
+func (o *options) warn(input pipeline.Input, result *pipeline.Result) {
 	for _, warning := range result.Capture.Warnings {
 		o.say("warning: %s", warning)
 	}

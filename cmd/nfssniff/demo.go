@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/demo"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/capture/demo"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 var demos = []string{"untar", "du"}
@@ -33,13 +33,13 @@ func newDemoCommand(p *process) *cobra.Command {
 		if len(names) == 0 {
 			names = demos
 		}
-		var inputs []analysis.Input
+		var inputs []pipeline.Input
 		for _, name := range names {
 			data, ok := demo.Capture(name)
 			if !ok {
 				return fmt.Errorf("there is no demo %q: want untar or du", name)
 			}
-			inputs = append(inputs, analysis.Memory("demo "+name, data))
+			inputs = append(inputs, pipeline.Memory("demo "+name, data))
 		}
 		if len(inputs) > 1 && o.outputFormat() == formatText {
 			return o.deliver(withHeadings(o.show(reportScreen)), inputs...)
@@ -54,7 +54,7 @@ func newDemoCommand(p *process) *cobra.Command {
 // withHeadings puts above each report the command that shows it alone.
 func withHeadings(produce producer) producer {
 	gap := ""
-	return func(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error) {
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
 		if _, err := fmt.Fprintf(target, "%s==> nfssniff %s <==\n\n", gap, job.Input); err != nil {
 			return nil, err
 		}

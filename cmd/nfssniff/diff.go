@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/compare"
-	"github.com/nfssniff/nfssniff/internal/htmlreport"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/analyze/compare"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render"
-	"github.com/nfssniff/nfssniff/internal/runs"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/render/htmlreport"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 // noSuchRun is wrong usage that shows only once the capture has been read.
@@ -63,9 +63,9 @@ func (d *differ) run(args []string) error {
 	if d.outputFormat() == formatHTML {
 		d.page = htmlreport.NewPage(d.inputs, summary.View{})
 	}
-	var inputs []analysis.Input
+	var inputs []pipeline.Input
 	for _, name := range names {
-		inputs = append(inputs, analysis.Files([]string{name}, d.stdin))
+		inputs = append(inputs, pipeline.Files([]string{name}, d.stdin))
 	}
 	err := d.deliver(d.produce, inputs...)
 	if missing := new(noSuchRun); errors.As(err, missing) {
@@ -75,12 +75,12 @@ func (d *differ) run(args []string) error {
 }
 
 // produce reads one capture, and writes the comparison after the last.
-func (d *differ) produce(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error) {
-	options := analysis.ReportOptions{Runs: runs.Options{Detail: true}}
+func (d *differ) produce(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+	options := pipeline.ReportOptions{Runs: runs.Options{Detail: true}}
 	if d.page != nil {
 		options.Observers = append(options.Observers, d.page.Observe)
 	}
-	result, err := analysis.Report(ctx, job, options)
+	result, err := pipeline.Report(ctx, job, options)
 	switch {
 	case err != nil:
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nfssniff/nfssniff/internal/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 func TestDiffTellsTheSamplesApart(t *testing.T) {

@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/filter"
-	"github.com/nfssniff/nfssniff/internal/mount"
-	"github.com/nfssniff/nfssniff/internal/namelist"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/analyze/filter"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/names/namelist"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 const (
@@ -71,7 +71,7 @@ func newOptions(p *process, command *cobra.Command, moreFormats ...string) *opti
 	flags.StringVar(&o.filter.To, "to", "", "only calls up to this `time`")
 	flags.StringVar(&o.mountedWith, "mounted-with", "", "the client's mount `options`, as /proc/mounts shows them")
 	flags.StringArrayVar(&o.names, "names", nil, "take paths from this `file`, made by 'nfssniff names' or find; may be repeated")
-	o.maxFiles = number{activity.DefaultMaxFiles, leastMaxFiles, mostMaxFiles}
+	o.maxFiles = number{model.DefaultMaxFiles, leastMaxFiles, mostMaxFiles}
 	flags.Var(&o.maxFiles, "max-files", "remember this many files; past it, the coldest count with their directories")
 	flags.StringVarP(&o.output, "output", "o", "", "write to this `file`; its extension sets the format")
 	o.addChoice(&o.format, "format", "output format", append([]string{formatText, formatJSON}, moreFormats...)...)
@@ -112,24 +112,24 @@ func (o *options) addChoice(c *choice, name, usage string, valid ...string) {
 }
 
 // captures returns the input that the arguments and -r name.
-func (o *options) captures(args []string) (analysis.Input, error) {
+func (o *options) captures(args []string) (pipeline.Input, error) {
 	names := slices.Concat(o.read, args)
 	stdin := slices.Index(names, "-")
 	switch {
 	case len(names) == 0:
-		return analysis.Input{}, errors.New("name a capture file, or - for standard input; to see a report first, try 'nfssniff demo'")
+		return pipeline.Input{}, errors.New("name a capture file, or - for standard input; to see a report first, try 'nfssniff demo'")
 	case stdin >= 0 && slices.Contains(names[stdin+1:], "-"):
-		return analysis.Input{}, errors.New("standard input can be read only once")
+		return pipeline.Input{}, errors.New("standard input can be read only once")
 	case stdin >= 0 && output.IsTerminal(o.stdin):
-		return analysis.Input{}, errors.New("standard input is a terminal; pipe a capture in, as with 'tcpdump -U -w - port 2049 | nfssniff -'")
+		return pipeline.Input{}, errors.New("standard input is a terminal; pipe a capture in, as with 'tcpdump -U -w - port 2049 | nfssniff -'")
 	case output.IsInput(o.output, names, o.stdin):
-		return analysis.Input{}, fmt.Errorf("-o %s would overwrite the capture", o.output)
+		return pipeline.Input{}, fmt.Errorf("-o %s would overwrite the capture", o.output)
 	}
-	return analysis.Files(names, o.stdin), nil
+	return pipeline.Files(names, o.stdin), nil
 }
 
 // job returns the analysis that the flags ask for, less its input.
-func (o *options) job() (job analysis.Job, err error) {
+func (o *options) job() (job pipeline.Job, err error) {
 	job.MaxFiles = o.maxFiles.value
 	if format := o.outputFormat(); !slices.Contains(o.format.valid, format) {
 		return job, fmt.Errorf("-o %s: %s cannot write %s; use --format to choose from %s", o.output, o.command.Name(), format, strings.Join(o.format.valid, ", "))

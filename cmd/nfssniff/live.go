@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/namelist"
-	"github.com/nfssniff/nfssniff/internal/output"
-	"github.com/nfssniff/nfssniff/internal/ring"
+	"github.com/nfssniff/nfssniff/internal/capture/ring"
+	"github.com/nfssniff/nfssniff/internal/names/namelist"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 const (

@@ -8,17 +8,17 @@ import (
 	"os"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/privilege"
-	"github.com/nfssniff/nfssniff/internal/pulse"
-	"github.com/nfssniff/nfssniff/internal/ring"
-	"github.com/nfssniff/nfssniff/internal/safe"
+	"github.com/nfssniff/nfssniff/internal/capture/pulse"
+	"github.com/nfssniff/nfssniff/internal/capture/ring"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
 
 // feed is an input that ends by itself, with nothing lost, once told to stop.
 type feed struct {
-	analysis.Input
+	pipeline.Input
 	title  string
 	opened chan struct{} // closed once there is something to watch
 }
@@ -35,7 +35,7 @@ func (l *liveOptions) openFeed(ctx context.Context) (*feed, error) {
 		return nil, failure{err}
 	}
 	in := &feed{title: o.String(), opened: make(chan struct{})}
-	in.Input = analysis.Input{
+	in.Input = pipeline.Input{
 		Names:  []string{in.title},
 		Open:   func(*capture.Progress) (capture.Source, error) { return source, nil },
 		Stream: true,

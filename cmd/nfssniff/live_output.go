@@ -4,10 +4,10 @@ import (
 	"errors"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/output"
-	"github.com/nfssniff/nfssniff/internal/privilege"
-	"github.com/nfssniff/nfssniff/internal/ring"
-	"github.com/nfssniff/nfssniff/internal/savefile"
+	"github.com/nfssniff/nfssniff/internal/capture/ring"
+	"github.com/nfssniff/nfssniff/internal/capture/savefile"
+	"github.com/nfssniff/nfssniff/internal/system/output"
+	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
 
 // openOutputs opens the files of -o and -w. The second is emptied, so it comes last.

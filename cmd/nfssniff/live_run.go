@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/output"
-	"github.com/nfssniff/nfssniff/internal/privilege"
-	"github.com/nfssniff/nfssniff/internal/ring"
-	"github.com/nfssniff/nfssniff/internal/safe"
+	"github.com/nfssniff/nfssniff/internal/capture/ring"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/system/output"
+	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
 
 // These keep memory flat over days. A folded file still counts in its directory.
@@ -70,7 +70,7 @@ func (l *liveOptions) run() error {
 	return nil
 }
 
-func (l *liveOptions) report(ctx context.Context, job analysis.Job, watch *watch, target *output.Target) error {
+func (l *liveOptions) report(ctx context.Context, job pipeline.Job, watch *watch, target *output.Target) error {
 	if job.Input.Stream {
 		ctx = context.WithoutCancel(ctx) // the feed drains first
 	}
@@ -81,7 +81,7 @@ func (l *liveOptions) report(ctx context.Context, job analysis.Job, watch *watch
 	if stopped && (err != nil || result.Interrupted) && target.Replaces() {
 		return notWritten(l.output)
 	}
-	if _, empty := errors.AsType[analysis.NoNFSError](err); empty && l.capturing() {
+	if _, empty := errors.AsType[pipeline.NoNFSError](err); empty && l.capturing() {
 		return fmt.Errorf("saw no NFS on %w; %s", err, l.noNFSHints())
 	} else if err != nil {
 		return err

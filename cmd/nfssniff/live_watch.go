@@ -5,12 +5,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/metrics"
-	"github.com/nfssniff/nfssniff/internal/output"
-	"github.com/nfssniff/nfssniff/internal/top"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/metrics"
+	"github.com/nfssniff/nfssniff/internal/render/top"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 // watch shows an analysis while it runs: on the screen or else in lines, and as metrics.
@@ -18,7 +18,7 @@ type watch struct {
 	*options
 	feed      *feed
 	quit      func()
-	observers []func(*activity.Engine) activity.Sink
+	observers []func(*model.Engine) model.Sink
 
 	board     *top.Board  // nil off a terminal
 	onScreen  atomic.Bool // false also if the screen could not start
@@ -80,7 +80,7 @@ func (w *watch) runScreen(ctx context.Context) {
 	}
 }
 
-func (w *watch) between(m *analysis.Moment) {
+func (w *watch) between(m *pipeline.Moment) {
 	if w.onScreen.Load() {
 		w.board.Update(m)
 	} else {
@@ -98,7 +98,7 @@ func (w *watch) alert(err error) {
 	}
 }
 
-func (w *watch) finish(result *analysis.Result) {
+func (w *watch) finish(result *pipeline.Result) {
 	if !w.onScreen.Load() {
 		w.announcer.Finish(result.Findings)
 	}

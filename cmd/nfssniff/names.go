@@ -10,10 +10,10 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/namelist"
-	"github.com/nfssniff/nfssniff/internal/output"
-	"github.com/nfssniff/nfssniff/internal/units"
-	"github.com/nfssniff/nfssniff/internal/walk"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/names/namelist"
+	"github.com/nfssniff/nfssniff/internal/names/walk"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 func newNamesCommand(p *process) *cobra.Command {

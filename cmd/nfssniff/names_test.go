@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func TestListsNameACaptureOfGetAttrs(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 	"github.com/willscott/go-nfs/helpers/memfs"
 	"golang.org/x/sys/unix"
 
-	"github.com/nfssniff/nfssniff/internal/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/nfssniff/nfssniff/internal/safe"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/nfssniff/nfssniff/internal/amplify"
-	"github.com/nfssniff/nfssniff/internal/sample"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/amplify"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func amplified(t *testing.T, name string, clients int) string {

@@ -7,24 +7,24 @@ import (
 	"io"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/htmlreport"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/htmlreport"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 // screen is a way to show a whole result.
 type screen struct {
-	text        func(io.Writer, *analysis.Result, render.Style) error
-	json        func(io.Writer, *analysis.Result) error
+	text        func(io.Writer, *pipeline.Result, render.Style) error
+	json        func(io.Writer, *pipeline.Result) error
 	top         int  // how many files it lists unless told; 0 for the summary's default
 	jsonFlushes bool // the JSON lists every flush
 	inputs      int  // how many share an HTML page; 0 for one
 
 	// These let live watch the analysis.
-	observers []func(*activity.Engine) activity.Sink
-	between   func(*analysis.Moment)
+	observers []func(*model.Engine) model.Sink
+	between   func(*pipeline.Moment)
 }
 
 // show returns the producer of a screen.
@@ -32,14 +32,14 @@ func (o *options) show(s screen) producer {
 	if o.outputFormat() == formatHTML {
 		return o.showPage(s)
 	}
-	return func(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error) {
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
 		view, err := o.view()
 		if err != nil {
 			return nil, err
 		}
 		view.Top = cmp.Or(view.Top, s.top)
 		asJSON := o.outputFormat() == formatJSON
-		result, err := analysis.Report(ctx, job, analysis.ReportOptions{
+		result, err := pipeline.Report(ctx, job, pipeline.ReportOptions{
 			View: view, Flushes: asJSON && s.jsonFlushes, Observers: s.observers, Between: s.between,
 		})
 		if err != nil {
@@ -62,12 +62,12 @@ func (o *options) show(s screen) producer {
 func (o *options) showPage(s screen) producer {
 	view, err := o.view()
 	page := htmlreport.NewPage(max(s.inputs, 1), view)
-	options := analysis.ReportOptions{View: view, Observers: append(slices.Clone(s.observers), page.Observe), Between: s.between}
-	return func(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error) {
+	options := pipeline.ReportOptions{View: view, Observers: append(slices.Clone(s.observers), page.Observe), Between: s.between}
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		result, err := analysis.Report(ctx, job, options)
+		result, err := pipeline.Report(ctx, job, options)
 		if err == nil && page.Add(result) {
 			err = page.WriteReport(target)
 		}

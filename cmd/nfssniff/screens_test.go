@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/nfssniff/nfssniff/internal/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata")

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/sample"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 // snapped returns a sample as tcpdump -s would have captured it.

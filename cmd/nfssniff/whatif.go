@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/mount"
-	"github.com/nfssniff/nfssniff/internal/output"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 func newWhatIfCommand(p *process) *cobra.Command {
@@ -49,8 +49,8 @@ lookupcache. What it cannot model or judge is named, and left out of the figures
 }
 
 func (o *options) predict(proposal mount.Proposal) producer {
-	return func(ctx context.Context, job analysis.Job, target *output.Target) (*analysis.Result, error) {
-		result, prediction, err := analysis.WhatIf(ctx, job, proposal, o.top.value)
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+		result, prediction, err := pipeline.WhatIf(ctx, job, proposal, o.top.value)
 		switch {
 		case err != nil:
 		case o.outputFormat() == formatJSON:

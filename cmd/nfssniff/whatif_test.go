@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nfssniff/nfssniff/internal/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 type predicted struct {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func TestDirectorySkipsWhatIsNoCapture(t *testing.T) {

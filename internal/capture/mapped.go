@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/nfssniff/nfssniff/internal/pages"
+	"github.com/nfssniff/nfssniff/internal/system/pages"
 )
 
 const (

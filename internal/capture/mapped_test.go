@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 // manyPackets make a file that is big enough to be mapped.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func inDirectoryOf(t *testing.T, files map[string][]byte) (size int64) {

@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/wiretest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func must[T any](value T, err error) T {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/activity"
+	"github.com/nfssniff/nfssniff/internal/model"
 )
 
 // operationBit marks the Proc of an operation inside a COMPOUND.
@@ -21,8 +21,8 @@ type Version struct {
 }
 
 // Of returns the version of a call.
-func Of(e *activity.Event) Version {
-	if e.Proc&operationBit != 0 && e.IsNFS() && !e.Is(activity.MinorUnknown) {
+func Of(e *model.Event) Version {
+	if e.Proc&operationBit != 0 && e.IsNFS() && !e.Is(model.MinorUnknown) {
 		return Version{e.Version, e.Minor, true}
 	}
 	return Version{Major: e.Version}
@@ -66,7 +66,7 @@ type Set uint8
 var decoded = [...]Version{{Major: 3}, {4, 0, true}, {4, 1, true}, {4, 2, true}}
 
 // Add adds the version of a call, if that is known to be one of them.
-func (s *Set) Add(e *activity.Event) {
+func (s *Set) Add(e *model.Event) {
 	if i := slices.Index(decoded[:], Of(e)); i >= 0 && e.IsNFS() {
 		*s |= 1 << i
 	}

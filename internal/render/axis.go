@@ -4,8 +4,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 // axis maps a stretch of time to columns. Its labels count from origin.

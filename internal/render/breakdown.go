@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 const leastConsumerWidth = 24 // of the names, before a column is dropped for them
@@ -60,7 +60,7 @@ func loadColumns(b *summary.Breakdown) []column {
 }
 
 // breakdown writes the table of --by. A narrow screen loses its last columns.
-func (s *screen) breakdown(r *analysis.Result) {
+func (s *screen) breakdown(r *pipeline.Result) {
 	b := r.Breakdown
 	if b == nil {
 		return
@@ -94,7 +94,7 @@ func (s *screen) breakdown(r *analysis.Result) {
 }
 
 // breakdownTable is the table of --by with every column.
-func (s *screen) breakdownTable(r *analysis.Result) Table {
+func (s *screen) breakdownTable(r *pipeline.Result) Table {
 	if r.Breakdown == nil {
 		return Table{}
 	}
@@ -109,12 +109,12 @@ func (s *screen) breakdownTable(r *analysis.Result) Table {
 	return t
 }
 
-func (s *screen) nameColumn(r *analysis.Result) column {
+func (s *screen) nameColumn(r *pipeline.Result) column {
 	return newColumn(keyWords[r.Breakdown.Key].heading, r.Breakdown.Rows, func(name string, _ int) string { return name },
 		func(c summary.Consumer) string { return s.consumerName(r, c) })
 }
 
-func (s *screen) consumerName(r *analysis.Result, c summary.Consumer) string {
+func (s *screen) consumerName(r *pipeline.Result, c summary.Consumer) string {
 	switch key := r.Breakdown.Key; {
 	case !c.Known:
 		return "(" + keyWords[key].unknown + ")"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/compare"
-	"github.com/nfssniff/nfssniff/internal/runs"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/compare"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 const diffBar = 12 // columns for the largest difference

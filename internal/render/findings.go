@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/diagnose"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/diagnose"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // wordsDrawn is what draw writes, with its wrapping and padding taken out.
@@ -51,15 +51,15 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 
 func TestDataSafetyOwnsUpToDoubt(t *testing.T) {
 	const figures = "Data 900 B written: 500 B committed, 100 B written again, 300 B left uncommitted"
-	for want, change := range map[string]func(*analysis.Result){
-		"":      func(r *analysis.Result) { r.Ledger = activity.Ledger{} },
-		figures: func(r *analysis.Result) { r.Findings = []diagnose.Finding{{LosesData: true}} },
+	for want, change := range map[string]func(*pipeline.Result){
+		"":      func(r *pipeline.Result) { r.Ledger = model.Ledger{} },
+		figures: func(r *pipeline.Result) { r.Findings = []diagnose.Finding{{LosesData: true}} },
 
-		figures + " The client may have committed the rest after the capture ended.": func(*analysis.Result) {},
-		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *analysis.Result) { r.Summary.NFS.ReplyLost = 1 },
-		figures + " Uncertain: the filter may leave out WRITEs or their COMMITs.":    func(r *analysis.Result) { r.Filter = "WRITE" },
+		figures + " The client may have committed the rest after the capture ended.": func(*pipeline.Result) {},
+		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *pipeline.Result) { r.Summary.NFS.ReplyLost = 1 },
+		figures + " Uncertain: the filter may leave out WRITEs or their COMMITs.":    func(r *pipeline.Result) { r.Filter = "WRITE" },
 	} {
-		r := &analysis.Result{Summary: &summary.Summary{}, Ledger: activity.Ledger{Written: 900, Committed: 500, Again: 100}}
+		r := &pipeline.Result{Summary: &summary.Summary{}, Ledger: model.Ledger{Written: 900, Committed: 500, Again: 100}}
 		change(r)
 		if got := wordsDrawn(func(s *screen) { s.dataSafety(r) }); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // header says who talked to whom, and warns if the picture is incomplete.
-func (s *screen) header(r *analysis.Result) {
+func (s *screen) header(r *pipeline.Result) {
 	var items [][]text
 	for _, fact := range s.headerFacts(r) {
 		items = append(items, []text{{s.clean(fact.Text), fact.ink}})
@@ -28,7 +28,7 @@ func (s *screen) header(r *analysis.Result) {
 	s.gap()
 }
 
-func (s *screen) headerFacts(r *analysis.Result) []Remark {
+func (s *screen) headerFacts(r *pipeline.Result) []Remark {
 	sum := r.Summary
 	if sum.NFS.Calls == 0 {
 		return []Remark{{Text: outcomes(sum)}}
@@ -50,7 +50,7 @@ func majorVersions(sum *summary.Summary) []int {
 }
 
 // flavors lists the kinds of security in use, as sec= spells them.
-func flavors(r *analysis.Result) []string {
+func flavors(r *pipeline.Result) []string {
 	var names []string
 	for _, flavor := range []struct {
 		auth decode.Auth
@@ -64,7 +64,7 @@ func flavors(r *analysis.Result) []string {
 }
 
 // security is empty without Kerberos, as sec=sys is the default.
-func security(r *analysis.Result) string {
+func security(r *pipeline.Result) string {
 	names := strings.Join(flavors(r), "+")
 	if names == "" || names == "sys" {
 		return ""

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/exchange"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // losses are the reasons why the report is incomplete, in a few words each.
-func losses(r *analysis.Result) []string {
+func losses(r *pipeline.Result) []string {
 	list := slices.Clone(r.Capture.Warnings)
 	for _, y := range symptoms(r) {
 		if y.loss && y.count > 0 {
@@ -22,7 +22,7 @@ func losses(r *analysis.Result) []string {
 }
 
 // briefWarning is the line by the header, or "" if nothing is amiss.
-func briefWarning(r *analysis.Result) string {
+func briefWarning(r *pipeline.Result) string {
 	list := losses(r)
 	switch len(list) {
 	case 0:
@@ -33,9 +33,9 @@ func briefWarning(r *analysis.Result) string {
 	return fmt.Sprintf("%s (and %d more under Capture, below)", list[0], len(list)-1)
 }
 
-func (s *screen) health(r *analysis.Result) { s.remarks(healthRemarks(r)) }
+func (s *screen) health(r *pipeline.Result) { s.remarks(healthRemarks(r)) }
 
-func healthRemarks(r *analysis.Result) []Remark {
+func healthRemarks(r *pipeline.Result) []Remark {
 	h := &r.Health
 	size := []string{units.Plural(h.Packets, "packet"), units.Bytes(h.Bytes), units.Duration(h.Last - h.First)}
 	if h.TCPConnections > 0 {
@@ -73,7 +73,7 @@ func healthRemarks(r *analysis.Result) []Remark {
 	return remarks
 }
 
-func healthJSON(r *analysis.Result) object {
+func healthJSON(r *pipeline.Result) object {
 	h, command := &r.Health, recapture(r)
 	o := object{
 		{"complete", len(losses(r)) == 0},
@@ -90,7 +90,7 @@ func healthJSON(r *analysis.Result) object {
 		known := y.key != "dropped_packets" || r.Capture.DropsKnown
 		o = append(o, field{y.key, orNull(known, y.count)})
 	}
-	return append(o, field{"other_ports", each(analysis.OtherPorts(h), func(port exchange.Other) object {
+	return append(o, field{"other_ports", each(pipeline.OtherPorts(h), func(port exchange.Other) object {
 		return object{{"transport", transportName(port.TCP)}, {"port", port.Port}, {"packets", port.Packets}}
 	})})
 }

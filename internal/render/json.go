@@ -5,7 +5,7 @@ import (
 	"io"
 	"net/netip"
 
-	"github.com/nfssniff/nfssniff/internal/safe"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 )
 
 const schema = 1

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // figure is a column of numbers beside the lanes.
@@ -43,7 +43,7 @@ type laneLayout struct {
 }
 
 // lanes writes the timelines: directories if there are many files, then files.
-func (s *screen) lanes(r *analysis.Result) {
+func (s *screen) lanes(r *pipeline.Result) {
 	sum := r.Summary
 	groups, files := s.groupTable(sum), s.fileTable(sum)
 	if len(groups.rows)+len(files.rows) == 0 {
@@ -108,7 +108,7 @@ func (s *screen) fileTable(sum *summary.Summary) laneTable {
 	return t
 }
 
-func (s *screen) layOut(r *analysis.Result, tables ...laneTable) *laneLayout {
+func (s *screen) layOut(r *pipeline.Result, tables ...laneTable) *laneLayout {
 	l := &laneLayout{}
 	for _, t := range tables {
 		for _, row := range t.rows {

@@ -1,6 +1,6 @@
 package render
 
-import "github.com/nfssniff/nfssniff/internal/summary"
+import "github.com/nfssniff/nfssniff/internal/analyze/summary"
 
 // painter draws lanes along one axis, and remembers what needs a legend.
 type painter struct {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 // procColumn is a column of the table of procedures.

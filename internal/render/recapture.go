@@ -3,11 +3,11 @@ package render
 import (
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // recapture is the tcpdump line that avoids this capture's losses, or "" if none would.
-func recapture(r *analysis.Result) string {
+func recapture(r *pipeline.Result) string {
 	h := &r.Health
 	cut := h.CutPackets > 0 || h.Walk.Cut > 0
 	dropped := r.Capture.Dropped > 0 || h.Holes > 0 || r.Summary.NFS.ReplyLost > 0

@@ -15,12 +15,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/mount"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 var (
@@ -29,7 +29,7 @@ var (
 )
 
 // oddResult has an odd name in every place that can hold one.
-func oddResult() *analysis.Result {
+func oddResult() *pipeline.Result {
 	odd, host := strings.Join(oddNames, " "), netip.MustParseAddr("2001:db8:1234:5678:9abc:def0:1234:5678")
 	group := summary.Group{
 		Totals: summary.Totals{Files: 1_234_567, Wait: 5e9, Calls: 123_456_789, Written: 1 << 40},
@@ -48,12 +48,12 @@ func oddResult() *analysis.Result {
 	rows := []summary.Row{{Calls: 126, Kind: decode.KindWrite, Bytes: 8e6, EndOffset: 8e6}, {Calls: 1}}
 	sum.Stories = []summary.Story{{
 		File: summary.File{Path: odd}, To: 10e9, Last: 20e9, Zoomed: true, Lane: group.Lane, Peak: 17, Clients: 2,
-		Scenes: []summary.Scene{{Kind: summary.Buffering}, {Kind: summary.Flushing, Client: host, Cause: activity.Close, Rows: rows}},
+		Scenes: []summary.Scene{{Kind: summary.Buffering}, {Kind: summary.Flushing, Client: host, Cause: model.Close, Rows: rows}},
 	}}
 	sum.Histories = slices.Values([]*summary.History{
-		{Path: []byte("caf\xe9\n"), Flushes: []summary.Flush{{Time: 1_700_000_000_000_000_001, Took: 5e8, Cause: activity.Close}}},
+		{Path: []byte("caf\xe9\n"), Flushes: []summary.Flush{{Time: 1_700_000_000_000_000_001, Took: 5e8, Cause: model.Close}}},
 	})
-	r := &analysis.Result{
+	r := &pipeline.Result{
 		Inputs: []string{odd}, Filter: odd, Mount: mount.Default(), Summary: sum,
 		Findings: []diagnose.Finding{{Kind: "sync-writes", Title: odd, Seen: odd, Likely: odd, Do: odd, Risk: odd}},
 	}
@@ -61,9 +61,9 @@ func oddResult() *analysis.Result {
 	return r
 }
 
-type writer func(io.Writer, *analysis.Result, Style) error
+type writer func(io.Writer, *pipeline.Result, Style) error
 
-func show(t *testing.T, write writer, r *analysis.Result, style Style) string {
+func show(t *testing.T, write writer, r *pipeline.Result, style Style) string {
 	t.Helper()
 	var out strings.Builder
 	if err := write(&out, r, style); err != nil {
@@ -112,18 +112,18 @@ func TestOddNamesKeepLanesInLine(t *testing.T) {
 }
 
 func TestReportSaysWhatItKnows(t *testing.T) {
-	for want, change := range map[string]func(*analysis.Result){
-		"Nothing stands out.\nThe client waited 5.00 s of 10.0 s (50%)": func(*analysis.Result) {},
-		"nfssniff names SERVER:/EXPORT":                                 func(*analysis.Result) {},
-		"No verdict: the capture has no reply":                          func(r *analysis.Result) { r.Summary.NFS.Answered = 0 },
-		"No verdict: no call was selected":                              func(r *analysis.Result) { r.Summary = &summary.Summary{} },
-		"! 3 packets dropped while capturing\n":                         func(r *analysis.Result) { r.Capture.Dropped = 3 },
-		"! 9 NFSv2 calls counted and timed, but not decoded\n\nNo verdict": func(r *analysis.Result) {
+	for want, change := range map[string]func(*pipeline.Result){
+		"Nothing stands out.\nThe client waited 5.00 s of 10.0 s (50%)": func(*pipeline.Result) {},
+		"nfssniff names SERVER:/EXPORT":                                 func(*pipeline.Result) {},
+		"No verdict: the capture has no reply":                          func(r *pipeline.Result) { r.Summary.NFS.Answered = 0 },
+		"No verdict: no call was selected":                              func(r *pipeline.Result) { r.Summary = &summary.Summary{} },
+		"! 3 packets dropped while capturing\n":                         func(r *pipeline.Result) { r.Capture.Dropped = 3 },
+		"! 9 NFSv2 calls counted and timed, but not decoded\n\nNo verdict": func(r *pipeline.Result) {
 			r.Summary.NFS.Undecoded, r.Summary.Procedures[0].Version.Major = 9, 2
 		},
-		"! 9 calls encrypted by krb5p\n\nNo verdict: most of these calls are encrypted": func(r *analysis.Result) { r.Summary.NFS.Encrypted = 9 },
-		"No verdict on 2 calls that cannot be read, and no finding in the other 7":      func(r *analysis.Result) { r.Summary.NFS.Encrypted = 2 },
-		"but not NFSv4's operations, files": func(r *analysis.Result) {
+		"! 9 calls encrypted by krb5p\n\nNo verdict: most of these calls are encrypted": func(r *pipeline.Result) { r.Summary.NFS.Encrypted = 9 },
+		"No verdict on 2 calls that cannot be read, and no finding in the other 7":      func(r *pipeline.Result) { r.Summary.NFS.Encrypted = 2 },
+		"but not NFSv4's operations, files": func(r *pipeline.Result) {
 			r.Summary.NFS.Encrypted, r.Summary.Procedures[0].Version.Major = 9, 4
 		},
 	} {

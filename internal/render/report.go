@@ -5,12 +5,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // Report writes the verdict, the timelines, the procedures and the capture's health.
-func Report(w io.Writer, r *analysis.Result, style Style) error {
+func Report(w io.Writer, r *pipeline.Result, style Style) error {
 	s := newScreen(style)
 	s.header(r)
 	s.verdict(r)
@@ -26,7 +26,7 @@ func Report(w io.Writer, r *analysis.Result, style Style) error {
 }
 
 // Timeline writes the story of each file if the summary has any, and otherwise lanes.
-func Timeline(w io.Writer, r *analysis.Result, style Style) error {
+func Timeline(w io.Writer, r *pipeline.Result, style Style) error {
 	s, sum := newScreen(style), r.Summary
 	s.header(r)
 	if len(sum.Stories) != 1 || sum.LeftOut.Calls > 0 {
@@ -51,7 +51,7 @@ func Timeline(w io.Writer, r *analysis.Result, style Style) error {
 	return s.writeTo(w)
 }
 
-func (s *screen) mountOptions(r *analysis.Result) {
+func (s *screen) mountOptions(r *pipeline.Result) {
 	remarks := mountRemarks(r)
 	if options := &remarks[0].Text; labelWidth+len(*options) > s.Width {
 		*options = strings.ReplaceAll(*options, ",", ", ")
@@ -59,7 +59,7 @@ func (s *screen) mountOptions(r *analysis.Result) {
 	s.remarks(remarks)
 }
 
-func mountRemarks(r *analysis.Result) []Remark {
+func mountRemarks(r *pipeline.Result) []Remark {
 	source := "Assumed: they are not on the wire. Give yours with --mounted-with."
 	if r.MountGiven {
 		source = "As given by --mounted-with."

@@ -3,14 +3,14 @@ package render
 import (
 	"io"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // ReportJSON writes the report as one object.
-func ReportJSON(w io.Writer, r *analysis.Result) error {
+func ReportJSON(w io.Writer, r *pipeline.Result) error {
 	sum := r.Summary
 	return writeJSON(w, object{
 		{"schema", schema},
@@ -32,7 +32,7 @@ func ReportJSON(w io.Writer, r *analysis.Result) error {
 	})
 }
 
-func captureJSON(r *analysis.Result) object {
+func captureJSON(r *pipeline.Result) object {
 	sum := r.Summary
 	host := func(h summary.Host) object { return object{{"address", address(h.Addr)}, {"nfs_calls", h.Calls}} }
 	failed := object{}

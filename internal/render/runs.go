@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/runs"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	listedSteps = 4
 )
 
-func (s *screen) runs(r *analysis.Result) {
+func (s *screen) runs(r *pipeline.Result) {
 	t := s.runTable(r)
 	if len(t.Rows) == 0 {
 		return
@@ -28,7 +28,7 @@ func (s *screen) runs(r *analysis.Result) {
 }
 
 // runTable lists the longest runs. One run alone says no more than the wait sentence.
-func (s *screen) runTable(r *analysis.Result) Table {
+func (s *screen) runTable(r *pipeline.Result) Table {
 	list := &r.Runs
 	if len(list.Runs) < 2 {
 		return Table{}
@@ -66,7 +66,7 @@ func mostly(w *runs.Work) string {
 		pace = fmt.Sprintf("%.1f calls in flight", n)
 	}
 	what := step.String()
-	if step == activity.StepList && w.Listed > 0 {
+	if step == model.StepList && w.Listed > 0 {
 		what += " " + units.Plural(w.Listed, "directory")
 	}
 	return fmt.Sprintf("%s (%s), %s", what, units.Percent(w.Steps[step].Wait, w.Wait), pace)

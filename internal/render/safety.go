@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
-func (s *screen) dataSafety(r *analysis.Result) { s.remarks(dataRemarks(r)) }
+func (s *screen) dataSafety(r *pipeline.Result) { s.remarks(dataRemarks(r)) }
 
 // dataRemarks say what became of the data that was written.
-func dataRemarks(r *analysis.Result) []Remark {
+func dataRemarks(r *pipeline.Result) []Remark {
 	l := r.Ledger
 	if l.Written == 0 {
 		return nil
@@ -37,7 +37,7 @@ func dataRemarks(r *analysis.Result) []Remark {
 }
 
 // ledgerDoubts lists why the ledger may lack some WRITEs or COMMITs.
-func ledgerDoubts(r *analysis.Result) []string {
+func ledgerDoubts(r *pipeline.Result) []string {
 	var reasons []string
 	nfs, h := r.Summary.NFS, &r.Health
 	if nfs.ReplyLost > 0 || h.Holes > 0 || h.OneDirection > 0 || h.Walk.IncompleteDatagrams > 0 || r.Capture.Dropped > 0 {
@@ -55,7 +55,7 @@ func ledgerDoubts(r *analysis.Result) []string {
 	return reasons
 }
 
-func dataSafetyJSON(r *analysis.Result) any {
+func dataSafetyJSON(r *pipeline.Result) any {
 	l, reasons := r.Ledger, ledgerDoubts(r)
 	return orNull(l.Written > 0, object{
 		{"written_bytes", l.Written},

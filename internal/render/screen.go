@@ -9,7 +9,7 @@ import (
 	"github.com/fatih/color"
 	"github.com/rivo/uniseg"
 
-	"github.com/nfssniff/nfssniff/internal/safe"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 )
 
 const (

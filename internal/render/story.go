@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/model"
 )
 
 // storyRow is one line of a story's table.
@@ -114,7 +114,7 @@ func markFlush(rows []storyRow, scene summary.Scene) {
 		rows[i].inFlush = true
 	}
 	first, last := &rows[0], &rows[len(rows)-1]
-	if scene.LastFlush && scene.Cause == activity.Close && scene.ClosesSeen == 0 {
+	if scene.LastFlush && scene.Cause == model.Close && scene.ClosesSeen == 0 {
 		last.remark = "not written again"
 	}
 	first.opens, last.closes, first.remark = true, true, flushName(scene)
@@ -129,9 +129,9 @@ func flushName(scene summary.Scene) string {
 		name = "flushes"
 	}
 	switch scene.Cause {
-	case activity.Close:
+	case model.Close:
 		name += " at close"
-	case activity.Sync:
+	case model.Sync:
 		name = "synchronous " + name
 	default:
 		name = "background " + name
@@ -142,13 +142,13 @@ func flushName(scene summary.Scene) string {
 	return name
 }
 
-var getAttrReasons = [activity.Causes]string{
-	activity.Expired:  "cache expired",
-	activity.Open:     "check at open",
-	activity.Uncached: "caching is off",
+var getAttrReasons = [model.Causes]string{
+	model.Expired:  "cache expired",
+	model.Open:     "check at open",
+	model.Uncached: "caching is off",
 }
 
-func (s *screen) describe(r summary.Row, cause activity.Cause) string {
+func (s *screen) describe(r summary.Row, cause model.Cause) string {
 	name := r.Proc.String()
 	if r.Calls > 1 {
 		name += " " + s.times + units.Count(r.Calls)

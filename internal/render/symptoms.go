@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/exchange"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const listedPorts = 3
@@ -24,11 +24,11 @@ type symptom struct {
 
 func (y symptom) brief() string { return units.Plural(y.count, y.noun) + " " + y.what }
 
-func symptoms(r *analysis.Result) []symptom {
+func symptoms(r *pipeline.Result) []symptom {
 	return slices.Concat(callSymptoms(r), captureSymptoms(r), unreadableSymptoms(&r.Health), limitSymptoms(r), trafficSymptoms(&r.Health))
 }
 
-func callSymptoms(r *analysis.Result) []symptom {
+func callSymptoms(r *pipeline.Result) []symptom {
 	nfs := r.Summary.NFS
 	var versions []string
 	for _, v := range majorVersions(r.Summary) {
@@ -54,7 +54,7 @@ func callSymptoms(r *analysis.Result) []symptom {
 	}
 }
 
-func captureSymptoms(r *analysis.Result) []symptom {
+func captureSymptoms(r *pipeline.Result) []symptom {
 	h := &r.Health
 	return []symptom{
 		{"dropped_packets", r.Capture.Dropped, "packet", "dropped while capturing", "use a larger buffer: -B for tcpdump, --buffer for live", true},
@@ -72,13 +72,13 @@ func captureSymptoms(r *analysis.Result) []symptom {
 
 func unreadableSymptoms(h *exchange.Health) []symptom {
 	var list []symptom
-	for _, u := range analysis.Unreadables(h) {
+	for _, u := range pipeline.Unreadables(h) {
 		list = append(list, symptom{u.Key, u.Packets, "packet", u.What, u.Advice, true})
 	}
 	return list
 }
 
-func limitSymptoms(r *analysis.Result) []symptom {
+func limitSymptoms(r *pipeline.Result) []symptom {
 	evicted, engine := r.Health.Evicted, r.Engine
 	const limit = "given up at a memory limit"
 	return []symptom{
@@ -97,7 +97,7 @@ func limitSymptoms(r *analysis.Result) []symptom {
 }
 
 func trafficSymptoms(h *exchange.Health) []symptom {
-	other, otherPorts := h.OtherRest, analysis.OtherPorts(h)
+	other, otherPorts := h.OtherRest, pipeline.OtherPorts(h)
 	for _, port := range otherPorts {
 		other += port.Packets
 	}

@@ -5,14 +5,14 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/safe"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // TimelineJSON writes one object a line, for each file that had a call. There
 // may be millions, so it appends each by hand.
-func TimelineJSON(w io.Writer, r *analysis.Result) error {
+func TimelineJSON(w io.Writer, r *pipeline.Result) error {
 	out := bufio.NewWriterSize(w, 1<<16)
 	var line jsonLine
 	for h := range r.Summary.Histories {

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/runs"
-	"github.com/nfssniff/nfssniff/internal/summary"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
-func (s *screen) verdict(r *analysis.Result) {
+func (s *screen) verdict(r *pipeline.Result) {
 	s.findings(r.Findings, len(r.Summary.Clients) > 1)
 	for _, remark := range conclusion(r) {
 		s.prose(text{}, remark.Text, remark.ink)
@@ -20,7 +20,7 @@ func (s *screen) verdict(r *analysis.Result) {
 }
 
 // conclusion follows the findings, or says why there are none.
-func conclusion(r *analysis.Result) []Remark {
+func conclusion(r *pipeline.Result) []Remark {
 	var remarks []Remark
 	sum := r.Summary
 	say := func(sentence string, in ink) { remarks = append(remarks, Remark{Text: sentence, ink: in}) }

@@ -5,14 +5,14 @@ import (
 	"io"
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/activity"
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/diagnose"
-	"github.com/nfssniff/nfssniff/internal/units"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // WhatIf writes a prediction: the gain, the price, and what it leaves out.
-func WhatIf(w io.Writer, r *analysis.Result, p *diagnose.Prediction, style Style) error {
+func WhatIf(w io.Writer, r *pipeline.Result, p *diagnose.Prediction, style Style) error {
 	s := newScreen(style)
 	s.header(r)
 	s.prose(text{}, predictionTitle(p), strong)
@@ -103,9 +103,9 @@ func (s *screen) staleFiles(p *diagnose.Prediction) {
 }
 
 // WhatIfJSON writes a prediction as one object.
-func WhatIfJSON(w io.Writer, r *analysis.Result, p *diagnose.Prediction) error {
+func WhatIfJSON(w io.Writer, r *pipeline.Result, p *diagnose.Prediction) error {
 	part := func(c diagnose.SavedCalls) object {
-		cause := orNull(c.Cause != activity.NoCause, c.Cause.String())
+		cause := orNull(c.Cause != model.NoCause, c.Cause.String())
 		return object{{"proc", c.Proc}, {"cause", cause}, {"calls", c.Calls}, {"wait", seconds(c.Wait)}}
 	}
 	file := func(f diagnose.StaleFile) object { return object{{"path", f.Path}, {"stale_answers", f.Answers}} }

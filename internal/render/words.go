@@ -3,10 +3,10 @@ package render
 import (
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/analysis"
-	"github.com/nfssniff/nfssniff/internal/compare"
-	"github.com/nfssniff/nfssniff/internal/diagnose"
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/analyze/compare"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
 )
 
 // Words is a text report before its layout and without its lanes, so that
@@ -58,7 +58,7 @@ type Table struct {
 }
 
 // Describe returns the words of a report.
-func Describe(r *analysis.Result) *Words {
+func Describe(r *pipeline.Result) *Words {
 	s := newScreen(Style{})
 	w := &Words{
 		Header: s.headerFacts(r), Filter: r.Filter, Warning: briefWarning(r),

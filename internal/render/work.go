@@ -3,7 +3,7 @@ package render
 import (
 	"github.com/fatih/color"
 
-	"github.com/nfssniff/nfssniff/internal/summary"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 )
 
 // look is how one kind of work is shown.

@@ -3,7 +3,7 @@ package table
 import (
 	"unsafe"
 
-	"github.com/nfssniff/nfssniff/internal/pages"
+	"github.com/nfssniff/nfssniff/internal/system/pages"
 )
 
 const (

@@ -1,0 +1,107 @@
+package chart
+
+import "github.com/nfssniff/nfssniff/internal/model/tree"
+
+const (
+	finestStep = 125_000 // nanoseconds; its doublings are round
+	// The whole time keeps a step for so many marks of the limit, so that on a
+	// page an unzoomed lane looks no coarser for merging.
+	marksPerStep = 200
+)
+
+// cell is what the marks that merge have in common.
+type cell struct {
+	step int64
+	kind uint64 // the place and the work
+}
+
+// reduce brings the marks within limits, and returns the files that still have
+// their own, each after its directory. It gives up time's detail first, and then files.
+func (r *Recorder) reduce(limits Limits, pinned []tree.FileID) []tree.FileID {
+	for i := range r.marks {
+		r.loads.At(uint32(r.marks[i].file)).latest = 0
+	}
+	kept, span := r.rank(limits.Files, pinned), r.span()
+	coarsest := span / int64(limits.Marks/marksPerStep+1)
+	r.gather(kept)
+	// With no file and one step left, there is nothing more to give up.
+	for r.merge(); len(r.marks) > limits.Marks && (len(kept) > 0 || r.step <= span); r.merge() {
+		if next := max(2*r.step, finestStep); next <= coarsest || len(kept) == 0 {
+			r.step = next
+		} else {
+			kept = kept[:len(kept)*2/3]
+			r.gather(kept)
+		}
+	}
+	for i := range r.marks {
+		l := r.loads.At(uint32(r.marks[i].file))
+		r.marks[i].previous, l.latest = l.latest, uint32(i+1)
+	}
+	return kept
+}
+
+func (r *Recorder) span() int64 {
+	if len(r.marks) == 0 {
+		return 0
+	}
+	from, to := r.marks[0].From, r.marks[0].To
+	for i := range r.marks {
+		from, to = min(from, r.marks[i].From), max(to, r.marks[i].To)
+	}
+	return to - from
+}
+
+// homes returns the function that finds where a place's calls are drawn: there if
+// its file is kept, or else among the others of the nearest directory that is.
+func (r *Recorder) homes(kept []tree.FileID) func(place) place {
+	isKept := make([]bool, r.files.Last()+1)
+	isKept[0] = true
+	for _, file := range kept {
+		isKept[file] = true
+	}
+	return func(p place) place {
+		for !isKept[p.file] {
+			p = place{r.files.Parent(p.file), true}
+		}
+		return p
+	}
+}
+
+func (r *Recorder) gather(kept []tree.FileID) {
+	home := r.homes(kept)
+	for i := range r.marks {
+		r.marks[i].place = home(r.marks[i].place)
+	}
+}
+
+// merge joins the marks of each cell.
+func (r *Recorder) merge() {
+	if r.step == 0 {
+		return
+	}
+	clear(r.cells)
+	n := 0
+	for i := range r.marks {
+		m := &r.marks[i]
+		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Work)}
+		if at, ok := r.cells[c]; ok {
+			r.marks[at].add(m)
+		} else {
+			r.cells[c], r.marks[n] = n, *m
+			n++
+		}
+	}
+	r.marks = r.marks[:n]
+}
+
+func (m *Mark) add(other *Mark) {
+	if other.Slowest > m.Slowest || m.Calls == 0 {
+		m.Slowest, m.Frame, m.Call = other.Slowest, other.Frame, other.Call
+	}
+	m.From, m.To = min(m.From, other.From), max(m.To, other.To)
+	m.Wait += other.Wait
+	m.Latency += other.Latency
+	m.Bytes += other.Bytes
+	m.Calls += other.Calls
+	m.Timed += other.Timed
+}

@@ -1,0 +1,115 @@
+// Package compare says why one piece of work took longer than another.
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/model"
+)
+
+// Verdict is the main reason for a difference, told of the slower side.
+type Verdict string
+
+// The verdicts. They are values in JSON.
+const (
+	NoDifference Verdict = "no-difference"
+	MoreCalls    Verdict = "more-calls"
+	SlowerCalls  Verdict = "slower-calls"
+	Client       Verdict = "client"
+)
+
+// Side is one of the two things compared: a run, or all runs of a capture.
+type Side struct {
+	runs.Work
+	Name  string // in sentences: "A", "run 2"
+	Input string // raw text
+	Run   int    // 0 for all
+	Runs  int
+}
+
+// Row compares one step. Times are nanoseconds, and differences are B less A.
+type Row struct {
+	Step  model.Step
+	A, B  runs.Step
+	Extra int64
+	// FromCount is the part of Extra that the number of calls explains. The
+	// rest comes from the wait for each.
+	FromCount int64
+}
+
+// Comparison is a plain value: the Rows' Extra and FromClient add up to Extra,
+// and so do FromCount, FromLatency and FromClient.
+type Comparison struct {
+	A, B                               Side
+	Rows                               []Row // the largest difference first
+	Extra                              int64
+	FromCount, FromLatency, FromClient int64
+
+	Verdict             Verdict
+	Differences         []string // in the work; none if it is the same
+	Title, Seen, Likely string
+	Protocol            string // what a change of NFS version shows; "" if there is none
+}
+
+// Compare compares b with a.
+func Compare(a, b Side) *Comparison {
+	c := &Comparison{A: a, B: b, Extra: b.Wall - a.Wall, FromClient: b.Own() - a.Own()}
+	for step := range model.Steps {
+		row := compareStep(step, a.Steps[step], b.Steps[step])
+		if row.A.Calls+row.B.Calls > 0 || row.A.Wait+row.B.Wait > 0 {
+			c.Rows = append(c.Rows, row)
+			c.FromCount += row.FromCount
+			c.FromLatency += row.Extra - row.FromCount
+		}
+	}
+	slices.SortStableFunc(c.Rows, func(x, y Row) int { return cmp.Compare(abs(y.Extra), abs(x.Extra)) })
+	c.Differences = differences(&a.Work, &b.Work)
+	c.Verdict = c.judge()
+	c.explain()
+	return c
+}
+
+// compareStep prices the extra calls at the side that has more of them, which
+// is the better sample, and gives the same answer both ways round.
+func compareStep(step model.Step, a, b runs.Step) Row {
+	row, busier := Row{Step: step, A: a, B: b, Extra: b.Wait - a.Wait}, a
+	if b.Calls > a.Calls {
+		busier = b
+	}
+	if busier.Calls > 0 {
+		row.FromCount = int64((float64(b.Calls) - float64(a.Calls)) / float64(busier.Calls) * float64(busier.Wait))
+	}
+	return row
+}
+
+// order returns the faster side, the slower, and the sign that turns B less A into slower less faster.
+func (c *Comparison) order() (fast, slow *Side, sign int64) {
+	if c.Extra < 0 {
+		return &c.B, &c.A, -1
+	}
+	return &c.A, &c.B, 1
+}
+
+func (c *Comparison) judge() Verdict {
+	fast, slow, sign := c.order()
+	if abs(c.Extra) <= slow.Wall/20 {
+		return NoDifference
+	}
+	count, latency, client := sign*c.FromCount, sign*c.FromLatency, sign*c.FromClient
+	if slow.Calls > fast.Calls+fast.Calls/4 && client > 0 {
+		// Every call costs the client time too.
+		handling := min(client, int64(float64(slow.Own())*float64(slow.Calls-fast.Calls)/float64(slow.Calls)))
+		count, client = count+handling, client-handling
+	}
+	switch max(count, latency, client) {
+	case latency:
+		return SlowerCalls
+	case count:
+		return MoreCalls
+	}
+	return Client
+}
+
+func abs(n int64) int64 { return max(n, -n) }

@@ -1,0 +1,127 @@
+package diagnose_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+)
+
+func defaults() model.Options {
+	return model.Options{Mount: mount.Default(), Alternatives: diagnose.Ladder(mount.Default())}
+}
+
+func findings(tb testing.TB, source capture.Source) []diagnose.Finding {
+	tb.Helper()
+	return modeltest.Run(tb, source, defaults(), diagnose.New).Findings()
+}
+
+// lab is a capture with one server and one client that has mounted it.
+type lab struct {
+	*wiretest.Capture
+	*wiretest.Client
+	server *wiretest.Server
+}
+
+func newLab() lab {
+	c := wiretest.New()
+	server := c.Server("192.0.2.1", "/export")
+	return lab{c, server.Mount("192.0.2.11"), server}
+}
+
+// listed makes files that the client has seen in a listing.
+func (l lab) listed(count int) []string {
+	names := make([]string, count)
+	for n := range names {
+		names[n] = fmt.Sprint("f", n)
+		l.server.AddFile(names[n], 1000)
+	}
+	l.ReadDirPlus("")
+	return names
+}
+
+// firesOnlyIf plays a scenario twice: it must give the finding, and its near
+// miss must not. It returns the finding.
+func firesOnlyIf(t *testing.T, kind string, play func(l lab, miss bool)) diagnose.Finding {
+	t.Helper()
+	var found diagnose.Finding
+	for _, miss := range []bool{true, false} {
+		l := newLab()
+		play(l, miss)
+		all := findings(t, l.Source())
+		at := slices.IndexFunc(all, func(f diagnose.Finding) bool { return f.Kind == kind })
+		if at >= 0 == miss {
+			t.Fatalf("%s, with near miss %v, among %+v", kind, miss, all)
+		}
+		if !miss {
+			found = all[at]
+		}
+	}
+	if slices.Contains([]string{found.Title, found.Seen, found.Likely, found.Do, found.Risk, found.Filter}, "") || len(found.Frames) == 0 {
+		t.Errorf("incomplete: %+v", found)
+	}
+	return found
+}
+
+func wantFigures(t *testing.T, f diagnose.Finding, calls, files uint64, cost time.Duration) {
+	t.Helper()
+	if f.Calls != calls || f.Files != files || (time.Duration(f.Cost)-cost).Abs() > cost/100 {
+		t.Errorf("%d calls, %d files, %v; want %d, %d, %v", f.Calls, f.Files, time.Duration(f.Cost), calls, files, cost)
+	}
+}
+
+func wantText(t *testing.T, got, want string) {
+	t.Helper()
+	if !strings.Contains(got, want) {
+		t.Errorf("%q lacks %q", got, want)
+	}
+}
+
+func TestSamplesGiveTheirFindingsInOrder(t *testing.T) {
+	for name, want := range map[string]string{
+		"healthy": "", "open-nocto": "", "du-actimeo": "",
+		"untar-sync": "close-flush", "untar-gnu": "close-flush", "write-kinds": "sync-writes close-flush",
+		"du-all": "getattr-sweep", "du-warm": "getattr-sweep",
+		"open-cto": "getattr-reopen", "open-slow": "getattr-reopen", "stat-noac": "getattr-uncached",
+		"du-none": "lookup-repeat", "missing-names": "missing-names", "two-clients": "cache-invalidation close-flush",
+		"locks": "lock-wait lock-wait", "server-restart": "server-restart close-flush", "lossy": "close-flush packet-loss",
+		"namespace": "stale-handle", "disk-full": "write-error", "ipv6-nconnect-any": "close-flush",
+		"v40-untar-du": "close-flush getattr-sweep", "v42-untar-du": "close-flush getattr-sweep",
+		"v41-write-kinds": "sync-writes close-flush", "v42-restart": "server-restart", "v42-krb5": "",
+		"v42-open-cto": "getattr-reopen", "v42-open-nocto": "getattr-reopen", "v42-open-delegated": "",
+		"v42-two-clients": "lock-wait retransmits", "v40-two-clients": "lock-wait retransmits cache-invalidation",
+		"v42-namespace": "stale-handle",
+	} {
+		var kinds []string
+		for _, f := range findings(t, modeltest.Sample(t, name)) {
+			kinds = append(kinds, f.Kind)
+		}
+		if got := strings.Join(kinds, " "); got != want {
+			t.Errorf("%s gives %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestFoldingKeepsTotalsAndNames(t *testing.T) {
+	l := newLab()
+	for n := range 300 {
+		name := fmt.Sprint("f", n)
+		l.Create(name)
+		l.Write(name, 0, 10, wiretest.FileSync, wiretest.Latency(time.Second/time.Duration(1+100*min(n, 1))))
+		l.SetAttr(name)
+	}
+	options := defaults()
+	options.MaxFiles = 50
+	f := modeltest.Run(t, l.Source(), options, diagnose.New).Findings()[0]
+	if f.Files != 300 || f.Examples[0] != (diagnose.Example{Path: "/export/f0"}) {
+		t.Errorf("%d files, the worst being %+v", f.Files, f.Examples[0])
+	}
+}

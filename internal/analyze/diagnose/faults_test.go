@@ -1,0 +1,135 @@
+package diagnose_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+)
+
+const (
+	noSpace = 28
+	stale   = 70
+	jukebox = 10008
+)
+
+func failing(fails bool, status uint32) wiretest.Option {
+	if fails {
+		return wiretest.Status(status)
+	}
+	return func(*wiretest.Call) {}
+}
+
+func TestServerRestart(t *testing.T) {
+	f := firesOnlyIf(t, "server-restart", func(l lab, miss bool) {
+		l.Create("f")
+		l.Write("f", 0, 3000, wiretest.Unstable)
+		l.server.ChangeVerifier()
+		commit := l.Commit("f", wiretest.NoReply)
+		if !miss { // a new verifier alone is no restart
+			l.Reset()
+			l.Sleep(4 * time.Second)
+			l.Reconnect()
+			commit.Resend()
+		}
+		commit.Reply()
+		l.Write("f", 0, 1000, wiretest.FileSync)
+	})
+	wantFigures(t, f, 2, 1, 4*time.Second)
+	wantText(t, f.Seen, "1.0 KB were written again, and 2.0 KB stayed uncommitted")
+	if !f.LosesData {
+		t.Error("uncommitted data does not rank first")
+	}
+}
+
+func TestRetransmits(t *testing.T) {
+	f := firesOnlyIf(t, "retransmits", func(l lab, miss bool) {
+		call := l.Lookup("f", wiretest.NoReply)
+		if l.Sleep(3 * time.Second); !miss {
+			call.Resend()
+		}
+		call.Reply()
+	})
+	wantFigures(t, f, 1, 1, 3*time.Second)
+	if !strings.HasPrefix(f.Seen, "1 call was sent again") {
+		t.Errorf("seen: %s", f.Seen)
+	}
+}
+
+func TestJukeboxCostsTheTimeUntilTheRetry(t *testing.T) {
+	f := firesOnlyIf(t, "retransmits", func(l lab, miss bool) {
+		name := l.listed(1)[0]
+		l.Read(name, 0, 100, wiretest.Status(jukebox))
+		if l.Sleep(5 * time.Second); !miss {
+			l.Read(name, 0, 100)
+		}
+	})
+	wantFigures(t, f, 1, 1, 5*time.Second)
+}
+
+// A resend has a newer IP ID than the first sending. A mirrored copy has the same.
+func TestPacketLossIsNotMirroring(t *testing.T) {
+	const ipID = 14 + 4
+	for _, resent := range []bool{true, false} {
+		l := newLab()
+		var sent []int64
+		for range 10 {
+			sent = append(sent, l.GetAttr("", wiretest.Latency(250*time.Millisecond)).Sent)
+		}
+		var packets []capture.Packet
+		for _, p := range l.Packets() {
+			if packets = append(packets, p); slices.Contains(sent, p.Time) {
+				p.Time, p.Data = p.Time+int64(200*time.Millisecond), slices.Clone(p.Data)
+				if resent {
+					p.Data[ipID+1]++
+				}
+				packets = append(packets, p)
+			}
+		}
+		got := findings(t, wiretest.Source(packets))
+		if found := len(got) == 1 && got[0].Kind == "packet-loss" && got[0].Calls == 10; found != resent || !resent && len(got) > 0 {
+			t.Errorf("with resent %v: %+v", resent, got)
+		}
+	}
+}
+
+func TestWriteError(t *testing.T) {
+	f := firesOnlyIf(t, "write-error", func(l lab, miss bool) {
+		l.Create("f")
+		l.Write("f", 0, 100, wiretest.FileSync, failing(!miss, noSpace))
+		l.Create("g", wiretest.Status(noSpace)) // the caller sees this one at once
+	})
+	wantFigures(t, f, 1, 1, time.Millisecond)
+	if !f.LosesData {
+		t.Error("lost data does not rank first")
+	}
+}
+
+func TestSlowServer(t *testing.T) {
+	f := firesOnlyIf(t, "slow-server", func(l lab, miss bool) {
+		other := l.server.Attach("192.0.2.12")
+		l.Access("")
+		for range 5 {
+			l.Access("", wiretest.Latency(300*time.Millisecond), wiretest.NoWait)
+			if l.Sleep(100 * time.Millisecond); miss {
+				other.Access("")
+			}
+			l.Wait()
+		}
+	})
+	wantFigures(t, f, 5, 1, 1500*time.Millisecond)
+}
+
+func TestALongRoundTripIsNoSlowServer(t *testing.T) {
+	l := newLab()
+	l.Latency = 80 * time.Millisecond
+	for range 20 {
+		l.Access("")
+	}
+	if got := findings(t, l.Source()); len(got) > 0 {
+		t.Errorf("%+v", got)
+	}
+}

@@ -1,0 +1,33 @@
+package diagnose
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+)
+
+func TestStaleFilesOutliveFoldsAndAreCapped(t *testing.T) {
+	files := model.New(model.Options{}, nil).Tree()
+	root := files.Intern(1, []byte("root"))
+	files.Mount(root, []byte("/e"))
+	create := func(name string) tree.FileID {
+		id := files.Intern(1, []byte(name))
+		files.Learn(root, []byte(name), id)
+		return id
+	}
+	stale, old := newStaleFiles(files), create("old")
+	stale.add(old)
+	stale.add(old)
+	stale.fold(old)
+	files.Forget(old)
+	for i := range maxStaleFiles + 5 {
+		stale.add(create(strconv.Itoa(i)))
+	}
+	list := stale.worst(2 * maxStaleFiles)
+	if want := []StaleFile{{"/e/old", 2}, {"/e/0", 1}}; len(list) != maxStaleFiles || !slices.Equal(list[:2], want) {
+		t.Errorf("%d files, from %v; want %d, from %v", len(list), list[:2], maxStaleFiles, want)
+	}
+}

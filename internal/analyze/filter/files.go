@@ -1,0 +1,107 @@
+package filter
+
+import (
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+)
+
+// maxWords caps a FileSet. It is room for 64 million files met one after
+// another, and for a million however scattered.
+const maxWords = 1 << 20
+
+// FileSet holds the files that have had a matching name, by their serial
+// numbers, which stay good for a second read of the same input.
+type FileSet struct {
+	bits map[uint64]uint64
+	// Overflowed says that some files did not fit. Their calls are selected
+	// only while their path matches.
+	Overflowed bool
+	// complete says that a survey of the whole input has filled the set.
+	complete bool
+}
+
+// NewFileSet returns an empty set.
+func NewFileSet() *FileSet { return &FileSet{bits: map[uint64]uint64{}} }
+
+func (s *FileSet) has(serial uint64) bool { return s.bits[serial/64]>>(serial%64)&1 != 0 }
+
+func (s *FileSet) add(serial uint64) {
+	word, present := s.bits[serial/64]
+	if !present && len(s.bits) >= maxWords {
+		s.Overflowed = true
+		return
+	}
+	s.bits[serial/64] = word | 1<<(serial%64)
+}
+
+// fileMatcher applies --file to events.
+type fileMatcher struct {
+	patterns patterns
+	engine   *model.Engine
+	set      *FileSet // nil to judge each call by its own path alone
+	path     []byte
+}
+
+func (m *fileMatcher) match(ev *model.Event) bool {
+	// A call about a name with no known file has the directory as its File.
+	ownFile := ev.File != 0 && ev.File != ev.Dir
+	if m.set == nil || !ownFile {
+		return m.matchPath(ev, ownFile && ev.Is(model.OnDirectory))
+	}
+	serial := m.engine.Tree().Serial(ev.File)
+	if m.set.has(serial) {
+		return true
+	}
+	if m.set.complete && !m.set.Overflowed {
+		return false
+	}
+	if !m.matchPath(ev, ev.Is(model.OnDirectory)) && !m.matchLastName(ev.File) {
+		return false
+	}
+	m.set.add(serial)
+	return true
+}
+
+func (m *fileMatcher) matchPath(ev *model.Event, isDir bool) bool {
+	m.path = m.engine.AppendPath(m.path[:0], ev)
+	return m.patterns.match(m.path, isDir)
+}
+
+func (m *fileMatcher) matchLastName(file tree.FileID) bool {
+	files := m.engine.Tree()
+	m.path = files.AppendPath(m.path[:0], file)
+	return m.patterns.match(m.path, files.IsDir(file))
+}
+
+// Survey is the sink of a first read, which finds every file that ever has a
+// matching name. The second read can then select a file's calls from before it
+// had that name.
+type Survey struct{ matcher fileMatcher }
+
+// Survey returns a sink that fills set.
+func (f *Filter) Survey(engine *model.Engine, set *FileSet) *Survey {
+	return &Survey{fileMatcher{patterns: f.files, engine: engine, set: set}}
+}
+
+// Event implements model.Sink.
+func (s *Survey) Event(ev *model.Event) { s.matcher.match(ev) }
+
+// Fold implements model.Sink.
+func (s *Survey) Fold(file, _ tree.FileID, _ []model.ViewID) { s.checkLastName(file) }
+
+// Finish adds the files that got their name after their last call.
+func (s *Survey) Finish() {
+	files := s.matcher.engine.Tree()
+	for file := files.Last(); file > 0; file-- {
+		if files.Live(file) {
+			s.checkLastName(file)
+		}
+	}
+	s.matcher.set.complete = true
+}
+
+func (s *Survey) checkLastName(file tree.FileID) {
+	if m := &s.matcher; m.matchLastName(file) {
+		m.set.add(m.engine.Tree().Serial(file))
+	}
+}

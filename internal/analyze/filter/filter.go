@@ -1,0 +1,101 @@
+// Package filter selects events. It stands behind the engine, which sees every
+// call, so a selected event is the same as it would be with no filter.
+package filter
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/format/safe"
+)
+
+// Flags are the filters as the user typed them. An event must pass every one
+// that is set, and passes a list by matching any of its values.
+type Flags struct {
+	Clients, Servers []string
+	UIDs             []string
+	Procs            []string
+	Files            []string
+	From, To         string
+	SlowerThan       string
+	Errors           bool
+}
+
+// Filter is a checked set of filters. The zero value selects everything.
+type Filter struct {
+	clients, servers []netip.Prefix
+	uids             []uint32
+	procs            []string
+	files            patterns
+	from, to         *moment
+	slowerThan       *time.Duration
+	errors           bool
+	words            []string
+}
+
+// Parse checks the flags. Its error names the flag and says what is valid.
+func Parse(flags Flags) (Filter, error) {
+	var p parser
+	f := Filter{
+		clients:    parseList(&p, "client", flags.Clients, parsePrefix),
+		servers:    parseList(&p, "server", flags.Servers, parsePrefix),
+		uids:       parseList(&p, "uid", flags.UIDs, parseUID),
+		procs:      parseList(&p, "proc", flags.Procs, parseProc),
+		files:      parseList(&p, "file", flags.Files, parsePattern),
+		from:       parseOptional(&p, "from", flags.From, parseMoment),
+		to:         parseOptional(&p, "to", flags.To, parseMoment),
+		slowerThan: parseOptional(&p, "slower-than", flags.SlowerThan, parseLatency),
+		errors:     flags.Errors,
+	}
+	if p.err != nil {
+		return Filter{}, p.err
+	}
+	if f.from != nil && f.to != nil && f.from.after(f.to) {
+		return Filter{}, fmt.Errorf("--from %s is after --to %s", flags.From, flags.To)
+	}
+	if f.words = p.words; f.errors {
+		f.words = append(f.words, "--errors")
+	}
+	return f, nil
+}
+
+// IsSet reports whether there is anything to filter by.
+func (f *Filter) IsSet() bool { return len(f.words) > 0 }
+
+// ByFile reports whether the filter looks at paths.
+func (f *Filter) ByFile() bool { return len(f.files) > 0 }
+
+// String returns the filter as it could be typed, or "" if it is not set.
+func (f *Filter) String() string { return strings.Join(f.words, " ") }
+
+// parser keeps the first error, and the flags that it has seen.
+type parser struct {
+	words []string
+	err   error
+}
+
+func parseList[T any](p *parser, flag string, texts []string, parse func(string) (T, error)) []T {
+	var values []T
+	for _, text := range texts {
+		word := "--" + flag + " " + safe.Shell(text)
+		value, err := parse(text)
+		if err != nil && p.err == nil {
+			p.err = fmt.Errorf("%s: %w", word, err)
+		}
+		if !slices.Contains(p.words, word) {
+			p.words = append(p.words, word)
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+func parseOptional[T any](p *parser, flag, text string, parse func(string) (T, error)) *T {
+	if text == "" {
+		return nil
+	}
+	return &parseList(p, flag, []string{text}, parse)[0]
+}

@@ -1,0 +1,83 @@
+package filter
+
+import (
+	"errors"
+	"net/netip"
+	"strconv"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/model"
+)
+
+func parsePrefix(text string) (netip.Prefix, error) {
+	if addr, err := netip.ParseAddr(text); err == nil {
+		addr = addr.Unmap()
+		return netip.PrefixFrom(addr, addr.BitLen()), nil
+	}
+	prefix, err := netip.ParsePrefix(text)
+	if err != nil {
+		return prefix, errors.New("want an IP address or a network, such as 192.0.2.11, 192.0.2.0/24 or 2001:db8::/32")
+	}
+	const mappedBits = 96
+	if prefix.Addr().Is4In6() && prefix.Bits() >= mappedBits {
+		prefix = netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-mappedBits)
+	}
+	return prefix, nil
+}
+
+func parseUID(text string) (uint32, error) {
+	uid, err := strconv.ParseUint(text, 10, 32)
+	if err != nil {
+		return 0, errors.New("want a user's number, from 0 to 4294967295; `id -u NAME` on the client prints it")
+	}
+	return uint32(uid), nil
+}
+
+// parseDuration reads "12.5s" or "1m30s". A bare number is seconds, as the
+// screens show them.
+func parseDuration(text string) (time.Duration, bool) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	return d, err == nil && d >= 0
+}
+
+func parseLatency(text string) (time.Duration, error) {
+	d, ok := parseDuration(text)
+	if !ok {
+		return 0, errors.New("want a duration, such as 500us, 10ms or 1.5s")
+	}
+	return d, nil
+}
+
+// moment is a time of day or, if date is zero, a time since the first packet.
+type moment struct {
+	date  time.Time
+	since time.Duration
+}
+
+func parseMoment(text string) (moment, error) {
+	if since, ok := parseDuration(text); ok {
+		return moment{since: since}, nil
+	}
+	date, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil {
+		return moment{}, errors.New("want a time since the first packet, such as 12.5s, or an RFC 3339 time, such as 2024-05-01T14:30:00Z")
+	}
+	return moment{date: date}, nil
+}
+
+// after reports whether m is later than other in every capture.
+func (m *moment) after(other *moment) bool {
+	return m.date.IsZero() == other.date.IsZero() && (m.date.After(other.date) || m.since > other.since)
+}
+
+// until returns how long after m the event began. A time of day is compared
+// with the packet's own stamp, which is what `calls` and Wireshark show.
+func (m *moment) until(ev *model.Event, origin int64) time.Duration {
+	if m.date.IsZero() {
+		return time.Duration(ev.Start-origin) - m.since
+	}
+	return time.Unix(0, ev.Start-ev.Shift).Sub(m.date)
+}

@@ -1,0 +1,68 @@
+package runs
+
+import (
+	"net/netip"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/internal/model"
+)
+
+func nowhere(model.HostID) netip.Addr { return netip.Addr{} }
+
+func call(client model.HostID, run uint32, start, took int64) *model.Event {
+	return &model.Event{
+		Client: client, Run: run, Start: start, End: start + took, Until: start + took, Wait: took,
+		Step: model.StepRead, Marks: model.Timed | model.Waited,
+	}
+}
+
+func TestRunsAreNumberedByStartAndLeaveOutGaps(t *testing.T) {
+	c := New(Options{})
+	for _, e := range []*model.Event{call(1, 1, 50, 10), call(2, 1, 0, 5), call(1, 0, 70, 0), call(1, 1, 80, 10), call(1, 2, 9e9, 7)} {
+		c.Event(e)
+	}
+	l := c.List(nowhere)
+	if len(l.Runs) != 3 || l.Total.Wall != 52 || l.Total.Calls != 4 {
+		t.Fatalf("%d runs, wall %d, %d calls", len(l.Runs), l.Total.Wall, l.Total.Calls)
+	}
+	if r, err := l.Find(2); err != nil || r.From != 50 || r.Wait != 20 || r.Own() != 20 || r.InFlight() != 1 {
+		t.Errorf("run 2 is %+v, %v", r, err)
+	}
+}
+
+func TestOldRunsAreFoldedIntoTheTotal(t *testing.T) {
+	const n = MaxEnded + 11
+	c := New(Options{Detail: true})
+	for i := range uint32(n) {
+		c.Event(call(1, i+1, int64(i)*3e9, 1e6))
+	}
+	l := c.List(nowhere)
+	if l.Folded != 10 || l.Total.Calls != n || l.Total.Steps[model.StepRead].Wait != n*1e6 {
+		t.Errorf("folded %d, %d calls, wait %d", l.Folded, l.Total.Calls, l.Total.Wait)
+	}
+	if r, err := l.Find(11); err != nil || r.From != 30e9 {
+		t.Errorf("run 11 is %+v, %v", r, err)
+	}
+	if _, err := l.Find(10); err == nil || err.Error() != "there is no run 10; the runs are 11 to 4107" {
+		t.Errorf("run 10: %v", err)
+	}
+}
+
+func TestMedianIsWithinABucket(t *testing.T) {
+	for want := int64(20e3); want < 100e9; want += want / 7 {
+		var h histogram
+		for _, nanos := range []int64{1, want, want, want, 1 << 60} {
+			h.add(nanos)
+		}
+		if got := h.median(); max(got-want, want-got) > want/8 {
+			t.Errorf("median %d, want %d", got, want)
+		}
+	}
+}
+
+func TestACallAllocatesNothing(t *testing.T) {
+	c, e := New(Options{Detail: true}), call(1, 1, 0, 1e6)
+	if n := testing.AllocsPerRun(100, func() { c.Event(e) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}

@@ -1,0 +1,106 @@
+package runs
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/dialect"
+	"github.com/nfssniff/nfssniff/internal/model"
+)
+
+// Step is the cost of one step. Times are nanoseconds.
+type Step struct {
+	Wait      int64
+	Calls     uint64
+	latencies *histogram // only with Options.Detail
+}
+
+// Median is the median latency, or 0 if it is unknown.
+func (s Step) Median() int64 { return s.latencies.median() }
+
+// Work is what one run, or several together, did and cost.
+type Work struct {
+	Wall, Wait int64 // Wall leaves out the gaps between runs
+	Calls      uint64
+	Steps      [model.Steps]Step
+
+	Created, Removed uint64 // names, of any type
+	Read, Written    uint64 // bytes
+	Listed, Entries  uint64 // directories, and the names that came with attributes
+	Files            uint64 // distinct ones that a call was about; only with Options.Detail
+
+	Versions  dialect.Set
+	Encrypted uint64 // calls whose work is unknown
+
+	open int64 // the summed length of the waits
+}
+
+// Own is the client's own time.
+func (w *Work) Own() int64 { return w.Wall - w.Wait }
+
+// InFlight is the mean number of calls outstanding while the client waited.
+func (w *Work) InFlight() float64 { return float64(w.open) / float64(max(w.Wait, 1)) }
+
+// Ranked lists the steps that had calls or wait, costliest first.
+func (w *Work) Ranked() []model.Step {
+	var steps []model.Step
+	for step := range model.Steps {
+		if s := w.Steps[step]; s.Wait > 0 || s.Calls > 0 {
+			steps = append(steps, step)
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b model.Step) int { return cmp.Compare(w.Steps[b].Wait, w.Steps[a].Wait) })
+	return steps
+}
+
+func (w *Work) count(e *model.Event) {
+	step := &w.Steps[e.Step]
+	step.Wait += e.Wait
+	w.Wait += e.Wait
+	if e.Is(model.Waited) {
+		w.open += e.Until - e.Start
+	}
+	if e.Is(model.Stall) {
+		return
+	}
+	step.Calls++
+	w.Calls++
+	w.Versions.Add(e)
+	w.Entries += uint64(e.Entries)
+	switch {
+	case e.Status.Failed():
+	case e.Encrypted():
+		w.Encrypted++
+	case e.Kind == decode.KindRead:
+		w.Read += uint64(e.Bytes)
+	case e.Kind == decode.KindWrite && !e.Is(model.Rewritten):
+		w.Written += uint64(e.Bytes)
+	case e.Step == model.StepCreate && !e.Is(model.EndsCreate):
+		w.Created++
+	case e.Step == model.StepRemove:
+		w.Removed++
+	}
+}
+
+// add adds all but Files, which runs may have in common.
+func (w *Work) add(v *Work) {
+	w.Wall += v.Wall
+	w.Wait += v.Wait
+	w.Calls += v.Calls
+	w.Created += v.Created
+	w.Removed += v.Removed
+	w.Read += v.Read
+	w.Written += v.Written
+	w.Listed += v.Listed
+	w.Entries += v.Entries
+	w.open += v.open
+	w.Versions |= v.Versions
+	w.Encrypted += v.Encrypted
+	for i, from := range v.Steps {
+		to := &w.Steps[i]
+		to.Wait += from.Wait
+		to.Calls += from.Calls
+		to.latencies = to.latencies.plus(from.latencies)
+	}
+}

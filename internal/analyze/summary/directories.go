@@ -1,0 +1,137 @@
+package summary
+
+import (
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+)
+
+const (
+	minDirectoryLanes = 3
+	maxDirectoryLanes = 40
+)
+
+// folder is a directory with the cost of everything below it.
+type folder struct {
+	id           tree.FileID
+	parent       uint32
+	cost, nested uint64 // nested is the part in subdirectories
+	split        bool   // its subdirectories compete for lanes in its place
+	lane         int32  // from 1; 0 is the rest
+}
+
+// forest lists folders with parents before children. Folder 0 stands above
+// every directory whose parent is unknown.
+type forest struct {
+	names   fileNames
+	folders []folder
+	index   []uint32 // by FileID: the folder that a file is in, or that a directory is
+	chain   []tree.FileID
+}
+
+// folderOf returns a directory's folder, which it adds with its ancestors.
+func (f *forest) folderOf(dir tree.FileID) uint32 {
+	f.chain = f.chain[:0]
+	for ; dir != 0 && f.index[dir] == 0; dir = f.names.Parent(dir) {
+		f.chain = append(f.chain, dir)
+	}
+	at := f.index[dir]
+	for _, id := range slices.Backward(f.chain) {
+		f.folders = append(f.folders, folder{id: id, parent: at})
+		at = uint32(len(f.folders) - 1)
+		f.index[id] = at
+	}
+	return at
+}
+
+func (r *ranking) growForest() *forest {
+	f := &forest{names: r.names, folders: make([]folder, 1), index: make([]uint32, r.names.Last()+1)}
+	for id := range r.active {
+		dir := id
+		if !r.names.IsDir(id) {
+			dir = r.names.Parent(id)
+		}
+		at := f.folderOf(dir)
+		if f.index[id] == 0 {
+			f.index[id] = at
+		}
+		f.folders[at].cost += r.c.files.cost(r.c.files.records.Peek(uint32(id)), r.view.Sort)
+	}
+	f.sumUp()
+	return f
+}
+
+// sumUp adds each folder's cost to those above it.
+func (f *forest) sumUp() {
+	for i := len(f.folders) - 1; i > 0; i-- {
+		child := &f.folders[i]
+		f.folders[child.parent].cost += child.cost
+		f.folders[child.parent].nested += child.cost
+	}
+}
+
+// pick gives lanes to the costliest directories, none inside another. One that
+// would take several lanes' worth gives way to its subdirectories, if its cost
+// lies there. One with all of the cost, or under a fiftieth, says nothing.
+func (f *forest) pick(lanes int) []tree.FileID {
+	total := f.folders[0].cost
+	f.folders[0].split = true
+	top := shortlist{size: lanes}
+	for i := 1; i < len(f.folders); i++ {
+		d := &f.folders[i]
+		if !f.folders[d.parent].split {
+			continue
+		}
+		d.split = d.cost > total/uint64(lanes)*2 && d.nested > d.cost/2
+		if !d.split && d.cost > total/50 && d.cost < total {
+			top.offer(candidate{cost: d.cost, id: uint32(i)})
+		}
+	}
+	var picked []tree.FileID
+	for _, c := range top.best() {
+		picked = append(picked, f.folders[c.id].id)
+		f.folders[c.id].lane = int32(len(picked))
+	}
+	for i := range f.folders {
+		if d := &f.folders[i]; d.lane == 0 {
+			d.lane = f.folders[d.parent].lane
+		}
+	}
+	return picked
+}
+
+func (r *ranking) listDirectories(s *Summary) {
+	f := r.growForest()
+	picked := f.pick(min(max(r.view.Top/2, minDirectoryLanes), maxDirectoryLanes))
+	if len(picked) == 0 {
+		return
+	}
+	profile := newProfile(r.c.overall)
+	sums := make([]laneSum, len(picked)+1)
+	totals := make([]Totals, len(sums))
+	var lane Lane
+	add := func(id tree.FileID) {
+		at, record := f.folders[f.index[id]].lane, r.c.files.records.Peek(uint32(id))
+		r.addTotals(&totals[at], id)
+		if r.c.files.detailsOf(record).grid != 0 {
+			lane = r.c.files.appendLane(lane[:0], record, s.From, s.To)
+			for _, slice := range lane {
+				sums[at].add(profile, slice)
+			}
+			return
+		}
+		for i := range record.spans.len() {
+			sums[at].add(profile, r.c.files.slice(record.spans.get(i)))
+		}
+	}
+	add(0)
+	for id := range r.active {
+		add(id)
+	}
+	s.Rest = Group{totals[0], sums[0].lane(profile, s.From, s.To)}
+	for i, id := range picked {
+		dir := r.describe(id)
+		dir.Group = Group{totals[i+1], sums[i+1].lane(profile, s.From, s.To)}
+		s.Directories = append(s.Directories, dir)
+	}
+}

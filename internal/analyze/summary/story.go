@@ -1,0 +1,175 @@
+package summary
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+)
+
+const (
+	maxStories    = 8
+	maxStoryCalls = 100_000 // over all files
+	maxScenes     = 36
+	shortestPause = 100e6 // nanoseconds
+)
+
+// Story is one file's calls in order.
+type Story struct {
+	File        File
+	Clients     int
+	First, Last int64 // of all the kept calls
+	From, To    int64 // the stretch that is worth a close look
+	Zoomed      bool  // there are calls outside that stretch
+	Lane        Lane
+	Peak        int // the most calls in flight at once in that stretch
+
+	Scenes       []Scene
+	CallsLeftOut uint64 // those after the limit on kept calls
+
+	flights []flight
+}
+
+// flight says how many calls were in flight from a time on.
+type flight struct {
+	time  int64
+	calls int
+}
+
+type keptCall struct {
+	model.Event
+	work Work
+}
+
+type keptCalls struct {
+	calls   []keptCall
+	leftOut uint64
+}
+
+// storyTable keeps single calls for the first few files.
+type storyTable struct {
+	files map[tree.FileID]*keptCalls
+	calls int
+}
+
+func (t *storyTable) add(e *model.Event, work Work) {
+	kept := t.files[e.File]
+	if kept == nil {
+		if len(t.files) >= maxStories {
+			return
+		}
+		if t.files == nil {
+			t.files = map[tree.FileID]*keptCalls{}
+		}
+		kept = &keptCalls{}
+		t.files[e.File] = kept
+	}
+	if t.calls >= maxStoryCalls && len(kept.calls) > 0 {
+		kept.leftOut++
+		return
+	}
+	t.calls++
+	kept.calls = append(kept.calls, keptCall{*e, work})
+}
+
+func (c *keptCall) end() int64 { return max(c.Start, c.End, c.Until) }
+
+// onlyFailedLookups is true of a directory that matched just because a file's
+// name was looked up there before the file was made.
+func (k *keptCalls) onlyFailedLookups() bool {
+	return k.leftOut == 0 && !slices.ContainsFunc(k.calls, func(c keptCall) bool {
+		return c.work != Lookup || !c.Status.Failed()
+	})
+}
+
+func (k *keptCalls) tell(file File, hosts hostNames) Story {
+	slices.SortFunc(k.calls, func(a, b keptCall) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq))
+	})
+	s := Story{File: file, CallsLeftOut: k.leftOut}
+	clients := map[model.HostID]bool{}
+	first, last := k.calls[0].Start, k.calls[0].Start
+	for i := range k.calls {
+		c := &k.calls[i]
+		clients[c.Client] = true
+		last = max(last, c.end())
+		s.Lane = append(s.Lane, Slice{c.Start, c.end(), float64(max(c.Wait, 1)), c.work})
+	}
+	s.Clients, s.First, s.Last = len(clients), first, last
+	s.From, s.To = k.focus(first, last, file.Wait)
+	s.Zoomed = s.From != first || s.To != last
+	s.flights = k.flights()
+	s.Peak = s.InFlight(1)[0]
+
+	// Ever longer pauses are passed over until the story fits.
+	for pause := int64(shortestPause); ; pause *= 4 {
+		s.Scenes = k.scenes(pause, hosts)
+		if len(s.Scenes) <= maxScenes || pause > (last-first)/4 {
+			break
+		}
+	}
+	s.Scenes = abridge(s.Scenes)
+	return s
+}
+
+// focus returns the stretch between long pauses that holds most of the wait, or
+// else the file's whole life.
+func (k *keptCalls) focus(first, last, total int64) (from, to int64) {
+	pause := (last - first) / 5
+	from, to = first, first
+	wait := int64(0)
+	for i := range k.calls {
+		c := &k.calls[i]
+		if c.Start-to > pause {
+			if wait > total/4*3 {
+				break
+			}
+			from, wait = c.Start, 0
+		}
+		to, wait = max(to, c.end()), wait+c.Wait
+	}
+	if wait > total/4*3 && k.countBetween(from, to) > len(k.calls)/2 {
+		return from, to
+	}
+	return first, last
+}
+
+func (k *keptCalls) countBetween(from, to int64) int {
+	n := 0
+	for i := range k.calls {
+		if start := k.calls[i].Start; start >= from && start <= to {
+			n++
+		}
+	}
+	return n
+}
+
+func (k *keptCalls) flights() []flight {
+	var flights []flight
+	for i := range k.calls {
+		if c := &k.calls[i]; c.End > c.Start {
+			flights = append(flights, flight{c.Start, 1}, flight{c.End, -1})
+		}
+	}
+	slices.SortFunc(flights, func(a, b flight) int { return cmp.Or(cmp.Compare(a.time, b.time), a.calls-b.calls) })
+	for i := 1; i < len(flights); i++ {
+		flights[i].calls += flights[i-1].calls
+	}
+	return flights
+}
+
+// InFlight returns the most calls in flight in each of n equal steps from From to To.
+func (s *Story) InFlight(n int) []int {
+	peaks := make([]int, n)
+	column := func(time int64) int {
+		return min(int(float64(time-s.From)/float64(max(s.To-s.From, 1))*float64(n)), n-1)
+	}
+	for i := range len(s.flights) - 1 {
+		from, to := max(s.flights[i].time, s.From), min(s.flights[i+1].time, s.To)
+		for at := column(from); from < to && at <= column(to-1); at++ {
+			peaks[at] = max(peaks[at], s.flights[i].calls)
+		}
+	}
+	return peaks
+}

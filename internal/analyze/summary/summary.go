@@ -1,0 +1,201 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"net/netip"
+	"slices"
+	"sync"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/dialect"
+	"github.com/nfssniff/nfssniff/internal/model"
+)
+
+const (
+	defaultTop = 10
+	fewFiles   = 24 // with more files than this, directories get lanes too
+)
+
+// Order is what makes a file or directory rank first.
+type Order uint8
+
+// The orders.
+const (
+	ByWait Order = iota
+	ByCalls
+	ByBytes
+)
+
+var orderNames = []string{"wait", "calls", "bytes"}
+
+func (o Order) String() string { return orderNames[o] }
+
+// ParseOrder reads "wait", "calls" or "bytes".
+func ParseOrder(s string) (Order, error) {
+	if i := slices.Index(orderNames, s); i >= 0 {
+		return Order(i), nil
+	}
+	return 0, fmt.Errorf("cannot sort by %q: use wait, calls or bytes", s)
+}
+
+// View says which files a summary lists.
+type View struct {
+	Top  int // how many; 0 means 10
+	Sort Order
+	By   Key // for a Splitter
+}
+
+// Totals are the figures of a file or a group of files.
+type Totals struct {
+	Files, Directories uint64
+	Wait               int64 // wall time in nanoseconds, summed over clients
+	Calls              uint64
+	Read, Written      uint64
+}
+
+// Add adds u to t.
+func (t *Totals) Add(u Totals) {
+	t.Files += u.Files
+	t.Directories += u.Directories
+	t.Wait += u.Wait
+	t.Calls += u.Calls
+	t.Read += u.Read
+	t.Written += u.Written
+}
+
+// Cost is the figure that an order ranks by.
+func (t *Totals) Cost(o Order) uint64 { return cost(o, t.Wait, t.Calls, t.Read+t.Written) }
+
+func cost(o Order, wait int64, calls, bytes uint64) uint64 {
+	switch o {
+	case ByCalls:
+		return calls
+	case ByBytes:
+		return bytes
+	default:
+		return uint64(max(wait, 0))
+	}
+}
+
+// Group is some files taken together.
+type Group struct {
+	Totals
+	Lane Lane
+}
+
+// File is one file, or in Summary.Directories a directory with all below it.
+type File struct {
+	Group
+	Path     string // raw bytes: escape it
+	Server   netip.Addr
+	Named    bool   // Path is complete
+	Inode    uint64 // 0 if unknown
+	IsDir    bool
+	Folded   uint64 // forgotten files that the figures include
+	GetAttrs GetAttrs
+}
+
+// Host is a client or a server.
+type Host struct {
+	Addr  netip.Addr // invalid for the hosts past the limit on hosts
+	Calls uint64
+}
+
+// Summary is every figure of a report. Times are nanoseconds since the Unix epoch.
+type Summary struct {
+	From, To         int64  // the first call and the last reply
+	Clients, Servers []Host // busiest first
+	Exports          []string
+
+	NFS           Tally
+	Failures      []Failure // commonest first
+	Procedures    []Procedure
+	UnlistedCalls uint64 // of procedures past the limit on Procedures
+
+	Everything  Group
+	Directories []File // the costliest, none inside another; empty with few files
+	Rest        Group  // all outside Directories
+	ManyFiles   bool   // too many for a lane each
+
+	Sort    Order
+	Files   []File // the top ones
+	LeftOut Totals // the other files
+	NoFile  Totals // stalls, and calls on no file or on a forgotten one
+
+	Stories       []Story
+	UntoldLookups uint64 // failed ones, in directories that have no other story
+	StoriesWanted bool   // with no Stories: too many files matched
+
+	// Histories yields every file that had a call, in the order first seen. It
+	// reads the collector, which must get no event meanwhile.
+	Histories iter.Seq[*History]
+}
+
+// Versions lists the versions of NFS that had calls, oldest first. NFSv4's NULL
+// names no minor version, so it does not count beside calls that do.
+func (s *Summary) Versions() []dialect.Version {
+	var versions []dialect.Version
+	for _, p := range s.Procedures {
+		if p.Program != decode.NFS {
+			continue
+		}
+		n := len(versions)
+		if n == 0 || versions[n-1].Major != p.Version.Major || versions[n-1] != p.Version && p.Proc.String() != "NULL" {
+			versions = append(versions, p.Version)
+		}
+	}
+	return versions
+}
+
+// Summarize returns the figures so far. It may be called again after more events.
+func (c *Collector) Summarize(view View) *Summary {
+	if view.Top <= 0 {
+		view.Top = defaultTop
+	}
+	names, hosts := c.names()
+	s := &Summary{
+		From: c.from, To: c.to,
+		NFS:           c.procs.nfs,
+		Failures:      c.procs.rankedFailures(),
+		Procedures:    c.procs.list(),
+		UnlistedCalls: c.procs.unlisted,
+		Sort:          view.Sort,
+		StoriesWanted: c.options.Stories,
+		Histories:     c.histories(names, hosts),
+	}
+	c.listHosts(s, hosts)
+	s.Everything.Lane = c.overall.appendTo(nil, c.from, c.to)
+
+	r := ranking{c: c, names: names, hosts: hosts, view: view}
+	var directories sync.WaitGroup
+	if s.ManyFiles = r.moreThan(uint64(min(view.Top, fewFiles))); s.ManyFiles {
+		directories.Go(func() { r.listDirectories(s) })
+	}
+	r.listFiles(s)
+	directories.Wait()
+	return s
+}
+
+func (c *Collector) listHosts(s *Summary, hosts hostNames) {
+	for id := range c.hosts.Len() {
+		calls := c.hosts.At(id)
+		if calls.made > 0 {
+			s.Clients = append(s.Clients, Host{hosts.Host(model.HostID(id)), calls.made})
+		}
+		if calls.served > 0 {
+			s.Servers = append(s.Servers, Host{hosts.Host(model.HostID(id)), calls.served})
+		}
+	}
+	busiest := func(a, b Host) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), a.Addr.Compare(b.Addr)) }
+	slices.SortFunc(s.Clients, busiest)
+	slices.SortFunc(s.Servers, busiest)
+	for _, export := range hosts.Exports() {
+		if c.hosts.At(uint32(export.Client)).made > 0 && c.hosts.At(uint32(export.Server)).served > 0 {
+			s.Exports = append(s.Exports, export.Path)
+		}
+	}
+	slices.Sort(s.Exports)
+	s.Exports = slices.Compact(s.Exports)
+}

@@ -1,0 +1,91 @@
+package summary
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+)
+
+const (
+	epoch  = int64(1_700_000_000e9)
+	ms     = int64(1e6)
+	second = int64(1e9)
+)
+
+// world is a tree of files with a collector for events on them.
+type world struct {
+	*Collector
+	nodes []node
+}
+
+type node struct {
+	name   string
+	parent tree.FileID
+	isDir  bool
+}
+
+func newWorld(options Options) *world {
+	w := &world{nodes: make([]node, 1)}
+	w.Collector = newCollector(func() (fileNames, hostNames) { return w, w }, options)
+	return w
+}
+
+func (w *world) dir(parent tree.FileID, name string) tree.FileID {
+	w.nodes = append(w.nodes, node{name, parent, true})
+	return w.Last()
+}
+
+func (w *world) file(parent tree.FileID) tree.FileID {
+	w.nodes = append(w.nodes, node{fmt.Sprint("f", len(w.nodes)), parent, false})
+	return w.Last()
+}
+
+func (w *world) AppendPath(dst []byte, id tree.FileID) []byte {
+	if id == 0 {
+		return dst
+	}
+	return append(w.AppendPath(dst, w.Parent(id)), "/"+w.nodes[id].name...)
+}
+
+func (w *world) Last() tree.FileID                 { return tree.FileID(len(w.nodes) - 1) }
+func (w *world) Named(tree.FileID) bool            { return true }
+func (w *world) Parent(id tree.FileID) tree.FileID { return w.nodes[id].parent }
+func (w *world) IsDir(id tree.FileID) bool         { return w.nodes[id].isDir }
+func (w *world) Inode(id tree.FileID) uint64       { return uint64(id) }
+func (w *world) Server(tree.FileID) uint32         { return 2 }
+func (w *world) Exports() []model.Export           { return nil }
+func (w *world) Host(id model.HostID) netip.Addr {
+	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
+}
+
+// call is an answered call, waited for from at until at+took.
+func call(file tree.FileID, kind decode.Kind, cause model.Cause, at, took int64) *model.Event {
+	return &model.Event{
+		Start: epoch + at, End: epoch + at + took, Wait: took, Marks: model.Timed | model.Waited,
+		Client: 1, Server: 2, File: file, Program: decode.NFS, Version: 3,
+		Proc: decode.Proc(kind), Kind: kind, Cause: cause, Status: decode.OK,
+	}
+}
+
+func getAttr(file tree.FileID, at, took int64) *model.Event {
+	return call(file, decode.KindGetAttr, model.Expired, at, took)
+}
+
+// picture draws the columns in which a lane is active.
+func picture(lane Lane, from, to int64, columns int) string {
+	out := ""
+	for _, column := range lane.Columns(from, to, columns) {
+		out += map[bool]string{true: "#", false: "."}[column.Active]
+	}
+	return out
+}
+
+func waitOf(lane Lane) (sum float64) {
+	for _, s := range lane {
+		sum += s.Wait
+	}
+	return sum
+}

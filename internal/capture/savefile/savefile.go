@@ -1,0 +1,157 @@
+// Package savefile keeps a copy of a capture as pcapng.
+package savefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/gopacket/gopacket"
+	"github.com/gopacket/gopacket/layers"
+	"github.com/gopacket/gopacket/pcapgo"
+
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/system/privilege"
+)
+
+const private = 0o600
+
+// File is a capture being saved. It grows only by whole blocks, so that it can
+// be read at any time. After a failure it takes no more packets.
+type File struct {
+	// Failed, if set, is told at once of the failure that ends the saving.
+	Failed func(error)
+
+	file    *os.File
+	pending bytes.Buffer
+	writer  *pcapgo.NgWriter // into pending; nil until the first link type is known
+	links   map[uint32]int   // link type to interface number
+	size    int64            // of the whole blocks in the file
+	err     error
+}
+
+// Create empties or makes a file that only its owner can read. A device or a
+// pipe is left as it is. owner may be nil.
+func Create(path string, owner *privilege.Account) (*File, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
+	if err != nil {
+		return nil, describe(path, err)
+	}
+	if err := claim(file, owner); err != nil {
+		_ = file.Close() // nothing was written
+		return nil, describe(path, err)
+	}
+	return &File{file: file, links: map[uint32]int{}}, nil
+}
+
+func claim(file *os.File, owner *privilege.Account) error {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	if info.Mode().Perm() != private {
+		if err := file.Chmod(private); err != nil {
+			return fmt.Errorf("it cannot be made private: %w", cause(err))
+		}
+	}
+	// A link must not hand over a file that the user never named.
+	if named, err := os.Lstat(file.Name()); err == nil && os.SameFile(named, info) {
+		owner.Give(file)
+	}
+	return file.Truncate(0)
+}
+
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func describe(path string, err error) error {
+	return fmt.Errorf("cannot write %s: %w", path, cause(err))
+}
+
+// Declare writes the header for a link type, so that the file is a capture even
+// before its first packet.
+func (f *File) Declare(link uint32) {
+	f.interfaceOf(link)
+	f.flush()
+}
+
+func (f *File) interfaceOf(link uint32) int {
+	id, known := f.links[link]
+	if known {
+		return id
+	}
+	var err error
+	description := pcapgo.NgInterface{LinkType: layers.LinkType(link), TimestampResolution: 9}
+	if f.writer == nil {
+		section := pcapgo.NgSectionInfo{OS: runtime.GOOS, Application: "nfssniff"}
+		f.writer, err = pcapgo.NewNgWriterInterface(&f.pending, description, pcapgo.NgWriterOptions{SectionInfo: section})
+	} else {
+		id, err = f.writer.AddInterface(description)
+	}
+	f.check(err)
+	f.links[link] = id
+	return id
+}
+
+func (f *File) add(p *capture.Packet) {
+	id := f.interfaceOf(p.Link)
+	if f.err != nil {
+		return
+	}
+	f.check(f.writer.WritePacket(gopacket.CaptureInfo{
+		Timestamp:      time.Unix(0, p.Time),
+		CaptureLength:  len(p.Data),
+		Length:         max(p.Length, len(p.Data)),
+		InterfaceIndex: id,
+	}, p.Data))
+}
+
+func (f *File) flush() {
+	if f.err != nil || f.writer == nil {
+		return
+	}
+	if f.check(f.writer.Flush()); f.pending.Len() == 0 {
+		return
+	}
+	n, err := f.pending.WriteTo(f.file)
+	if err != nil {
+		_ = f.file.Truncate(f.size) // takes off a part of a block, unless this is a device
+		f.check(err)
+		return
+	}
+	f.size += n
+}
+
+// finish adds the drop statistics and closes the file.
+func (f *File) finish(stats capture.Stats, last int64) {
+	if f.writer == nil {
+		f.interfaceOf(uint32(layers.LinkTypeRaw))
+	}
+	if f.err == nil && stats.DropsKnown {
+		f.check(f.writer.WriteInterfaceStats(0, pcapgo.NgInterfaceStatistics{
+			LastUpdate:      time.Unix(0, last),
+			PacketsReceived: pcapgo.NgNoValue64,
+			PacketsDropped:  stats.Dropped,
+		}))
+	}
+	f.flush()
+	f.check(f.file.Close())
+}
+
+func (f *File) check(err error) {
+	if err == nil || f.err != nil {
+		return
+	}
+	f.err = fmt.Errorf("%w; later packets are analysed but not saved", describe(f.file.Name(), err))
+	if f.Failed != nil {
+		f.Failed(f.err)
+	}
+}

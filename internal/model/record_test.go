@@ -1,0 +1,128 @@
+package model_test
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+)
+
+type event struct {
+	model.Event
+	path string
+}
+
+// record is a sink that keeps everything.
+type record struct {
+	engine *model.Engine
+	events []event
+	folded []string
+}
+
+func (r *record) Event(ev *model.Event) {
+	r.events = append(r.events, event{*ev, string(r.engine.AppendPath(nil, ev))})
+}
+
+func (r *record) Fold(file, _ tree.FileID, _ []model.ViewID) {
+	r.folded = append(r.folded, r.engine.Tree().Path(file))
+}
+
+func mounted(tb testing.TB, text string) model.Options {
+	tb.Helper()
+	options, err := mount.Parse(text)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return model.Options{Mount: options, WaitForNames: true}
+}
+
+// run returns the events in the order sent, having checked what holds for any capture.
+func run(tb testing.TB, source capture.Source, options model.Options) *record {
+	tb.Helper()
+	r := modeltest.Run(tb, source, options, func(e *model.Engine) *record { return &record{engine: e} })
+	slices.SortFunc(r.events, func(a, b event) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq)) })
+	checkWaitIsAUnion(tb, r.events)
+	checkFlushesCoverWrites(tb, r.events)
+	return r
+}
+
+func checkWaitIsAUnion(tb testing.TB, events []event) {
+	tb.Helper()
+	var shares, union int64
+	until := map[model.HostID]int64{}
+	for _, ev := range events {
+		shares += ev.Wait
+		if ev.Is(model.Waited) && ev.Until > until[ev.Client] {
+			union += ev.Until - max(ev.Start, until[ev.Client])
+			until[ev.Client] = ev.Until
+		}
+	}
+	// A call that took long to send can be met after time has moved past its start.
+	if rounding := int64(len(events)); shares > union+rounding || shares < union-union/100-rounding {
+		tb.Errorf("the shares add up to %d ns, but the clients waited for %d", shares, union)
+	}
+}
+
+func checkFlushesCoverWrites(tb testing.TB, events []event) {
+	tb.Helper()
+	var writes, inFlushes uint32
+	for _, ev := range events {
+		if ev.Kind == decode.KindWrite && ev.File != 0 {
+			writes++
+		}
+		inFlushes += ev.Flush.Writes
+	}
+	if writes != inFlushes {
+		tb.Errorf("%d WRITEs, but %d in flushes", writes, inFlushes)
+	}
+}
+
+// describe joins what word says of each event of a kind, leaving out empty words.
+func (r *record) describe(kind decode.Kind, word func(*event) string) string {
+	var words []string
+	for i := range r.events {
+		if ev := &r.events[i]; ev.Kind == kind && word(ev) != "" {
+			words = append(words, word(ev))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// lab is a capture with one server and one client that has mounted it.
+type lab struct {
+	*wiretest.Capture
+	*wiretest.Client
+	server *wiretest.Server
+}
+
+func newLab() lab {
+	c := wiretest.New()
+	server := c.Server("192.0.2.1", "/export")
+	return lab{c, server.Mount("192.0.2.11"), server}
+}
+
+type scenario struct {
+	name, mount, want string
+	play              func(l lab)
+}
+
+func runScenarios(t *testing.T, kind decode.Kind, word func(*event) string, scenarios []scenario) {
+	t.Helper()
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			l := newLab()
+			s.play(l)
+			if got := run(t, l.Source(), mounted(t, s.mount)).describe(kind, word); got != s.want {
+				t.Errorf("got  %s\nwant %s", got, s.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,121 @@
+package model_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// trueCause is the cause that the kernel's record of the system call implies.
+func trueCause(capture string, rpc sample.RPC) model.Cause {
+	switch rpc.Proc + " " + rpc.Syscall {
+	case "WRITE close", "WRITE utime":
+		return model.Close
+	case "WRITE fsync", "WRITE write":
+		return model.Sync
+	case "WRITE none":
+		return model.Background
+	case "GETATTR open":
+		return model.Open
+	case "GETATTR stat":
+		if strings.HasSuffix(capture, "stat-noac") {
+			return model.Uncached
+		}
+		return model.Expired
+	}
+	return model.NoCause
+}
+
+func TestCausesAgreeWithTheKernel(t *testing.T) {
+	// An NFSv4 READ or READDIR brings no attributes, so the next GETATTR fits no cause.
+	forAccessTime := map[string]int{
+		"v40-untar-du": 20, "v42-untar-du": 20, "v42-open-cto": 3, "v42-open-nocto": 3, "v42-open-delegated": 33,
+		"v42-namespace": 1,
+	}
+	for _, name := range sample.Names() {
+		if name == "du-actimeo10" {
+			continue // not mounted with the default timeouts
+		}
+		t.Run(name, func(t *testing.T) {
+			truth := sample.Truth(t, name)
+			var known, wrong, unexplained int
+			for _, ev := range run(t, modeltest.Sample(t, name), mounted(t, "")).events {
+				want := trueCause(name, truth[ev.XID])
+				switch {
+				case want == model.NoCause || ev.Program != decode.NFS:
+				case ev.Status == decode.Encrypted:
+					if ev.Cause != model.NoCause {
+						t.Errorf("frame %d is encrypted, but has the cause %s", ev.Frame, ev.Cause)
+					}
+				case ev.Kind == decode.KindGetAttr && ev.Cause == model.NoCause && ev.Version == 4:
+					unexplained++
+				case ev.Cause != want:
+					wrong++
+					fallthrough
+				default:
+					known++
+				}
+			}
+			if unexplained != forAccessTime[name] {
+				t.Errorf("%d GETATTRs have no cause, want %d", unexplained, forAccessTime[name])
+			}
+			// An open of a file whose attributes have expired is rightly called expired.
+			if wrong > 2+known/10 {
+				t.Errorf("%d of %d causes differ", wrong, known)
+			}
+		})
+	}
+}
+
+type discard struct{}
+
+func (discard) Event(*model.Event)                      {}
+func (discard) Fold(_, _ tree.FileID, _ []model.ViewID) {}
+
+// replayer returns a function that gives one engine a capture again and again.
+func replayer(tb testing.TB, name string) (replay func(), calls int) {
+	tb.Helper()
+	batch := modeltest.Messages(tb, modeltest.Sample(tb, name))
+	engine := model.New(model.Options{Mount: mount.Default(), Alternatives: []mount.Options{mount.Default()}}, discard{})
+	for _, m := range batch.Messages {
+		if m.Kind == exchange.Call {
+			calls++
+		}
+	}
+	return func() {
+		engine.Consume(batch)
+		for i := range batch.Messages {
+			batch.Messages[i].Time += 100e9
+		}
+	}, calls
+}
+
+func TestCallsOnKnownFilesAllocateNothing(t *testing.T) {
+	for _, name := range []string{"du-all", "untar-async", "v42-untar-du"} {
+		replay, calls := replayer(t, name)
+		replay()
+		replay()
+		if allocations := testing.AllocsPerRun(3, replay); allocations > 0 {
+			t.Errorf("%s: %v allocations for %d calls", name, allocations, calls)
+		}
+	}
+}
+
+func BenchmarkEngine(b *testing.B) {
+	for _, name := range []string{"du-all", "untar-async"} {
+		b.Run(name, func(b *testing.B) {
+			replay, calls := replayer(b, name)
+			for b.Loop() {
+				replay()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*calls), "ns/call")
+		})
+	}
+}

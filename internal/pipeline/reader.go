@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+const (
+	// Batches are large enough that waking the other goroutine costs little.
+	batches       = 4
+	batchMessages = 2048
+	batchBytes    = 512 << 10
+
+	// streamBatches let the reader go on emptying the kernel's ring while the analysis pauses.
+	streamBatches = 24
+
+	// maxDelay is how long the messages of a stream may wait for their batch to fill.
+	maxDelay = 100 * time.Millisecond
+	// cancelPackets is how many packets are read between looks at the context.
+	cancelPackets = 1024
+)
+
+// status is what the reading side knows. It travels with the batches, so the
+// reader and the engine share nothing else.
+type status struct {
+	origin  int64
+	capture capture.Stats   // for a file, only in the last batch
+	health  exchange.Health // likewise
+
+	interrupted bool
+	err         error
+}
+
+// load is a batch with the status after its last packet.
+type load struct {
+	exchange.Batch
+	status status
+}
+
+// reader turns packets into batches, on a goroutine of its own.
+//
+// A stream can keep that goroutine waiting, so a second one, watch, hands over
+// part-filled batches and ends the read on cancellation. The reading goroutine
+// holds mu except while it waits for a stream, so files pay for no locking.
+type reader struct {
+	input       Input
+	maxMessages int
+	full, free  chan *load // full is closed after the last load
+
+	mu          sync.Mutex
+	tracker     *exchange.Tracker
+	current     *load
+	status      status
+	statsAreOld bool
+	ended       bool
+}
+
+// startReader begins to read. The caller must receive from full until it is
+// closed, and return each load to free.
+func startReader(ctx context.Context, input Input, progress *capture.Progress, maxMessages int) *reader {
+	loads := batches
+	if input.Stream {
+		loads = streamBatches
+	}
+	r := &reader{
+		input:       input,
+		maxMessages: maxMessages,
+		full:        make(chan *load, loads),
+		free:        make(chan *load, loads),
+		tracker:     exchange.NewTracker(),
+		current:     new(load),
+	}
+	for range loads - 1 {
+		r.free <- new(load)
+	}
+	go r.run(ctx, progress)
+	if input.Stream {
+		go r.watch(ctx)
+	}
+	return r
+}
+
+func (r *reader) run(ctx context.Context, progress *capture.Progress) {
+	source, err := r.input.Open(progress)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err == nil {
+		err = capture.Guard(r.input.String(), func() error { return r.readPackets(ctx, source) })
+		r.status.capture = source.Stats()
+		err = errors.Join(err, source.Close())
+	}
+	r.status.err = err
+	r.end()
+}
+
+func (r *reader) readPackets(ctx context.Context, source capture.Source) error {
+	var p capture.Packet
+	for count := 0; !r.ended; count++ {
+		if count%cancelPackets == 0 && ctx.Err() != nil {
+			r.status.interrupted = true
+			break
+		}
+		if err := r.next(source, &p); r.ended || err != nil && errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if count == 0 {
+			r.status.origin = p.Time
+		}
+		batch := &r.current.Batch
+		r.tracker.Packet(&p, batch)
+		heartbeat := p.Data == nil
+		if heartbeat || r.statsAreOld {
+			r.status.capture, r.statsAreOld = source.Stats(), false
+		}
+		if heartbeat || len(batch.Messages) >= r.maxMessages || len(batch.Bytes) >= batchBytes {
+			r.handOver()
+		}
+	}
+	return nil
+}
+
+func (r *reader) next(source capture.Source, p *capture.Packet) error {
+	if !r.input.Stream {
+		return source.Next(p)
+	}
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	return source.Next(p)
+}
+
+func (r *reader) watch(ctx context.Context) {
+	ticker := time.NewTicker(maxDelay)
+	defer ticker.Stop()
+	for ended := false; !ended; {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+		r.mu.Lock()
+		if ctx.Err() != nil {
+			r.status.interrupted = true
+			r.end()
+		} else if !r.ended {
+			r.statsAreOld = true // only the reading goroutine may ask the source
+			r.handOver()
+		}
+		ended = r.ended
+		r.mu.Unlock()
+	}
+}
+
+func (r *reader) handOver() {
+	if r.input.Stream {
+		r.status.health = r.tracker.Health()
+	}
+	r.current.status = r.status
+	r.full <- r.current
+	r.current = <-r.free
+	r.current.Reset()
+}
+
+// end hands over the last load, once.
+func (r *reader) end() {
+	if r.ended {
+		return
+	}
+	r.ended = true
+	if r.status.err == nil { // or else it may have stopped half-way through a packet
+		r.tracker.Finish(&r.current.Batch)
+		r.status.health = r.tracker.Health()
+	}
+	r.current.status = r.status
+	r.full <- r.current
+	close(r.full)
+}

@@ -1,0 +1,240 @@
+package calllist
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+type fakeEngine struct {
+	horizon int64
+	path    string
+	ops     []decode.Proc
+}
+
+func (e *fakeEngine) AppendPath(dst []byte, _ *model.Event) []byte { return append(dst, e.path...) }
+func (e *fakeEngine) Horizon() int64                               { return e.horizon }
+func (e *fakeEngine) Host(id model.HostID) netip.Addr {
+	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
+}
+
+func (e *fakeEngine) Operations(*model.Event) []decode.Proc { return e.ops }
+
+func atZero() int64 { return 0 }
+
+type recorder struct {
+	rows []Row
+	err  error
+}
+
+func (r *recorder) Write(row *Row) error {
+	r.rows = append(r.rows, *row)
+	r.rows[len(r.rows)-1].Path = slices.Clone(row.Path)
+	return r.err
+}
+
+func (r *recorder) Flush() error { return nil }
+func (r *recorder) End() error   { return nil }
+
+func TestRowsComeInTheOrderSent(t *testing.T) {
+	const events, lateness = 5000, 300
+	random := rand.New(rand.NewPCG(1, 2))
+	engine, out := new(fakeEngine), new(recorder)
+	list := New(engine, atZero, out)
+	for i := range int64(events) {
+		list.Event(&model.Event{Start: i + random.Int64N(lateness), Frame: random.Uint64N(3), Seq: random.Uint64()})
+		list.Event(&model.Event{Marks: model.Stall})
+		engine.horizon = i
+		list.Release()
+	}
+	if held := events - len(out.rows); held > 2*lateness {
+		t.Errorf("%d rows are held", held)
+	}
+	if err := list.Finish(); err != nil {
+		t.Fatal(err)
+	}
+	sorted := slices.IsSortedFunc(out.rows, func(a, b Row) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.seq, b.seq))
+	})
+	if !sorted || len(out.rows) != events || list.Written() != events || list.OutOfOrder() != 0 {
+		t.Errorf("sorted: %v, with %d rows, %d out of order", sorted, len(out.rows), list.OutOfOrder())
+	}
+}
+
+func TestShelvedRowsComeBackWholeAndInOrder(t *testing.T) {
+	const events = 20_000
+	ops := []decode.Proc{write.Proc, write.Proc}
+	// The second spread has more slots than the shelf keeps.
+	for _, spread := range []int64{50 << slotBits, 10 * maxSlots << slotBits} {
+		random := rand.New(rand.NewPCG(1, 2))
+		engine, out := new(fakeEngine), new(recorder)
+		background := InBackground(out)
+		list := New(engine, atZero, background)
+		pathOf := func(frame uint64) string { return strings.Repeat(string(rune('a'+frame%26)), int(frame%600)) }
+		for frame := range uint64(events) {
+			engine.path, engine.ops = pathOf(frame), nil
+			if frame%3 == 0 {
+				engine.ops = ops
+			}
+			list.Event(&model.Event{Start: random.Int64N(spread), Frame: frame})
+		}
+		if err := errors.Join(list.Finish(), background.Close()); err != nil || len(out.rows) != events || list.OutOfOrder() != 0 {
+			t.Fatalf("%v, with %d rows, %d out of order", err, len(out.rows), list.OutOfOrder())
+		}
+		for _, row := range out.rows {
+			if string(row.Path) != pathOf(row.Frame) || (row.Ops != nil) != (row.Frame%3 == 0) {
+				t.Fatalf("frame %d has %q and %v", row.Frame, row.Path, row.Ops)
+			}
+		}
+	}
+}
+
+func TestCloseReturnsTheLastWritesError(t *testing.T) {
+	background := InBackground(&recorder{err: io.ErrShortWrite})
+	if err := errors.Join(background.Write(new(Row)), background.Flush(), background.Close()); !errors.Is(err, io.ErrShortWrite) {
+		t.Error(err)
+	}
+}
+
+func TestRowCapWritesEarlyAndCounts(t *testing.T) {
+	out := new(recorder)
+	list := New(new(fakeEngine), atZero, out)
+	list.maxRows = 2
+	for _, start := range []int64{5, 6, 7, 8, 1, 2} {
+		list.Event(&model.Event{Start: start})
+	}
+	if len(out.rows) != 4 || list.Finish() != nil || len(out.rows) != 6 || list.OutOfOrder() != 2 {
+		t.Errorf("%d rows, %d out of order", len(out.rows), list.OutOfOrder())
+	}
+}
+
+func TestLongPathsAreCapped(t *testing.T) {
+	list := New(&fakeEngine{path: strings.Repeat("x", 1<<20)}, atZero, NewJSON(io.Discard))
+	for start := range int64(70) {
+		list.Event(&model.Event{Start: start})
+	}
+	if list.pathBytes > maxPathBytes || list.Written() != 6 {
+		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written())
+	}
+}
+
+func TestWriteErrorStopsTheList(t *testing.T) {
+	out := &recorder{err: io.ErrClosedPipe}
+	list := New(new(fakeEngine), atZero, out)
+	list.Event(new(model.Event))
+	list.Event(new(model.Event))
+	if err := list.Finish(); !errors.Is(err, io.ErrClosedPipe) || len(out.rows) != 1 {
+		t.Errorf("%v after %d rows", err, len(out.rows))
+	}
+}
+
+var write = model.Event{
+	Start: 1_800_000_005_000_000_001, End: 1_800_000_005_001_500_001, Shift: 5e9, Wait: 750_000,
+	Frame: 12, Offset: 4096, XID: 0x0ae06693, UID: 1000, Client: 11, Server: 1, Bytes: 256,
+	Program: decode.NFS, Version: 3, Proc: 1<<27 | 3<<20 | 7, Kind: decode.KindWrite,
+	Marks: model.Timed | model.HasUID, Cause: model.Sync, Resends: 1,
+}
+
+var unanswered = model.Event{
+	Start: 1_800_000_006e9, Frame: 1234567, Program: decode.Mount, Version: 3, Proc: 2<<27 | 3<<20,
+	Status: decode.NoReply, Outcome: exchange.CutOff, Marks: model.UDP,
+}
+
+func format(t *testing.T, newWriter func(io.Writer) Writer) string {
+	t.Helper()
+	var text strings.Builder
+	engine := &fakeEngine{path: "/export/caf\xe9\n\"é"}
+	list := New(engine, func() int64 { return 1_800_000_000e9 }, newWriter(&text))
+	list.Event(&write)
+	engine.path = ""
+	list.Event(&unanswered)
+	if err := list.Finish(); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestJSON(t *testing.T) {
+	want := `{"xid":"0x0ae06693","program":"nfs","version":3,"minor_version":null,"proc":"WRITE","ops":["WRITE"],"status":"OK","time":1800000000.000000001,` +
+		`"seconds":0.001500,"client":"192.0.2.11","server":"192.0.2.1","path":"/export/caf\\xe9\n\"é","cause":"sync",` +
+		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":12,"uid":1000,"bytes":256,"offset":4096,"wait":0.000750,` +
+		`"resends":1,"outcome":"answered","transport":"tcp"}` + "\n" +
+		`{"xid":"0x00000000","program":"mount","version":3,"minor_version":null,"proc":"NULL","ops":["NULL"],"status":null,"time":1800000006.000000,` +
+		`"seconds":null,"client":null,"server":null,"path":null,"cause":null,` +
+		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":1234567,"uid":null,"bytes":null,"offset":null,"wait":0.000000,` +
+		`"resends":0,"outcome":"cut-off","transport":"udp"}` + "\n"
+	if got := format(t, NewJSON); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestTextWidensAndRepeatsItsHeadings(t *testing.T) {
+	want := `      TIME    TOOK ms   FRAME  CLIENT      SERVER     PROC             STATUS    CAUSE       PATH
+  5.000000      1.500      12  192.0.2.11  192.0.2.1  WRITE            OK        sync        /export/caf\xe9\n"é  256 B at 4096  resent x1
+      TIME    TOOK ms    FRAME  CLIENT      SERVER     PROC             STATUS    CAUSE       PATH
+  6.000000          -  1234567  -           -          mount.NULL       -         -           -  no reply: cut-off
+`
+	if got := format(t, func(w io.Writer) Writer { return NewText(w, Style{}) }); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestSecondsAreExact(t *testing.T) {
+	for nanos, want := range map[int64]string{0: "0.000000", -1: "-0.000000001", -1.5e9: "-1.500000", 1e9 + 10: "1.000000010"} {
+		if got := string(appendSeconds(nil, nanos)); got != want {
+			t.Errorf("%d: got %s, want %s", nanos, got, want)
+		}
+	}
+}
+
+// steadyList returns a function that adds a row to a list that holds many.
+func steadyList(out Writer) (addRow func()) {
+	const held = 10_000
+	engine, ev := &fakeEngine{path: "/export/vol56/test/input1/pci4/a.c"}, write
+	list := New(engine, atZero, out)
+	addRow = func() {
+		ev.Start, ev.End = ev.Start+1, ev.End+1
+		engine.horizon = ev.Start - held
+		list.Event(&ev)
+		list.Release()
+	}
+	for range 2 * held {
+		addRow()
+	}
+	return addRow
+}
+
+func writers() map[string]Writer {
+	return map[string]Writer{
+		"json": NewJSON(io.Discard), "text": NewText(io.Discard, Style{Color: true}),
+		"csv": NewCSV(io.Discard), "parquet": NewParquet(io.Discard),
+	}
+}
+
+func TestRowsDoNotAllocate(t *testing.T) {
+	for name, out := range writers() {
+		if n := testing.AllocsPerRun(1000, steadyList(out)); n != 0 {
+			t.Errorf("%s: %v allocations a row", name, n)
+		}
+	}
+}
+
+func BenchmarkRow(b *testing.B) {
+	for name, out := range writers() {
+		b.Run(name, func(b *testing.B) {
+			addRow := steadyList(out)
+			for b.Loop() {
+				addRow()
+			}
+		})
+	}
+}

@@ -1,0 +1,183 @@
+package htmlreport
+
+import (
+	"cmp"
+	"net/netip"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze/chart"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/dialect"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render"
+)
+
+const defaultListed, maxListed = 10, 500
+
+// data is what the script gets: Data in page/model.js describes each field. It is
+// in columns, and in differences where those are shorter, to keep the page small.
+type data struct {
+	From    int64      `json:"from"`
+	To      int64      `json:"to"`
+	Fastest int64      `json:"fastest"`
+	Slowest int64      `json:"slowest"`
+	Clients int        `json:"clients"`
+	Sort    string     `json:"sort"`
+	Listed  int        `json:"listed"`
+	Works   []workData `json:"works"`
+	Calls   []string   `json:"calls"`
+	Spots   []spot     `json:"spots"`
+	Rows    rowData    `json:"rows"`
+	Marks   markData   `json:"marks"`
+}
+
+type workData struct {
+	Letter string `json:"letter"`
+	Label  string `json:"label"`
+	Key    string `json:"key"`
+}
+
+type rowData struct {
+	Name    []string `json:"name"`
+	Kind    []int    `json:"kind"`
+	Parent  []int    `json:"parent"`
+	Marks   []int    `json:"marks"`
+	Wait    []int64  `json:"wait"`
+	Calls   []uint64 `json:"calls"`
+	Files   []uint64 `json:"files"`
+	Read    []uint64 `json:"read"`
+	Written []uint64 `json:"written"`
+}
+
+type markData struct {
+	From    []int64  `json:"from"`
+	Length  []int64  `json:"length"`
+	Wait    []int64  `json:"wait"`
+	Slowest []int64  `json:"slowest"`
+	Frame   []int64  `json:"frame"`
+	Work    []int    `json:"work"`
+	Call    []int    `json:"call"`
+	Bytes   []uint64 `json:"bytes"`
+	Calls   []uint32 `json:"calls"`
+	Untimed []uint32 `json:"untimed"`
+	Latency []int64  `json:"latency"`
+}
+
+func micros(nanos int64) int64 { return (nanos + 500) / 1000 }
+
+func (d *data) widenScale(fastest, slowest int64) {
+	if slowest > 0 {
+		d.Fastest, d.Slowest = min(cmp.Or(d.Fastest, fastest), fastest), max(d.Slowest, slowest)
+	}
+}
+
+// encoder turns a chart into data.
+type encoder struct {
+	*data
+	result      *pipeline.Result
+	address     func(model.HostID) netip.Addr
+	calls       map[chart.Call]int
+	from, frame int64 // of the last mark
+}
+
+func newData(drawn *chart.Chart, r *pipeline.Result, view summary.View, address func(model.HostID) netip.Addr) *data {
+	e := encoder{result: r, address: address, calls: map[chart.Call]int{}, data: &data{
+		From: micros(r.Summary.From - r.Origin), To: micros(r.Summary.To - r.Origin), Clients: max(len(r.Summary.Clients), 1),
+		Sort: view.Sort.String(), Listed: min(cmp.Or(view.Top, defaultListed), maxListed),
+	}}
+	for work := range summary.Works {
+		letter, label, key := render.WorkWords(work)
+		e.Works = append(e.Works, workData{letter, label, key})
+	}
+	for i := range drawn.Rows {
+		e.addRow(&drawn.Rows[i], i)
+	}
+	return e.data
+}
+
+func (e *encoder) addRow(row *chart.Row, at int) {
+	d := &e.Rows
+	d.Name = append(d.Name, safe.Text(e.rowName(row, at)))
+	d.Kind = append(d.Kind, int(row.Kind))
+	d.Parent = append(d.Parent, at-row.Parent)
+	d.Marks = append(d.Marks, len(row.Marks))
+	d.Wait = append(d.Wait, row.Wait)
+	d.Calls = append(d.Calls, row.Calls)
+	d.Files = append(d.Files, row.Files)
+	d.Read = append(d.Read, row.Read)
+	d.Written = append(d.Written, row.Written)
+	for i := range row.Marks {
+		e.addMark(&row.Marks[i])
+	}
+}
+
+func (e *encoder) rowName(row *chart.Row, at int) string {
+	name := row.Name
+	switch {
+	case at == 0:
+		return ""
+	case row.Kind == chart.Itself:
+		return "(the directory itself)"
+	case row.Kind == chart.NoFile:
+		return "(no known file)"
+	case row.Kind == chart.Others && row.Files+row.Directories == 0:
+		return "(earlier calls of other rows)"
+	case row.Kind == chart.Others:
+		return "(others: " + render.CountFiles(row.Totals) + ")"
+	case row.Kind != chart.File && !strings.HasSuffix(name, "/"):
+		name += "/"
+	}
+	if row.Parent == 0 && len(e.result.Summary.Servers) > 1 {
+		return render.HostName(e.address(row.Server)) + ":" + name
+	}
+	return name
+}
+
+func (e *encoder) addMark(m *chart.Mark) {
+	d := &e.Marks
+	from, length, slowest := micros(m.From-e.result.Origin), micros(m.To-m.From), micros(m.Slowest)
+	d.From = append(d.From, from-e.from)
+	d.Length = append(d.Length, length)
+	d.Wait = append(d.Wait, length-micros(m.Wait))
+	d.Slowest = append(d.Slowest, length-slowest)
+	d.Latency = append(d.Latency, micros(m.Latency)-slowest)
+	d.Frame = append(d.Frame, int64(m.Frame)-e.frame)
+	d.Work = append(d.Work, int(m.Work))
+	d.Call = append(d.Call, e.callIndex(m.Call))
+	d.Bytes = append(d.Bytes, m.Bytes)
+	d.Calls = append(d.Calls, m.Calls)
+	d.Untimed = append(d.Untimed, m.Calls-m.Timed)
+	if m.Timed > 0 {
+		e.widenScale(max(micros(m.Latency/int64(m.Timed)), 1), max(slowest, 1))
+	}
+	e.from, e.frame = from, int64(m.Frame)
+}
+
+func (e *encoder) callIndex(call chart.Call) int {
+	index, known := e.calls[call]
+	if !known {
+		index = len(e.Calls)
+		e.calls[call], e.Calls = index, append(e.Calls, e.callName(call))
+	}
+	return index
+}
+
+func (e *encoder) callName(call chart.Call) string {
+	if call == (chart.Call{}) {
+		return "no connection"
+	}
+	name := call.Proc.String()
+	if call.Program != decode.NFS {
+		name = strings.ToUpper(call.Program.String()) + " " + name
+	}
+	if call.Status.Failed() {
+		name += " → " + dialect.StatusName(call.Program, call.Version, call.Status)
+	}
+	if len(e.result.Summary.Clients) > 1 {
+		name += ", client " + render.HostName(e.address(call.Client))
+	}
+	return name
+}

@@ -1,0 +1,104 @@
+// Package htmlreport writes reports and comparisons as one self-contained page.
+// Its words are render's, and its timelines are drawn by the script in page/.
+package htmlreport
+
+import (
+	"fmt"
+	"io"
+	"net/netip"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/chart"
+	"github.com/nfssniff/nfssniff/internal/analyze/compare"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render"
+)
+
+// The captures of a page share these, which keep it near 5 MB.
+const maxMarks, maxFiles = 100_000, 25_000
+
+const namedInputs = 3
+
+// Page gathers captures. Give Observe to the analysis of each, and then Add its result.
+type Page struct {
+	view     summary.View
+	limits   chart.Limits
+	wanted   int
+	captures []*capture
+
+	// These belong to the analysis under way.
+	recorder *chart.Recorder
+	address  func(model.HostID) netip.Addr
+}
+
+// capture is what the template shows of one input.
+type capture struct {
+	*render.Words
+	ID, Name, Began string
+	FindingSpots    []spot // one for each of Findings
+	RunSpots        []spot // one for each row of Runs, below the heading
+	LeftOut         []string
+	Merged          bool // a mark may be several calls
+	Legend          []legendItem
+	Data            *data // nil if there is nothing to draw
+
+	origin int64
+	runs   runs.List
+}
+
+// NewPage returns a page for so many captures.
+func NewPage(captures int, view summary.View) *Page {
+	return &Page{view: view, wanted: captures, limits: chart.Limits{Marks: maxMarks / captures, Files: maxFiles / captures}}
+}
+
+// Observe is one of pipeline.ReportOptions.Observers.
+func (p *Page) Observe(engine *model.Engine) model.Sink {
+	p.recorder, p.address = chart.NewRecorder(engine.Tree(), p.limits, p.view.Sort), engine.Host
+	return p.recorder
+}
+
+// Add takes the result of the analysis that was last observed, and reports whether the page has all its captures.
+func (p *Page) Add(r *pipeline.Result) (full bool) {
+	c := &capture{
+		Words: render.Describe(r), ID: fmt.Sprint("capture", len(p.captures)+1), Name: inputsName(r.Inputs),
+		Began:  time.Unix(0, r.Origin).UTC().Format("2006-01-02 15:04:05.000 MST"),
+		origin: r.Origin, runs: r.Runs,
+	}
+	if drawn := p.recorder.Chart(namedFiles(r)); len(drawn.Rows) > 1 {
+		c.Data = newData(drawn, r, p.view, p.address)
+		c.Legend, c.LeftOut, c.Merged = legend(drawn), leftOut(drawn, r.Engine), drawn.Step > 0
+		c.addFindingSpots(r, drawn, p.recorder)
+		c.addRunSpots()
+	}
+	p.captures, p.recorder, p.address = append(p.captures, c), nil, nil
+	return len(p.captures) == p.wanted
+}
+
+// inputsName is short enough for a title.
+func inputsName(inputs []string) string {
+	var names []string
+	for _, input := range inputs[:min(len(inputs), namedInputs)] {
+		if input == "-" {
+			input = "standard input"
+		}
+		names = append(names, filepath.Base(input))
+	}
+	if more := len(inputs) - len(names); more > 0 {
+		names = append(names, "and "+units.Count(more)+" more")
+	}
+	return strings.Join(names, ", ")
+}
+
+// WriteReport writes a report for each capture.
+func (p *Page) WriteReport(w io.Writer) error { return p.write(w, nil) }
+
+// WriteDiff writes a comparison, and the timelines of the one or two captures that it was made from.
+func (p *Page) WriteDiff(w io.Writer, c *compare.Comparison) error {
+	return p.write(w, newDiff(c, p.captures))
+}

@@ -1,0 +1,102 @@
+package htmlreport
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/chart"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render"
+)
+
+// spot is a time range, and perhaps some files, that a click shows in a capture's timelines.
+type spot struct {
+	Capture string `json:"-"`
+	Index   int    `json:"-"` // in data.Spots
+	Extent  string `json:"-"` // its files and time, in words
+
+	Caption string `json:"caption"`
+	From    int64  `json:"from"`
+	To      int64  `json:"to"`
+	Rows    []int  `json:"rows,omitempty"` // none for all
+}
+
+// namedFiles are those that the findings name, and so must have rows.
+func namedFiles(r *pipeline.Result) []tree.FileID {
+	var files []tree.FileID
+	for _, f := range r.Findings {
+		for _, example := range f.Examples {
+			files = append(files, example.File)
+		}
+	}
+	return files
+}
+
+func (c *capture) addSpot(s spot) spot {
+	s.Capture, s.Index = c.ID, len(c.Data.Spots)
+	s.From, s.To = micros(s.From-c.origin), micros(s.To-c.origin)
+	c.Data.Spots = append(c.Data.Spots, s)
+	return s
+}
+
+func (c *capture) during(from, to int64) string {
+	return fmt.Sprintf("from %.3f s to %.3f s", units.Seconds(from-c.origin), units.Seconds(to-c.origin))
+}
+
+func (c *capture) addFindingSpots(r *pipeline.Result, drawn *chart.Chart, recorder *chart.Recorder) {
+	for i, group := range c.Findings {
+		s, files := spot{From: group.Findings[0].From}, map[tree.FileID]bool{}
+		for _, view := range r.ViewsOf(group.Group) {
+			files[recorder.FileOf(view)] = true
+		}
+		count, stalled := uint64(len(files)), false // a finding's own count includes the files folded since
+		for _, f := range group.Findings {
+			s.From, s.To = min(s.From, f.From), max(s.To, f.To)
+			count, stalled = max(count, f.Files), stalled || f.Stalled
+		}
+		for file := range files {
+			if row, ok := drawn.RowOf(file); ok {
+				s.Rows = append(s.Rows, row)
+			}
+		}
+		if s.Extent = c.during(s.From, s.To); count > 0 {
+			s.Extent = units.Plural(count, "file") + ", " + s.Extent
+		}
+		s.Caption = fmt.Sprintf("Finding %d: %s. %s", i+1, s.Extent, rowsShown(uint64(len(s.Rows)), count))
+		if stalls, ok := drawn.RowOf(0); ok && stalled && len(s.Rows) > 0 {
+			s.Rows = append(s.Rows, stalls)
+		}
+		slices.Sort(s.Rows)
+		c.FindingSpots = append(c.FindingSpots, c.addSpot(s))
+	}
+}
+
+func rowsShown(rows, files uint64) string {
+	switch {
+	case files == 0:
+		return "It concerns no known file, so all are shown."
+	case rows == 0:
+		return "None of them has a row of its own, so all files are shown."
+	case rows < files:
+		return fmt.Sprintf("The page has rows for %s of them, each with all the calls of its file.", units.Count(rows))
+	}
+	return "Each row shows all the calls of its file."
+}
+
+func (c *capture) addRunSpots() {
+	if len(c.Runs.Rows) == 0 {
+		return
+	}
+	for _, run := range c.runs.Longest(render.ListedRuns) {
+		c.RunSpots = append(c.RunSpots, c.addRunSpot(run))
+	}
+}
+
+func (c *capture) addRunSpot(run *runs.Run) spot {
+	s := spot{From: run.From, To: run.To, Extent: c.during(run.From, run.To)}
+	s.Caption = fmt.Sprintf("Run %d of %s: %s. The figures are those of the whole capture.", run.Number, render.HostName(run.Client), s.Extent)
+	return c.addSpot(s)
+}

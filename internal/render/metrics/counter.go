@@ -1,0 +1,156 @@
+package metrics
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/dialect"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+const (
+	maxPairs     = 512
+	maxCallRows  = 2048
+	maxErrorRows = 2048
+
+	other = "other"
+)
+
+// bounds are the upper bounds of the latency buckets.
+var bounds = [...]time.Duration{
+	100 * time.Microsecond, 250 * time.Microsecond, 500 * time.Microsecond,
+	time.Millisecond, 2500 * time.Microsecond, 5 * time.Millisecond,
+	10 * time.Millisecond, 25 * time.Millisecond, 50 * time.Millisecond,
+	100 * time.Millisecond, 250 * time.Millisecond, 500 * time.Millisecond,
+	time.Second, 2500 * time.Millisecond, 10 * time.Second, time.Minute,
+}
+
+// nanoseconds is a sum of times. Years of overlapping calls would overflow an integer.
+type nanoseconds float64
+
+func (n nanoseconds) seconds() float64 { return float64(n) / float64(time.Second) }
+
+// callTotals are those of one procedure between one client and one server.
+type callTotals struct {
+	calls, messageBytes, dataBytes uint64
+	wait, latency                  nanoseconds
+	buckets                        [len(bounds) + 1]uint64 // not cumulative
+}
+
+// pairTotals are those of one client and one server.
+type pairTotals struct {
+	unanswered, resent uint64
+	disconnected       nanoseconds
+	causes             [model.Causes]causeTotals
+}
+
+type causeTotals struct {
+	calls, flushes uint64
+	wait           nanoseconds
+}
+
+// counter is the model.Sink behind the metrics.
+type counter struct {
+	host        func(model.HostID) netip.Addr
+	pairs       *table[pairTotals]
+	calls       *table[callTotals]
+	errors      *table[uint64]
+	lostReplies uint64
+}
+
+func newCounter(host func(model.HostID) netip.Addr) *counter {
+	c := &counter{host: host}
+	c.pairs = newTable[pairTotals](maxPairs, c.describe)
+	c.calls = newTable[callTotals](maxCallRows, c.describe)
+	c.errors = newTable[uint64](maxErrorRows, c.describe)
+	return c
+}
+
+func (c *counter) Event(e *model.Event) {
+	k := key{client: e.Client, server: e.Server}
+	c.pairs.at(k).add(e)
+	if e.Is(model.Stall) {
+		return
+	}
+	k.program, k.version, k.proc = e.Program, dialect.Of(e), e.Proc
+	c.calls.at(k).add(e)
+	if e.Status.Failed() {
+		k.status = e.Status
+		*c.errors.at(k)++
+	}
+	if e.Outcome == exchange.ReplyLost {
+		c.lostReplies++
+	}
+}
+
+// Fold has nothing to move: no metric is kept by file.
+func (*counter) Fold(_, _ tree.FileID, _ []model.ViewID) {}
+
+func (t *pairTotals) add(e *model.Event) {
+	if e.Is(model.Stall) {
+		t.disconnected += nanoseconds(e.End - e.Start)
+		return
+	}
+	if e.Outcome == exchange.Unanswered {
+		t.unanswered++
+	}
+	if e.Resends > 0 {
+		t.resent++
+	}
+	cause := &t.causes[e.Cause]
+	cause.calls++
+	cause.wait += nanoseconds(e.Wait)
+	if e.BeginsFlush() {
+		cause.flushes++
+	}
+}
+
+func (t *callTotals) add(e *model.Event) {
+	t.calls++
+	t.messageBytes += uint64(e.Traffic)
+	t.wait += nanoseconds(e.Wait)
+	if !e.Status.Failed() {
+		t.dataBytes += uint64(e.Bytes)
+	}
+	if e.Is(model.Timed) {
+		latency, bucket := time.Duration(e.Latency()), 0
+		for bucket < len(bounds) && latency > bounds[bucket] {
+			bucket++
+		}
+		t.buckets[bucket]++
+		t.latency += nanoseconds(latency)
+	}
+}
+
+// describe makes labels from numbers alone, so no text from the wire reaches one.
+func (c *counter) describe(k key) labels {
+	if k == (key{}) {
+		return labels{other, other, other, other, other, other}
+	}
+	return labels{
+		c.hostLabel(k.client), c.hostLabel(k.server),
+		k.program.String(), k.version.String(), k.proc.String(), dialect.StatusName(k.program, k.version, k.status),
+	}
+}
+
+func (c *counter) hostLabel(id model.HostID) string {
+	if id == 0 {
+		return other
+	}
+	return c.host(id).String()
+}
+
+// snapshot is all that a scrape reads. It never changes.
+type snapshot struct {
+	health
+	pairs       tableCopy[pairTotals]
+	calls       tableCopy[callTotals]
+	errors      tableCopy[uint64]
+	lostReplies uint64
+}
+
+func (c *counter) snapshot(h health) *snapshot {
+	return &snapshot{h, c.pairs.copy(), c.calls.copy(), c.errors.copy(), c.lostReplies}
+}

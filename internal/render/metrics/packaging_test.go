@@ -1,0 +1,105 @@
+package metrics
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+)
+
+const packaging = "../../../packaging/"
+
+func run(t *testing.T, input, program string, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), sample.Need(t, program), args...)
+	command.Stdin = strings.NewReader(input)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, output)
+	}
+	return string(output)
+}
+
+func TestPromtoolAcceptsMetrics(t *testing.T) {
+	s, _ := serve(t, "disk-full")
+	run(t, string(fetch(t, s)), "promtool", "check", "metrics")
+}
+
+func TestAlertRules(t *testing.T) {
+	run(t, "", "promtool", "check", "rules", packaging+"prometheus/alerts.yml")
+	run(t, "", "promtool", "test", "rules", packaging+"prometheus/alerts_test.yml")
+}
+
+func TestAlertsUseRealMetrics(t *testing.T) {
+	rules, err := os.ReadFile(packaging + "prometheus/alerts.yml")
+	must(t, err)
+	golden, err := os.ReadFile(goldenList)
+	must(t, err)
+	for _, name := range regexp.MustCompile(`nfssniff_\w+`).FindAllString(string(rules), -1) {
+		if !regexp.MustCompile(`(?m)^` + name + `\b`).Match(golden) {
+			t.Errorf("there is no metric %s", name)
+		}
+	}
+}
+
+func TestSystemdAcceptsUnit(t *testing.T) {
+	if _, err := exec.LookPath("systemd-analyze"); err != nil {
+		t.Skip("this system has no systemd")
+	}
+	unit, err := os.ReadFile(packaging + "systemd/nfssniff.service")
+	must(t, err)
+	// The check wants a program that exists.
+	program, err := os.Executable()
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "nfssniff.service")
+	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(unit), "ExecStart=nfssniff", "ExecStart="+program)), 0o644))
+	if output := run(t, "", "systemd-analyze", "verify", "--man=no", path); strings.Contains(output, "nfssniff.service") {
+		t.Error(output)
+	}
+}
+
+func TestPrometheusScrapes(t *testing.T) {
+	promtool := sample.Need(t, "promtool")
+	s, r := serve(t, "untar-gnu")
+	url := startPrometheus(t, s.Addr())
+	want := fmt.Sprintf("=> %d @", r.Selected)
+	var output []byte
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(250 * time.Millisecond) {
+		// The query fails until Prometheus is ready.
+		output, _ = exec.CommandContext(t.Context(), promtool, "query", "instant", url, "sum(nfssniff_calls_total)").CombinedOutput()
+		if strings.Contains(string(output), want) {
+			return
+		}
+	}
+	t.Fatalf("got %q, want %q", output, want)
+}
+
+// startPrometheus returns the URL of a Prometheus that scrapes target until the test ends.
+func startPrometheus(t *testing.T, target string) string {
+	t.Helper()
+	directory := t.TempDir()
+	config := filepath.Join(directory, "prometheus.yml")
+	must(t, os.WriteFile(config, fmt.Appendf(nil,
+		"scrape_configs: [{job_name: nfssniff, scrape_interval: 1s, static_configs: [{targets: [%q]}]}]\n", target), 0o644))
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	address := free.Addr().String()
+	must(t, free.Close())
+
+	command := exec.Command(sample.Need(t, "prometheus"), "--config.file="+config, "--log.level=warn",
+		"--storage.tsdb.path="+filepath.Join(directory, "data"), "--web.listen-address="+address)
+	command.Stderr = t.Output()
+	must(t, command.Start())
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		_ = command.Wait() // it reports the kill
+	})
+	return "http://" + address
+}

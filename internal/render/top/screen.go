@@ -1,0 +1,101 @@
+package top
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/render"
+)
+
+// screen is the state of the screen.
+type screen struct {
+	board *Board
+	style render.Style
+	live  render.Live
+	frame render.LiveFrame
+
+	shown    *snapshot
+	ranking  *ranking
+	order    summary.Order
+	selected uint64   // the serial of the file that the user moved to, or 0 for the first
+	asked    *request // while a story is open
+	answered *answer
+}
+
+func newScreen(b *Board, options Options) *screen {
+	m := &screen{
+		board: b, shown: &snapshot{nodes: make([]node, 1)},
+		style: render.Style{Width: 80, Color: options.Color, ASCII: options.ASCII},
+		live:  render.Live{Title: options.Title, Height: 24, Window: window, Tick: tickLength},
+	}
+	m.rank()
+	m.draw()
+	return m
+}
+
+func (m *screen) Init() tea.Cmd { return poll() }
+
+func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case pollMsg:
+		if cmd = poll(); !m.takeNews() {
+			return m, cmd
+		}
+	case tea.WindowSizeMsg:
+		m.style.Width, m.live.Height = msg.Width, msg.Height
+		m.rank()
+	case tea.KeyPressMsg:
+		cmd = m.press(msg)
+	case tea.PasteMsg:
+		if m.live.Typing {
+			m.setFilter(m.live.Filter + strings.TrimSpace(msg.Content))
+		}
+	}
+	m.draw()
+	return m, cmd
+}
+
+func (m *screen) View() tea.View {
+	view := tea.NewView(strings.Join(m.frame.Lines, "\n"))
+	view.AltScreen = true
+	return view
+}
+
+// takeNews takes what the board has published, and reports whether there was any.
+func (m *screen) takeNews() (news bool) {
+	if a := m.board.story.Load(); a != nil && a != m.answered && m.asked != nil && a.serial == m.asked.serial {
+		m.answered, news = a, true
+		// An open story stays when its calls leave the board.
+		if m.live.StoryGone = a.story == nil; !m.live.StoryGone {
+			m.live.Story = a.story
+		}
+	}
+	if s := m.board.latest.Load(); s != nil && s != m.shown && !m.live.Paused {
+		m.shown, news = s, true
+		m.rank()
+		if m.asked != nil {
+			m.ask(m.asked.serial, m.asked.file)
+		}
+	}
+	return news
+}
+
+func (m *screen) ask(serial uint64, file summary.File) {
+	m.asked = &request{serial, file, m.shown.status.Now}
+	m.board.wanted.Store(m.asked)
+}
+
+func (m *screen) rank() {
+	m.ranking = m.shown.rank(m.order, m.live.Filter, render.DirectoryLanes(m.live.Height))
+	m.live.LiveStatus, m.live.Summary, m.live.Pooled = m.shown.status, &m.ranking.Summary, m.ranking.pooled
+	m.live.Selected = max(slices.Index(m.ranking.serials, m.selected), 0)
+}
+
+func (m *screen) draw() {
+	m.frame = m.live.Draw(m.style)
+	m.live.Scroll = m.frame.Scroll
+}

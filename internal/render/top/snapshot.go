@@ -1,0 +1,162 @@
+package top
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render"
+)
+
+const shortTicks = 10 // in the first row of rates
+
+// snapshot is the last minute. It shares nothing with the analysis and never
+// changes, so a paused screen can still sort and filter it.
+type snapshot struct {
+	status    render.LiveStatus
+	nodes     []node // parents first; node 0 stands for no file
+	names     []byte
+	entries   []entry
+	addresses map[model.HostID]netip.Addr // of the servers
+	exports   []string
+}
+
+// node is a file, or a directory above one.
+type node struct {
+	serial, inode    uint64
+	parent           uint32
+	nameFrom, nameTo uint32
+	server           model.HostID
+	isDir, named     bool
+}
+
+// entry is a cell with its time and node.
+type entry struct {
+	cell
+	start int64
+	node  uint32
+}
+
+// builder makes a snapshot.
+type builder struct {
+	snapshot
+	files  *tree.Tree
+	nodeOf map[tree.FileID]uint32
+}
+
+func (b *Board) publish(m *pipeline.Moment) {
+	s := b.snapshot()
+	s.status.Origin, s.status.Findings = m.Origin(), m.Findings()
+	s.status.Dropped, s.status.DropsKnown = m.Capture().Dropped, m.Capture().DropsKnown
+	s.status.Holes, s.status.Warnings = m.Health().Holes, slices.Clone(m.Capture().Warnings)
+	b.latest.Store(s)
+}
+
+func (b *Board) snapshot() *snapshot {
+	now, cells := b.engine.Now(), 0
+	ticks := b.ticksUpTo(now, windowTicks)
+	for _, t := range ticks {
+		cells += len(t.cells)
+	}
+	s := builder{files: b.engine.Tree(), nodeOf: make(map[tree.FileID]uint32, cells)}
+	s.nodes, s.entries = make([]node, 1, cells+1), make([]entry, 0, cells)
+	for _, t := range ticks {
+		for _, c := range t.cells {
+			e := entry{cell: c, start: t.number * tickLength}
+			if c.file != 0 && s.files.Live(c.file) && s.files.Serial(c.file) == c.serial {
+				e.node = s.node(c.file)
+			}
+			s.entries = append(s.entries, e)
+		}
+	}
+	s.nameServers(b.engine)
+	s.status = render.LiveStatus{
+		Now: now, Calls: b.calls, Encrypted: b.encrypted, Unsettled: now - min(b.engine.Horizon(), now),
+		Rates: []render.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)},
+	}
+	result := s.snapshot
+	return &result
+}
+
+// ticksUpTo returns those of the last n ticks in which something happened.
+func (b *Board) ticksUpTo(now, n int64) []*tick {
+	var ticks []*tick
+	for number := now/tickLength - n + 1; number <= now/tickLength; number++ {
+		if t := &b.ticks[uint64(number)%windowTicks]; t.number == number {
+			ticks = append(ticks, t)
+		}
+	}
+	return ticks
+}
+
+func (b *Board) rates(now, n int64) render.Rates {
+	r := render.Rates{Period: n * tickLength, Since: (now/tickLength - n + 1) * tickLength}
+	latency := newSketch()
+	for _, t := range b.ticksUpTo(now, n) {
+		for i := range t.cells {
+			r.Add(t.cells[i].totals())
+		}
+		r.Errors += t.errors
+		_ = latency.MergeWith(t.latency) // fails only for sketches of another accuracy
+	}
+	if at, err := latency.GetValuesAtQuantiles([]float64{0.5, 0.99}); err == nil {
+		r.Timed, r.P50, r.P99 = true, int64(at[0]), int64(at[1])
+	}
+	return r
+}
+
+// node returns a file's node, which it adds after those of its directories.
+func (s *builder) node(file tree.FileID) uint32 {
+	if at, known := s.nodeOf[file]; known {
+		return at
+	}
+	s.nodeOf[file] = 0 // ends the walk, should the directories form a cycle
+	n := node{
+		serial: s.files.Serial(file), inode: s.files.Inode(file),
+		server: model.HostID(s.files.Server(file)), isDir: s.files.IsDir(file),
+	}
+	if dir := s.files.Parent(file); dir != 0 {
+		n.parent = s.node(dir)
+	}
+	n.nameFrom = uint32(len(s.names))
+	if n.parent == 0 {
+		s.names, n.named = s.files.AppendPath(s.names, file), s.files.Named(file)
+	} else {
+		s.names, n.named = append(s.names, s.files.Name(file)...), s.nodes[n.parent].named
+	}
+	n.nameTo = uint32(len(s.names))
+	s.nodeOf[file] = uint32(len(s.nodes))
+	s.nodes = append(s.nodes, n)
+	return s.nodeOf[file]
+}
+
+func (s *builder) nameServers(e *model.Engine) {
+	s.addresses = map[model.HostID]netip.Addr{}
+	for _, n := range s.nodes[1:] {
+		if n.parent == 0 {
+			s.addresses[n.server] = e.Host(n.server)
+		}
+	}
+	for _, export := range e.Exports() {
+		s.exports = append(s.exports, export.Path)
+	}
+	slices.Sort(s.exports)
+	s.exports = slices.Compact(s.exports)
+}
+
+func (s *snapshot) appendPath(dst []byte, at uint32) []byte {
+	n := &s.nodes[at]
+	name := s.names[n.nameFrom:n.nameTo]
+	if n.parent == 0 {
+		return append(dst, name...)
+	}
+	return tree.Join(s.appendPath(dst, n.parent), name)
+}
+
+func (s *snapshot) describe(at uint32) summary.File {
+	n := &s.nodes[at]
+	return summary.File{Path: string(s.appendPath(nil, at)), Server: s.addresses[n.server], Named: n.named, Inode: n.inode, IsDir: n.isDir}
+}

@@ -1,0 +1,61 @@
+package top
+
+import (
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/model"
+)
+
+const (
+	maxRecentCalls = 1 << 16
+	maxStoryCalls  = 5000
+)
+
+// recentCalls is a ring of the latest calls. The serials of their files lie
+// apart, which makes a search quick.
+type recentCalls struct {
+	serials []uint64
+	events  []model.Event
+	added   uint64
+}
+
+func (r *recentCalls) add(serial uint64, e *model.Event) {
+	if r.events == nil {
+		r.serials, r.events = make([]uint64, maxRecentCalls), make([]model.Event, maxRecentCalls)
+	}
+	at := r.added % maxRecentCalls
+	r.serials[at], r.events[at] = serial, *e
+	r.added++
+}
+
+// request asks for the story of one file up to a time.
+type request struct {
+	serial uint64
+	file   summary.File
+	until  int64
+}
+
+// answer has no story if none of the file's calls is kept any more.
+type answer struct {
+	*request
+	story *summary.Story
+}
+
+func (b *Board) answer(q *request) *answer {
+	r := &b.recent
+	var events []model.Event
+	for back := uint64(1); back <= min(r.added, maxRecentCalls) && len(events) < maxStoryCalls; back++ {
+		if at := (r.added - back) % maxRecentCalls; r.serials[at] == q.serial && r.events[at].Start <= q.until {
+			events = append(events, r.events[at])
+		}
+	}
+	if len(events) == 0 {
+		return &answer{request: q}
+	}
+	slices.Reverse(events)
+	file := q.file
+	file.Group = summary.Group{}
+	story := summary.Tell(file, events, b.engine)
+	return &answer{q, &story}
+}

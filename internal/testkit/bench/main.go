@@ -1,0 +1,128 @@
+// Bench times nfssniff on large captures made from the samples, in turn with
+// tcpdump reading and discarding the same files. Run it from the repository's root:
+//
+//	go run ./internal/testkit/bench
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/testkit/amplify"
+)
+
+type input struct {
+	name, sample string
+	copies       int
+	commands     []string
+}
+
+var inputs = []input{
+	{"metadata", "du-all", 500, []string{"report", "calls --format json", "timeline --file *.c"}},
+	{"small-files", "untar-async", 200, []string{"report"}},
+	{"nfs4", "v42-untar-du", 200, []string{"report"}},
+	{"bulk", "bulk", 20, []string{"report"}},
+}
+
+const columns = "%-12s %8s  %-20s %8s %8s %8s %9s %7s\n"
+
+type bench struct {
+	directory, program string
+	tcpdump            string // "" if it is not installed
+	rounds             int
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.program, "program", "", "time this `binary` (default: build ./cmd/nfssniff)")
+	flag.IntVar(&b.rounds, "rounds", 5, "runs of each command")
+	flag.Parse()
+	if err := b.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run() (err error) {
+	if b.rounds < 1 || flag.NArg() > 0 {
+		return errors.New("usage: go run ./internal/testkit/bench [-program BINARY] [-rounds N], with N at least 1")
+	}
+	if _, err := os.Stat("pcaps"); err != nil {
+		return fmt.Errorf("run it from the repository's root: %w", err)
+	}
+	if b.directory, err = os.MkdirTemp("", "nfssniff-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.directory)
+	if b.program == "" {
+		b.program = filepath.Join(b.directory, "nfssniff.exe") // Windows needs the suffix, and others ignore it
+		if output, err := exec.Command("go", "build", "-o", b.program, "./cmd/nfssniff").CombinedOutput(); err != nil {
+			return fmt.Errorf("go build: %w\n%s", err, output)
+		}
+	}
+	if b.tcpdump, err = exec.LookPath("tcpdump"); err != nil {
+		fmt.Println("tcpdump is not on the PATH, so there are no ratios")
+	}
+	fmt.Printf(columns, "INPUT", "SIZE", "COMMAND", "TIME", "CPU", "MEMORY", "TCPDUMP", "RATIO")
+	for _, in := range inputs {
+		if err := b.time(in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) time(in input) error {
+	file := filepath.Join(b.directory, in.name+".pcap")
+	defer os.Remove(file)
+	if _, err := amplify.File(file, filepath.Join("pcaps", in.sample+".pcap.zst"), in.copies); err != nil {
+		return err
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	for _, command := range in.commands {
+		ours, theirs, err := b.inTurn(append(strings.Fields(command), file), file)
+		if err != nil {
+			return err
+		}
+		floor, ratio := "-", "-"
+		if len(theirs) > 0 {
+			floor, ratio = seconds(theirs.wall()), fmt.Sprintf("%.2fx", ours.ratioTo(theirs))
+		}
+		fmt.Printf(columns, in.name, megabytes(info.Size()), command,
+			seconds(ours.wall()), seconds(ours.cpu()), megabytes(ours.peak()), floor, ratio)
+	}
+	return nil
+}
+
+// inTurn alternates the programs, so that a busy moment slows both.
+func (b *bench) inTurn(args []string, file string) (ours, theirs series, err error) {
+	for range b.rounds {
+		if err := ours.measure(b.program, args...); err != nil {
+			return nil, nil, err
+		}
+		if b.tcpdump == "" {
+			continue
+		}
+		if err := theirs.measure(b.tcpdump, "-nr", file, "less 1"); err != nil {
+			return nil, nil, err
+		}
+	}
+	return ours, theirs, nil
+}
+
+func seconds(s float64) string { return fmt.Sprintf("%.2f s", s) }
+
+func megabytes(bytes int64) string {
+	if bytes == 0 {
+		return "-"
+	}
+	return fmt.Sprint(bytes>>20, " MiB")
+}

@@ -1,0 +1,56 @@
+package exchange
+
+import "github.com/nfssniff/nfssniff/internal/wire/packet"
+
+// Health says how complete the capture is, and what else it holds.
+type Health struct {
+	Packets     uint64
+	Bytes       uint64 // on the wire
+	First, Last int64  // packet times, on the clock of Message.Time
+	Walk        packet.Stats
+
+	TCPConnections uint64 // that carried RPC
+	UDPConnections uint64 // pairs of ports that carried RPC
+
+	// What the network did, on connections with RPC.
+	Reordered   uint64 // segments that arrived after later ones
+	Resent      uint64 // segments that TCP sent again
+	ZeroWindows uint64 // times that a receive window shut
+
+	// What the capture did.
+	Duplicates   uint64 // packets captured more than once, as a mirror port does
+	Holes        uint64 // runs of TCP bytes that are in no captured packet
+	LostBytes    uint64 // in those holes
+	CutPackets   uint64 // packets cut by the snap length
+	SnapLength   int    // the longest that a cut packet was
+	PassedBytes  uint64 // passed over in search of a record's start
+	OneDirection uint64 // connections with RPC of which only one direction was captured
+	ClockSteps   uint64 // times that the clock stepped back by more than a second
+
+	RepliesWithoutCall uint64
+	DuplicateReplies   uint64
+
+	Evicted Evictions
+
+	// Traffic that is not RPC.
+	TLSPackets uint64  // of RPC over TLS, which cannot be read
+	Other      []Other // the rest, most packets first
+	OtherRest  uint64  // packets on ports for which Other had no room
+}
+
+// Evictions counts what was given up to stay within a limit.
+type Evictions struct {
+	Connections uint64
+	Calls       uint64 // pending calls
+	Replies     uint64 // replies that were waiting for their calls
+	Holes       uint64 // holes given up early, because too much was held behind them
+	Records     uint64 // records of which only the start was kept
+	Outages     uint64 // ended connections whose successors will not be reported
+}
+
+// Other is the traffic on one server port that is not RPC.
+type Other struct {
+	TCP     bool // or else UDP
+	Port    uint16
+	Packets uint64
+}

@@ -1,0 +1,189 @@
+package exchange
+
+import (
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/table"
+	"github.com/nfssniff/nfssniff/internal/wire/stream"
+)
+
+// Record implements stream.Sink.
+func (d *side) Record(r *stream.Record) {
+	c := d.conn
+	t := c.tracker
+	if !c.rpc {
+		c.rpc, c.tls, c.other = true, false, 0
+		if d.path.tcp {
+			t.health.TCPConnections++
+		} else {
+			t.health.UDPConnections++
+		}
+	}
+	switch {
+	case !r.Reply && r.Doubtful && !t.repliedEarly(d, r.XID, r.First.Time):
+		t.keepDoubted(d, r)
+	case !r.Reply:
+		t.call(d, r)
+	case !r.Unfinished || !c.ended: // half a reply on a dead connection answered nobody
+		t.reply(d.peer, r)
+	}
+}
+
+// Call implements stream.Sink.
+func (d *side) Call(xid uint32) *decode.Header {
+	t := d.conn.tracker
+	if row := t.awaiting(d.peer, xid); row != 0 {
+		return &t.pending.At(row).header
+	}
+	return nil
+}
+
+// Judge implements stream.Sink.
+func (d *side) Judge(xid uint32, reply bool, at int64) stream.Evidence {
+	t := d.conn.tracker
+	caller := d
+	if reply {
+		caller = d.peer
+		if t.awaiting(caller, xid) != 0 || t.findDoubted(caller, xid) >= 0 {
+			return stream.Expected
+		}
+	} else if t.repliedEarly(d, xid, at) {
+		return stream.Expected
+	}
+	switch {
+	case !caller.hasXID && caller.peer.hasXID:
+		return stream.Stale // calls have only ever gone the other way
+	case !caller.hasXID:
+		return stream.Unknown
+	case xidWithin(xid, caller.newestXID, xidsAhead):
+		return stream.Expected
+	case xid == caller.newestXID || xidWithin(caller.newestXID, xid, xidsBehind):
+		return stream.Stale
+	}
+	return stream.Unknown
+}
+
+// Lost implements stream.Sink.
+func (d *side) Lost() { d.lostAt = d.conn.tracker.clock }
+
+// noteXID keeps the newest XID, which resends and overtaken calls do not set back.
+// It reports whether xid is certain not to have been used lately.
+func (d *side) noteXID(xid uint32) (unused bool) {
+	now := d.conn.tracker.clock
+	switch {
+	case !d.hasXID:
+		d.newestXID, d.hasXID = xid, true
+	case xidWithin(xid, d.newestXID, xidsAhead):
+		d.newestXID = xid
+		return now >= d.erratic
+	case !xidWithin(d.newestXID, xid, xidsAhead) && xid != d.newestXID:
+		d.newestXID, d.erratic = xid, now+answeredTimeout
+	}
+	return false
+}
+
+// awaiting returns the pending call that a reply to caller answers, or 0.
+func (t *Tracker) awaiting(caller *side, xid uint32) uint32 {
+	row, samePorts := t.pending.find(caller, xid)
+	if row == 0 || samePorts {
+		return row
+	}
+	// A UDP server may reply from another port than the one it listens on.
+	c := t.pending.At(row)
+	if !c.path.tcp && !caller.path.tcp && c.path.srcPort == caller.path.srcPort || t.abandoned(c, caller.conn) {
+		return row
+	}
+	return 0
+}
+
+func (t *Tracker) call(d *side, r *stream.Record) {
+	t.noteProgram(d, &r.Header)
+	unused := d.noteXID(r.XID)
+	mark := fingerprintOf(r)
+	row, samePorts := t.pending.find(d, r.XID)
+	if row != 0 {
+		old := t.pending.At(row)
+		if old.print.matches(mark) && (samePorts || t.abandoned(old, d.conn)) {
+			t.resendPending(row, d, r)
+			return
+		}
+		if samePorts {
+			// The caller has moved on, and a reply would now be the new call's.
+			outcome, _ := t.prospect(old)
+			t.giveUp(row, outcome, r.First.Time)
+			row, _ = t.pending.find(d, r.XID)
+		}
+	}
+	if !unused { // the look-up is a cache miss
+		if a := t.findAnswered(d, r.XID); a != nil && a.print.matches(mark) {
+			t.resendAnswered(a, d, r)
+			return
+		}
+	}
+	t.begin(d, r, mark, row != 0)
+}
+
+func (t *Tracker) noteProgram(d *side, h *decode.Header) {
+	c := d.conn
+	c.tlsAsked = h.Auth == decode.AuthTLS
+	// A NULL call is only a probe, whose connection is meant to end.
+	if !c.nfs && h.Program == decode.NFS && h.Procedure != 0 && d.path.tcp {
+		c.nfs, c.server = true, d.peer
+		if !c.answered && !c.ended {
+			t.reconnected(d)
+		}
+	}
+}
+
+func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool) {
+	p := &t.pending
+	if p.Live() >= maxPending {
+		t.giveUp(p.age.oldest, Evicted, t.clock)
+	}
+	row, c := p.New()
+	c.header, c.first, c.print = r.Header, r.First, mark
+	t.attach(c, d, r.First.Time)
+	p.file(row, c, d, rival)
+	table.Prefetch(t.answeredSlot(d, r.XID))
+	t.emitRecord(Call, row, c, r, r.First)
+	if e := t.early.find(d, r.XID); e != nil {
+		t.early.remove(e)
+		// Only now can the reply's file data be told from the rest.
+		t.streams.Message(d.peer, e.bytes, e.size-len(e.bytes), e.last, e.last)
+	}
+}
+
+func (t *Tracker) reply(caller *side, r *stream.Record) {
+	row := t.awaiting(caller, r.XID)
+	if row == 0 {
+		t.unexpectedReply(caller, r)
+		return
+	}
+	c, conn := t.pending.At(row), caller.conn
+	m := t.emitRecord(Reply, row, c, r, r.Last)
+	m.RTT = conn.rtt
+	if m.Time < c.first.Time || m.Time == c.first.Time && m.Frame < c.first.Frame {
+		m.Time, m.Shift = c.first.Time, c.first.Shift
+		m.Flags |= ReplyFirst
+	}
+	if conn.resentAt != 0 && conn.resentAt >= c.first.Time {
+		m.Flags |= TCPResent
+	}
+	if caller.shut || caller.peer.shut || conn.shutAt != 0 && conn.shutAt >= c.first.Time {
+		m.Flags |= ZeroWindow
+	}
+	a := t.answeredSlot(caller, r.XID)
+	a.portsHash, a.xid, a.sent, a.print, a.epoch, a.ipid = caller.portsHash, r.XID, c.sent, c.print, uint16(c.epoch), c.ipid
+	t.forget(row, c)
+}
+
+func (t *Tracker) unexpectedReply(caller *side, r *stream.Record) {
+	if t.findAnswered(caller, r.XID) != nil || t.early.find(caller, r.XID) != nil {
+		t.health.DuplicateReplies++
+		return
+	}
+	if !caller.hasXID && !caller.peer.hasXID && !r.Doubtful {
+		caller.noteXID(r.XID)
+	}
+	t.keepEarly(caller, r)
+	caller.Confirm(r.XID)
+}

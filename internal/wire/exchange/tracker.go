@@ -1,0 +1,162 @@
+package exchange
+
+import (
+	"math"
+
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/wire/packet"
+	"github.com/nfssniff/nfssniff/internal/wire/stream"
+)
+
+// Tracker follows every connection in a capture. It is not safe for concurrent use.
+type Tracker struct {
+	walker  packet.Walker
+	segment packet.Segment // the current packet
+	stamp   stream.Stamp   // its time and number
+	out     *Batch         // and where its messages go
+
+	clock                int64 // the latest time so far
+	clockSet             bool
+	streamsDue, callsDue int64
+
+	streams     stream.Shared
+	connections connections
+	pending     pending
+	answered    [answeredSlots]answered
+	early       earlyReplies
+	doubted     []doubtedCall // oldest first
+	stalled     map[route][]stalledSide
+	outages     map[route]outage
+	other       otherTraffic
+	health      Health
+}
+
+// NewTracker returns a tracker that has seen no packet.
+func NewTracker() *Tracker {
+	return &Tracker{outages: map[route]outage{}, stalled: map[route][]stalledSide{}}
+}
+
+// Packet appends to out the messages that p completes. A heartbeat, with nil
+// Data, runs the timeouts and appends a Tick.
+func (t *Tracker) Packet(p *capture.Packet, out *Batch) {
+	t.out = out
+	if p.Data == nil {
+		t.advance(p.Time + t.stamp.Shift)
+		t.emit(Message{Kind: Tick, Slot: NoSlot, Time: t.clock, Shift: t.stamp.Shift})
+		return
+	}
+	t.count(p)
+	s := &t.segment
+	t.walker.Now = packet.Stamp{Time: t.stamp.Time, Shift: t.stamp.Shift, Frame: t.stamp.Frame}
+	found := t.walker.Walk(p, s)
+	if p.Length > len(p.Data) && (found && s.Missing > 0 || t.walker.Fragmented()) {
+		t.health.CutPackets++
+		t.health.SnapLength = max(t.health.SnapLength, len(p.Data))
+	}
+	if !found {
+		return
+	}
+	if s.TCP {
+		t.tcp(s)
+	} else {
+		t.udp(s)
+	}
+}
+
+// count numbers and stamps a packet, and moves the clock on.
+func (t *Tracker) count(p *capture.Packet) {
+	h := &t.health
+	now := p.Time + t.stamp.Shift
+	if h.Packets == 0 {
+		h.First, h.Last = now, now
+	}
+	if now < h.Last-maxStepBack {
+		h.ClockSteps++
+		t.stamp.Shift += t.clock - now
+		now = t.clock
+	}
+	h.Packets++
+	h.Bytes += uint64(max(p.Length, len(p.Data)))
+	h.First, h.Last = min(h.First, now), max(h.Last, now)
+	t.stamp.Time, t.stamp.Frame = now, h.Packets
+	t.advance(now)
+}
+
+func (t *Tracker) advance(now int64) {
+	if t.walker.Holding() {
+		t.expireFragments(now)
+	}
+	if t.clockSet && now <= t.clock {
+		return
+	}
+	t.clock, t.clockSet = now, true
+	if now >= t.streamsDue {
+		t.streamsDue = now + streamSweep
+		t.expireStreams()
+	}
+	if now >= t.callsDue {
+		t.callsDue = now + callSweep
+		t.expireEarly(now - earlyTimeout)
+		t.expireDoubted(now - earlyTimeout)
+		t.expireCalls()
+	}
+}
+
+// Finish delivers what is still held, and ends every pending call.
+func (t *Tracker) Finish(out *Batch) {
+	t.out = out
+	t.expireFragments(math.MaxInt64)
+	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {
+		t.connections.At(row).flush()
+	}
+	for len(t.doubted) > 0 {
+		t.dropOldestDoubted()
+	}
+	for t.early.count > 0 {
+		t.dropOldestEarly()
+	}
+	for t.pending.age.oldest != 0 {
+		row := t.pending.age.oldest
+		t.giveUp(row, t.finalOutcome(t.pending.At(row)), t.clock)
+	}
+}
+
+func (t *Tracker) emit(m Message) {
+	m.Offset = uint32(len(t.out.Bytes))
+	t.out.Messages = append(t.out.Messages, m)
+}
+
+// emitRecord appends a message about a call that carries r, and returns it.
+func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, at stream.Stamp) *Message {
+	out := t.out
+	out.prefetchRoom()
+	out.Messages = append(out.Messages, Message{})
+	m := &out.Messages[len(out.Messages)-1]
+	m.Kind, m.Slot, m.Caller, m.Callee = kind, slot, c.path.src, c.path.dst
+	m.Time, m.Shift, m.Frame = at.Time, at.Shift, at.Frame
+	m.Size, m.Skipped, m.Flags = r.Size, r.Skipped, c.path.flags()
+	m.Offset, m.Length = uint32(len(out.Bytes)), uint32(len(r.Bytes))
+	if kind == Call {
+		m.SubjectAt = subjectOf(r)
+	}
+	if r.Cut {
+		m.Flags |= Cut
+	}
+	out.Bytes = append(out.Bytes, r.Bytes...)
+	return m
+}
+
+// Health returns a copy of the counts so far.
+func (t *Tracker) Health() Health {
+	h := t.health
+	h.Walk = t.walker.Stats
+	counts := t.streams.Counts
+	h.Holes, h.LostBytes, h.PassedBytes = counts.Holes, counts.LostBytes, counts.PassedBytes
+	h.Evicted.Holes, h.Evicted.Records = counts.EvictedHoles, counts.EvictedRecords
+	other := t.other.clone()
+	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {
+		t.connections.At(row).tally(&h, &other)
+	}
+	h.Other, h.OtherRest = other.busiest()
+	return h
+}

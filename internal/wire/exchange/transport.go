@@ -1,0 +1,133 @@
+package exchange
+
+import (
+	"math"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/wire/packet"
+	"github.com/nfssniff/nfssniff/internal/wire/stream"
+)
+
+func (t *Tracker) udp(s *packet.Segment) {
+	if !stream.IsMessage(s.Payload, s.Missing > 0) {
+		t.other.add(false, likelyServerPort(s.SrcPort, s.DstPort), 1)
+		return
+	}
+	t.streams.Message(t.sender(s), s.Payload, s.Missing, t.walker.Began(), t.stamp)
+}
+
+func (t *Tracker) tcp(s *packet.Segment) {
+	d := t.sender(s)
+	c := d.conn
+	if s.Flags&packet.SYN != 0 {
+		t.syn(d, s)
+	}
+	if !c.rpc {
+		c.other++
+		t.flushReplaced(d)
+	}
+	if (!c.rpc || c.tlsAsked) && !c.tls && startsTLS(s.Payload) {
+		c.tls = c.tlsAsked || c.serverPort() == nfsPort
+	}
+	switch {
+	case c.tls && c.rpc:
+		t.health.TLSPackets++
+	case s.Flags&packet.RST == 0:
+		t.carry(d, s)
+	}
+	if s.Flags&(packet.FIN|packet.RST) != 0 {
+		t.end(d, s.Flags&packet.RST != 0)
+	}
+	if !c.waiting && (c.ended || d.half.Unfinished() || d.half.Waiting() || d.peer.half.Waiting()) {
+		t.connections.watch(c)
+	}
+	for t.streams.OverBudget() && t.connections.Live() > 0 {
+		t.evictConnection()
+	}
+}
+
+// carry gives a segment to the streams, and notes what it says of the network.
+func (t *Tracker) carry(d *side, s *packet.Segment) {
+	c := d.conn
+	// The ACK goes first: it may release the call that this segment answers.
+	if s.Flags&packet.ACK != 0 {
+		d.peer.half.Acknowledged(s.Ack, t.clock)
+		if c.answered && c.synAt != 0 && d != c.server {
+			micros := (t.stamp.Time - c.synAt) / int64(time.Microsecond)
+			c.rtt, c.synAt = uint32(min(max(micros, 0), math.MaxUint32)), 0
+		}
+	}
+	arrival := d.half.Segment(s, t.stamp)
+	if !c.rpc {
+		return
+	}
+	switch arrival {
+	case stream.Ordinary:
+	case stream.Reordered:
+		t.health.Reordered++
+	case stream.Duplicate:
+		t.health.Duplicates++
+	case stream.Resent:
+		t.health.Resent++
+		c.resentAt = t.clock
+	}
+	shut := s.Window == 0 && s.Flags&(packet.SYN|packet.FIN) == 0
+	if shut && !d.shut {
+		t.health.ZeroWindows++
+	}
+	if shut || d.shut {
+		d.shut, c.shutAt = shut, t.clock
+	}
+}
+
+// syn takes a SYN or its answer. One with a new sequence number starts a new
+// connection on the same ports.
+func (t *Tracker) syn(d *side, s *packet.Segment) {
+	c := d.conn
+	answer := s.Flags&packet.ACK != 0
+	repeated := d.half.StartsAt(s.Seq)
+	if !repeated && (d.half.Started() || c.ended || c.rpc && !answer) {
+		t.restart(d)
+	}
+	switch {
+	case answer && !c.answered:
+		c.server, c.answered = d, true
+		t.reconnected(d.peer)
+	case !answer && !c.answered && !c.rpc:
+		c.server, c.synAt = d.peer, t.stamp.Time
+		t.retrying(d)
+	}
+}
+
+func (t *Tracker) restart(d *side) {
+	c := d.conn
+	c.flush()
+	if !c.ended && c.nfs {
+		t.noteOutage(c, false)
+	}
+	if c.rpc || c.tls {
+		c.tally(&t.health, &t.other)
+		c.other = 0
+	}
+	c.session = session{began: t.clock}
+	c.epoch++
+	for i := range c.sides {
+		c.sides[i].shut = false
+		c.sides[i].half.Init(&t.streams, &c.sides[i])
+	}
+}
+
+// end takes a FIN or RST. Bytes in flight may still follow it.
+func (t *Tracker) end(d *side, reset bool) {
+	c := d.conn
+	if c.ended {
+		return
+	}
+	c.ended = true
+	switch refused := reset && d == c.server && !c.answered && !c.rpc; {
+	case c.nfs:
+		t.noteOutage(c, d == c.server)
+	case refused:
+		t.refused(d.peer)
+	}
+}
