@@ -21,16 +21,16 @@ type Call struct {
 // Decode resets c and reads a call into it, reusing Ops. Even after an error,
 // c has at least one Op, which holds what was readable. If a COMPOUND's main
 // operation may be in the part that was not, a last Op named COMPOUND stands for it.
-func (c *Call) Decode(record []byte) error { return streaming{}.Decode(c, record, 0) }
+func (c *Call) Decode(record []byte) error { return c.DecodeSkipping(record, 0) }
 
 // DecodeReply reads the reply to c into the same Ops, and keeps whatever came
 // before an error. Status is Unknown if the record does not hold it. If a read
 // or write is cut before the count of bytes moved, Count stays as asked.
 // It is for the caller to match the reply to the call, by the XID that begins both.
-func (c *Call) DecodeReply(record []byte) error { return streaming{}.DecodeReply(c, record, 0) }
+func (c *Call) DecodeReply(record []byte) error { return c.DecodeReplySkipping(record, 0) }
 
-// Decode is c.Decode for a record without its first skipped runs of file data; see FileData.
-func (streaming) Decode(c *Call, record []byte, skipped int) error {
+// DecodeSkipping is Decode for a record that lacks its first skipped runs of file data; see FileData.
+func (c *Call) DecodeSkipping(record []byte, skipped int) error {
 	c.Minor, c.Status = 0, NoReply
 	op := c.resetOps()
 	c.body.reset(record, skipped)
@@ -59,8 +59,8 @@ func (streaming) Decode(c *Call, record []byte, skipped int) error {
 	return body.err
 }
 
-// DecodeReply is c.DecodeReply for a record without its first skipped runs of file data.
-func (streaming) DecodeReply(c *Call, record []byte, skipped int) error {
+// DecodeReplySkipping is DecodeReply for a record that lacks its first skipped runs of file data.
+func (c *Call) DecodeReplySkipping(record []byte, skipped int) error {
 	c.body.reset(record, skipped)
 	c.Status = c.readResults(&c.body, c.Main())
 	return c.body.err

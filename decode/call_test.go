@@ -11,10 +11,10 @@ import (
 
 func mustDecode(t testing.TB, c *Call, call, reply []byte, skipped int) {
 	t.Helper()
-	if err := inside.Decode(c, call, skipped); err != nil || c.Status != NoReply || c.Main().Status != NoReply {
+	if err := c.DecodeSkipping(call, skipped); err != nil || c.Status != NoReply || c.Main().Status != NoReply {
 		t.Fatalf("Decode: status %v, error %v", c.Status, err)
 	}
-	if err := inside.DecodeReply(c, reply, skipped); err != nil {
+	if err := c.DecodeReplySkipping(reply, skipped); err != nil {
 		t.Fatalf("DecodeReply: %v", err)
 	}
 }
@@ -166,11 +166,11 @@ func TestHeader(t *testing.T) {
 		record := v3(1).callWith(tt.credential, fileFH)
 		want := Header{XID: testXID, Program: NFS, Version: 3, Procedure: 1, UID: tt.uid, Auth: tt.auth}
 		var h Header
-		if args, err := inside.ParseHeader(&h, record); err != nil || h != want || args != len(record)-len(fileFH) {
+		if args, err := ParseHeader(&h, record); err != nil || h != want || args != len(record)-len(fileFH) {
 			t.Errorf("got %+v, %d, %v; want %+v", h, args, err, want)
 		}
 		want.UID, want.Auth = 0, AuthOther
-		if _, err := inside.ParseHeader(&h, record[:24]); !errors.Is(err, ErrShort) || h != want {
+		if _, err := ParseHeader(&h, record[:24]); !errors.Is(err, ErrShort) || h != want {
 			t.Errorf("cut: got %+v, %v; want %+v", h, err, want)
 		}
 	}

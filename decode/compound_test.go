@@ -210,7 +210,7 @@ func TestCompoundAllocatesNothing(t *testing.T) {
 		call, reply := s.between()
 		if n := testing.AllocsPerRun(10, func() {
 			_, _ = c.Decode(call), c.DecodeReply(reply)
-			_, _, _ = inside.FileData(&c.Header, reply, 0)
+			_, _, _ = FileData(&c.Header, reply, 0)
 			c.Ops[1].Entries(func(*Entry) bool { return true })
 		}); n > 0 {
 			t.Errorf("%s: %v allocations", s.name, n)

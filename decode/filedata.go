@@ -14,7 +14,7 @@ const restOfRecord = math.MaxInt32
 // The length is 0 if there is no further run, and the error is ErrShort if it
 // takes more bytes to tell. The part of a body that this package does not read,
 // if it may be large, is one run of length math.MaxInt32.
-func (streaming) FileData(h *Header, record []byte, skipped int) (offset, length int, err error) {
+func FileData(h *Header, record []byte, skipped int) (offset, length int, err error) {
 	if !h.mayBeLarge() || skipped > 0 && (!h.isCompound() || h.Auth == AuthGSSPrivacy) {
 		return 0, 0, nil
 	}

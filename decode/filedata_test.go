@@ -6,9 +6,6 @@ import (
 	"testing"
 )
 
-// inside is what Internal returns.
-var inside streaming
-
 func TestFileData(t *testing.T) {
 	const rest = math.MaxInt32
 	write2, read2 := target{100003, 2, 8}.call(), target{100003, 2, 6}.call()
@@ -43,7 +40,7 @@ func TestFileData(t *testing.T) {
 	} {
 		t.Run(what, func(t *testing.T) {
 			var h Header
-			if _, err := inside.ParseHeader(&h, tt.call); err != nil {
+			if _, err := ParseHeader(&h, tt.call); err != nil {
 				t.Fatal(err)
 			}
 			checkRun(t, &h, tt.head, tt.length)
@@ -54,16 +51,16 @@ func TestFileData(t *testing.T) {
 func checkRun(t *testing.T, h *Header, head []byte, want int) {
 	t.Helper()
 	for _, record := range [][]byte{head, xdr(head, "more")} {
-		offset, length, err := inside.FileData(h, record, 0)
+		offset, length, err := FileData(h, record, 0)
 		if err != nil || length != want || want > 0 && offset != len(head) {
 			t.Errorf("got %d bytes at %d, %v; want %d at %d", length, offset, err, want, len(head))
 		}
 	}
-	if _, length, err := inside.FileData(h, head, 1); length != 0 || err != nil && !h.isCompound() {
+	if _, length, err := FileData(h, head, 1); length != 0 || err != nil && !h.isCompound() {
 		t.Errorf("second run: %d bytes, %v", length, err)
 	}
 	for n := range head {
-		if _, _, err := inside.FileData(h, head[:n], 0); want > 0 && !errors.Is(err, ErrShort) {
+		if _, _, err := FileData(h, head[:n], 0); want > 0 && !errors.Is(err, ErrShort) {
 			t.Fatalf("cut at %d: %v", n, err)
 		}
 	}
@@ -72,7 +69,7 @@ func checkRun(t *testing.T, h *Header, head []byte, want int) {
 // withoutData cuts a record as a reader of the stream does, and reads the rest into c.
 func withoutData(read func(*Call, []byte, int) error, c *Call, record []byte) error {
 	for skipped := 0; ; skipped++ {
-		offset, length, _ := inside.FileData(&c.Header, record, skipped)
+		offset, length, _ := FileData(&c.Header, record, skipped)
 		if length == 0 {
 			return read(c, record, skipped)
 		}
@@ -83,7 +80,7 @@ func withoutData(read func(*Call, []byte, int) error, c *Call, record []byte) er
 func TestCuttingFileDataChangesNothing(t *testing.T) {
 	var c Call
 	for _, s := range samples {
-		_, _ = inside.ParseHeader(&c.Header, s.call())
+		_, _ = ParseHeader(&c.Header, s.call())
 		if err := withoutData(inside.Decode, &c, s.call()); err != nil {
 			t.Fatalf("%s call: %v", s.proc, err)
 		}

@@ -14,11 +14,11 @@ func FuzzDecode(f *testing.F) {
 	f.Add(v3(7).callWith(gssCredential(0, 2), xdr(64, 9, writeSample.args)), replyWith(gssVerifier, nil), uint8(1))
 	f.Fuzz(func(t *testing.T, call, reply []byte, skipped uint8) {
 		var c Call
-		_ = inside.Decode(&c, call, int(skipped))
+		_ = c.DecodeSkipping(call, int(skipped))
 		if len(c.Ops) == 0 || c.Status != NoReply {
 			t.Fatalf("after the call: %d operations, status %v", len(c.Ops), c.Status)
 		}
-		_ = inside.DecodeReply(&c, reply, int(skipped))
+		_ = c.DecodeReplySkipping(reply, int(skipped))
 		op := c.Main()
 		if c.Status == NoReply || op.Proc.String() == "" {
 			t.Fatalf("after the reply: %q, status %v", op.Proc, c.Status)
@@ -30,7 +30,7 @@ func FuzzDecode(f *testing.F) {
 			checkLimits(t, &c.Ops[i])
 		}
 		for _, record := range [][]byte{call, reply} {
-			if offset, length, _ := inside.FileData(&c.Header, record, int(skipped)); offset < 0 || offset > len(record) || length < 0 {
+			if offset, length, _ := FileData(&c.Header, record, int(skipped)); offset < 0 || offset > len(record) || length < 0 {
 				t.Fatalf("run of %d bytes at %d, in a record of %d", length, offset, len(record))
 			}
 		}

@@ -1,6 +1,9 @@
 package decode
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Proc identifies a procedure of one version of one program, or an operation of
 // NFSv4. Zero means that the call was too short to tell. Other values may differ
@@ -31,6 +34,31 @@ func (p Proc) operation(number uint32) Proc {
 
 func (p Proc) number() uint32 { return uint32(p) & procMaxNumber }
 
+// IsOperation reports whether p is an operation inside an NFSv4 COMPOUND, and not an RPC procedure.
+func (p Proc) IsOperation() bool { return p&procOperation != 0 }
+
+// ProcNames lists the names that String gives to known procedures and operations, NFSv3's first.
+func ProcNames() []string {
+	var names []string
+	add := func(name string) {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	add(nullProcedure.name)
+	for i := range programs {
+		for _, version := range []int{3, 4, 2, 1} { // The commonest comes first.
+			for _, known := range programs[i].versions[version] {
+				add(known.name)
+			}
+		}
+	}
+	for _, known := range slices.Concat(operations, []operation{illegalOperation}, callbacks) {
+		add(known.name)
+	}
+	return append(names, Proc(0).String())
+}
+
 // String returns the name, such as "GETATTR", or else "PROC_23" or "OP_99".
 func (p Proc) String() string {
 	if p == 0 {
@@ -39,7 +67,7 @@ func (p Proc) String() string {
 	program := uint32(p&^procOperation>>procProgramShift) - 1
 	version := uint32(p>>procVersionShift) & procMaxVersion
 	number := p.number()
-	if p&procOperation != 0 {
+	if p.IsOperation() {
 		if how := findOperation(program == callbackProgram, number); how != nil {
 			return how.name
 		}

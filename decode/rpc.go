@@ -49,7 +49,7 @@ type Header struct {
 
 // ParseHeader reads a call's header into h, and returns the offset of the arguments.
 // If the record is cut, the error is ErrShort and the fields before the cut are set.
-func (streaming) ParseHeader(h *Header, record []byte) (args int, err error) {
+func ParseHeader(h *Header, record []byte) (args int, err error) {
 	if args = h.parseUsual(record); args > 0 {
 		return args, nil
 	}

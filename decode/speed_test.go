@@ -4,9 +4,9 @@ import "testing"
 
 // decodeAll does all that a user does with an exchange, and returns a figure that depends on it.
 func decodeAll(c *Call, call, reply []byte) int {
-	_, _ = inside.ParseHeader(&c.Header, call)
-	_, sent, _ := inside.FileData(&c.Header, call, 0)
-	_, received, _ := inside.FileData(&c.Header, reply, 0)
+	_, _ = ParseHeader(&c.Header, call)
+	_, sent, _ := FileData(&c.Header, call, 0)
+	_, received, _ := FileData(&c.Header, reply, 0)
 	_ = c.Decode(call)
 	_ = c.DecodeReply(reply)
 	n := sent + received + len(c.Main().Proc.String()) + len(c.Status.String())

@@ -16,7 +16,10 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/wire"
 )
+
+type trail = wire.Trail
 
 // Call is one RPC call with its reply. A call that was sent again under the same
 // XID is still one Call. Its Status is decode.NoReply if the capture has no reply.
@@ -24,6 +27,7 @@ type Call struct {
 	_ struct{} // so that literals name their fields, and more can be added
 
 	decode.Call
+	trail // for package timeline
 
 	// Client is the NFS client and Server the server, also in the few calls that
 	// a server makes to a client.

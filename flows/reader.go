@@ -4,17 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net/netip"
 	"slices"
 	"time"
 
-	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/private"
+	"github.com/nfssniff/nfssniff/internal/wire"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
-
-// streaming decodes records whose file data is left out.
-var streaming = decode.Internal(private.Key{})
 
 const (
 	// maxWaiting is how many calls may queue behind one that has no reply yet.
@@ -34,7 +31,8 @@ type Reader struct {
 	batch   exchange.Batch
 	pending map[uint32]*entry // by slot
 	queue   []*entry          // in the order sent
-	now     int64
+	strays  []wire.Arrival    // messages that belong to no call, for the next to carry
+	last    wire.Arrival
 	err     error // why there are no more packets
 }
 
@@ -70,6 +68,8 @@ func (r *Reader) Next() (*Call, error) {
 	if !first.done {
 		delete(r.pending, first.slot)
 	}
+	first.carry(r.strays...)
+	r.strays = nil
 	return &first.call, nil
 }
 
@@ -80,7 +80,7 @@ func (r *Reader) Warnings() []string { return slices.Clone(r.source.Stats().Warn
 func (r *Reader) Close() error { return r.source.Close() }
 
 func (r *Reader) firstIsReady() bool {
-	return len(r.queue) > maxWaiting || len(r.queue) > 0 && r.queue[0].done && r.now-r.queue[0].start >= overtakeTime
+	return len(r.queue) > maxWaiting || len(r.queue) > 0 && r.queue[0].done && r.last.At-r.queue[0].start >= overtakeTime
 }
 
 func (r *Reader) readPacket() {
@@ -92,21 +92,46 @@ func (r *Reader) readPacket() {
 		r.tracker.Finish(&r.batch)
 	}
 	for i := range r.batch.Messages {
-		m := &r.batch.Messages[i]
-		r.now = max(r.now, m.Time)
-		switch m.Kind {
-		case exchange.Call:
-			r.begin(m)
-		case exchange.Reply, exchange.NoReply:
-			r.end(m)
-		}
+		r.take(&r.batch.Messages[i])
 	}
 }
 
-func (r *Reader) begin(m *exchange.Message) {
+func (r *Reader) take(m *exchange.Message) {
+	e := r.pending[m.Slot]
+	switch {
+	case m.Kind == exchange.Call:
+		e = r.begin(m)
+	case e != nil && m.Kind != exchange.Resend:
+		r.end(e, m)
+	case m.Kind == exchange.Reconnected:
+		e = r.latestOf(m.Caller.IP()) // It then stays with its client if the caller picks some calls.
+	}
+	r.last = wire.Arrival{Message: *m, At: max(r.last.At, m.Time), Number: r.last.Number + 1}
+	if e != nil {
+		e.carry(r.last)
+	} else if m.Slot == exchange.NoSlot {
+		r.strays = append(r.strays, r.last)
+	}
+}
+
+func (e *entry) carry(arrivals ...wire.Arrival) {
+	trail := wire.Arrivals(&e.call)
+	*trail = append(*trail, arrivals...)
+}
+
+func (r *Reader) latestOf(client netip.Addr) *entry {
+	for _, e := range slices.Backward(r.queue) {
+		if e.call.Client == client {
+			return e
+		}
+	}
+	return nil
+}
+
+func (r *Reader) begin(m *exchange.Message) *entry {
 	e := &entry{start: m.Time, slot: m.Slot}
 	c := &e.call
-	_ = streaming.Decode(&c.Call, bytes.Clone(r.batch.Record(m)), int(m.Skipped)) // a cut call keeps what was readable
+	wire.DecodeCall(&c.Call, m, bytes.Clone(r.batch.Record(m)))
 	c.Client, c.Server, c.Time, c.Frame = m.Caller.IP(), m.Callee.IP(), time.Unix(0, m.Time-m.Shift), m.Frame
 	if c.Callback() {
 		c.Client, c.Server = c.Server, c.Client
@@ -117,17 +142,14 @@ func (r *Reader) begin(m *exchange.Message) {
 		at--
 	}
 	r.queue = slices.Insert(r.queue, at, e)
+	return e
 }
 
-func (r *Reader) end(m *exchange.Message) {
-	e := r.pending[m.Slot]
-	if e == nil {
-		return
-	}
+func (r *Reader) end(e *entry, m *exchange.Message) {
 	delete(r.pending, m.Slot)
 	e.done = true
 	if m.Kind == exchange.Reply {
-		_ = streaming.DecodeReply(&e.call.Call, bytes.Clone(r.batch.Record(m)), int(m.Skipped)) // its Status says if it was unreadable
+		wire.DecodeReply(&e.call.Call, m, bytes.Clone(r.batch.Record(m)))
 		e.call.Duration = time.Duration(max(m.Time-e.start, 0))
 	}
 }

@@ -1,15 +1,21 @@
 package timeline
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/flows"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/table"
+	"github.com/nfssniff/nfssniff/internal/wire"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -17,11 +23,11 @@ import (
 // and flushes that it is given. Make one with [NewBuilder], and use it from one
 // goroutine at a time.
 type Builder struct {
-	engine  *model.Engine
-	files   histories
-	slots   table.Pool[*flows.Call]
-	replies []exchange.Message // still to come, earliest first
-	done    bool
+	model     *model.Model
+	collector *summary.Collector
+	calls     table.Pool[*flows.Call] // by the slots of their messages
+	coming    []wire.Arrival          // in the order in which they came
+	done      bool
 }
 
 // NewBuilder returns a Builder for clients that are mounted with these options,
@@ -31,9 +37,12 @@ func NewBuilder(mountOptions string) (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Builder{files: histories{}}
-	b.engine = model.New(model.Options{Mount: options, MaxFiles: math.MaxInt}, b.files)
-	return b, nil
+	b := new(Builder)
+	b.model, err = model.New(model.Options{Mount: options, MaxFiles: math.MaxInt}, func(catalog event.Catalog, _ event.Clock) event.Sink {
+		b.collector = summary.New(catalog, summary.Options{Flushes: math.MaxInt})
+		return b.collector
+	})
+	return b, err
 }
 
 // Add takes the next call in the order sent. The call must not be changed
@@ -42,29 +51,52 @@ func (b *Builder) Add(call *flows.Call) {
 	if b.done || len(call.Ops) == 0 {
 		return
 	}
-	m := exchange.Message{Kind: exchange.Call, Time: call.Time.UnixNano(), Caller: call.Client.As16(), Callee: call.Server.As16()}
+	slot, kept := b.calls.New()
+	*kept = call
+	caller, callee := call.Client.As16(), call.Server.As16()
 	if call.Callback() {
-		m.Caller, m.Callee = m.Callee, m.Caller
+		caller, callee = callee, caller
 	}
-	b.replyUntil(m.Time)
-	slot, kept := b.slots.New()
-	m.Slot, *kept = slot, call
-	b.engine.Apply(&m, &call.Call)
-
-	m.Kind, m.Time = exchange.Reply, m.Time+int64(call.Duration)
-	if call.Status == decode.NoReply {
-		m.Kind, m.Outcome = exchange.NoReply, exchange.ReplyLost
+	arrivals := arrivalsOf(call)
+	b.applyBefore(arrivals[0].Time) // No later call has a message that came before this one was sent.
+	for _, a := range arrivals {
+		if a.Slot != exchange.NoSlot {
+			a.Slot, a.Caller, a.Callee = slot, caller, callee
+		}
+		at := sort.Search(len(b.coming), func(i int) bool {
+			return cmp.Or(cmp.Compare(b.coming[i].At, a.At), cmp.Compare(b.coming[i].Number, a.Number)) > 0
+		})
+		b.coming = slices.Insert(b.coming, at, a)
 	}
-	at := sort.Search(len(b.replies), func(i int) bool { return b.replies[i].Time > m.Time })
-	b.replies = slices.Insert(b.replies, at, m)
 }
 
-// replyUntil gives the engine the replies that had come by then.
-func (b *Builder) replyUntil(now int64) {
-	for ; len(b.replies) > 0 && b.replies[0].Time <= now; b.replies = b.replies[1:] {
-		m := &b.replies[0]
-		b.engine.Apply(m, &(*b.slots.At(m.Slot)).Call)
-		b.slots.Free(m.Slot)
+// arrivalsOf returns the messages that a Reader found for a call. If the caller made
+// the call or changed its times, it makes them up from its fields.
+func arrivalsOf(call *flows.Call) []wire.Arrival {
+	arrivals, sent := *wire.Arrivals(call), call.Time.UnixNano()
+	end := slices.IndexFunc(arrivals, func(a wire.Arrival) bool { return a.Kind == exchange.Reply || a.Kind == exchange.NoReply })
+	if end > 0 && arrivals[0].Time-arrivals[0].Shift == sent &&
+		(call.Status == decode.NoReply || max(arrivals[end].Time-arrivals[0].Time, 0) == int64(call.Duration)) {
+		return arrivals
+	}
+	reply := exchange.Message{Kind: exchange.Reply, Time: sent + max(int64(call.Duration), 0)}
+	if call.Status == decode.NoReply {
+		reply.Kind, reply.Outcome = exchange.NoReply, exchange.ReplyLost
+	}
+	return []wire.Arrival{{Message: exchange.Message{Kind: exchange.Call, Time: sent}, At: sent}, {Message: reply, At: reply.Time}}
+}
+
+func (b *Builder) applyBefore(limit int64) {
+	for ; len(b.coming) > 0 && b.coming[0].At < limit; b.coming = b.coming[1:] {
+		m := &b.coming[0].Message
+		if m.Slot == exchange.NoSlot {
+			b.model.Apply(m, nil)
+			continue
+		}
+		b.model.Apply(m, &(*b.calls.At(m.Slot)).Call)
+		if m.Kind == exchange.Reply || m.Kind == exchange.NoReply {
+			b.calls.Free(m.Slot)
+		}
 	}
 }
 
@@ -73,8 +105,23 @@ func (b *Builder) replyUntil(now int64) {
 func (b *Builder) Files() []File {
 	if !b.done {
 		b.done = true
-		b.replyUntil(math.MaxInt64)
-		b.engine.Finish()
+		b.applyBefore(math.MaxInt64)
+		b.model.Finish()
 	}
-	return b.files.list(b.engine.Tree())
+	files := []File{}
+	for h := range b.collector.Histories() {
+		g := h.GetAttrs
+		file := File{
+			Path: string(h.Path), Wait: time.Duration(h.Wait),
+			GetAttrs: map[Cause]int{Expired: int(g.Expired), Open: int(g.Open), Uncached: int(g.Uncached), Other: int(g.Other)},
+		}
+		maps.DeleteFunc(file.GetAttrs, func(_ Cause, calls int) bool { return calls == 0 })
+		for _, f := range h.Flushes {
+			file.Flushes = append(file.Flushes, Flush{
+				Cause: Cause(f.Cause.String()), Time: time.Unix(0, f.Time), Duration: time.Duration(f.Took), Writes: int(f.Writes), Bytes: int64(f.Bytes),
+			})
+		}
+		files = append(files, file)
+	}
+	return files
 }

@@ -15,7 +15,7 @@ type Cause string
 
 // The causes of a flush.
 const (
-	Close      Cause = "close"      // the flush that ends a spell of writing
+	Close      Cause = "close"      // the last flush before the file is closed
 	Sync       Cause = "sync"       // the writer waits for it and goes on writing: fsync, O_SYNC
 	Background Cause = "background" // writeback that blocks nobody
 )
@@ -36,7 +36,7 @@ type File struct {
 	// capture shows only part of it, it begins like "<inode 812>".
 	Path string
 	// Wait is the file's share of the wall time that its clients waited for replies,
-	// through any reconnect. A call that has no reply adds nothing.
+	// as the nfssniff command counts it. A reply that the capture lost adds nothing.
 	Wait time.Duration
 	// Flushes are in time order.
 	Flushes []Flush

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
 	"github.com/nfssniff/nfssniff/internal/system/output"
@@ -48,14 +49,14 @@ rows of many captures can be queried together.`,
 		if o.outputFormat() == formatParquet && output.LeadsToTerminal(o.output, o.stdout) {
 			return errors.New("a terminal cannot show Parquet; add -o calls.parquet, or redirect the output")
 		}
-		return o.deliverCaptures(args, func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+		return o.deliverCaptures(args, func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 			return o.listCalls(ctx, job, target, *ops)
 		})
 	}
 	return command
 }
 
-func (o *options) listCalls(ctx context.Context, job pipeline.Job, target *output.Target, ops bool) (*pipeline.Result, error) {
+func (o *options) listCalls(ctx context.Context, job pipeline.Job, target *output.Target, ops bool) (*analyze.Result, error) {
 	if !target.IsRegular() {
 		job.Reading = nil // a bar would run into the rows
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
@@ -13,7 +14,7 @@ import (
 )
 
 // producer analyses one input and writes the outcome.
-type producer func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error)
+type producer func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error)
 
 // deliverCaptures is deliver for the captures on the command line.
 func (o *options) deliverCaptures(args []string, produce producer) error {
@@ -72,7 +73,7 @@ func freeBetweenReads(reading func(*capture.Progress) func()) func(*capture.Prog
 	}
 }
 
-func (o *options) warn(input pipeline.Input, result *pipeline.Result) {
+func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 	for _, warning := range result.Capture.Warnings {
 		o.say("warning: %s", warning)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/capture/demo"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/system/output"
@@ -54,7 +55,7 @@ func newDemoCommand(p *process) *cobra.Command {
 // withHeadings puts above each report the command that shows it alone.
 func withHeadings(produce producer) producer {
 	gap := ""
-	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 		if _, err := fmt.Fprintf(target, "%s==> nfssniff %s <==\n\n", gap, job.Input); err != nil {
 			return nil, err
 		}

@@ -8,12 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/compare"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
 	"github.com/nfssniff/nfssniff/internal/render/htmlreport"
+	"github.com/nfssniff/nfssniff/internal/render/jsonreport"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -75,7 +78,7 @@ func (d *differ) run(args []string) error {
 }
 
 // produce reads one capture, and writes the comparison after the last.
-func (d *differ) produce(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+func (d *differ) produce(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 	options := pipeline.ReportOptions{Runs: runs.Options{Detail: true}}
 	if d.page != nil {
 		options.Observers = append(options.Observers, d.page.Observe)
@@ -86,14 +89,8 @@ func (d *differ) produce(ctx context.Context, job pipeline.Job, target *output.T
 		return nil, err
 	case result.Interrupted:
 		return nil, fmt.Errorf("%s: interrupted, so nothing was compared", job.Input)
-	case result.Summary.NFS.Encrypted > result.Summary.NFS.Calls/2:
-		return nil, fmt.Errorf("%s: most calls are encrypted by krb5p, so their work cannot be compared", job.Input)
-	case result.Summary.NFS.Unread() > result.Summary.NFS.Calls/2:
-		return nil, fmt.Errorf("%s: most calls are not decoded, so their work cannot be compared", job.Input)
-	case result.Summary.NFS.Answered < result.Summary.NFS.Calls/2:
-		return nil, fmt.Errorf("%s: the capture has no reply to most calls, so their wait cannot be compared", job.Input)
-	case len(result.Runs.Runs) == 0:
-		return nil, fmt.Errorf("%s: no work on files was selected, so there is nothing to compare", job.Input)
+	case report.Incomparable(result) != "":
+		return nil, fmt.Errorf("%s: %s", job.Input, report.Incomparable(result))
 	}
 	for range 2 / d.inputs {
 		if err := d.addSide(job.Input.String(), &result.Runs); err != nil {
@@ -101,19 +98,19 @@ func (d *differ) produce(ctx context.Context, job pipeline.Job, target *output.T
 		}
 	}
 	if d.page != nil {
-		d.page.Add(result)
+		d.page.Add(report.New(result))
 	}
 	if len(d.sides) < 2 {
 		return result, nil
 	}
-	comparison := compare.Compare(d.sides[0], d.sides[1])
+	comparison := report.NewDiff(compare.Compare(d.sides[0], d.sides[1]))
 	switch d.outputFormat() {
 	case formatHTML:
 		return result, d.page.WriteDiff(target, comparison)
 	case formatJSON:
-		return result, render.DiffJSON(target, comparison)
+		return result, jsonreport.Diff(target, comparison)
 	}
-	return result, render.Diff(target, comparison, d.style(target))
+	return result, terminal.Diff(target, comparison, d.style(target))
 }
 
 func (d *differ) addSide(input string, list *runs.List) error {

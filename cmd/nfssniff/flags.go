@@ -15,7 +15,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/names/namelist"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -174,8 +174,8 @@ func (o *options) outputFormat() string {
 	return o.format.value
 }
 
-func (o *options) style(target *output.Target) render.Style {
-	style := render.Style{Width: o.width.value, ASCII: o.ascii}
+func (o *options) style(target *output.Target) terminal.Style {
+	style := terminal.Style{Width: o.width.value, ASCII: o.ascii}
 	if style.Width == 0 {
 		style.Width = min(max(target.Width(o.getenv), minWidth), maxWidth)
 	}

@@ -5,9 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/render/metrics"
 	"github.com/nfssniff/nfssniff/internal/render/top"
 	"github.com/nfssniff/nfssniff/internal/system/output"
@@ -18,7 +18,7 @@ type watch struct {
 	*options
 	feed      *feed
 	quit      func()
-	observers []func(*model.Engine) model.Sink
+	observers []event.Observer
 
 	board     *top.Board  // nil off a terminal
 	onScreen  atomic.Bool // false also if the screen could not start
@@ -80,7 +80,7 @@ func (w *watch) runScreen(ctx context.Context) {
 	}
 }
 
-func (w *watch) between(m *pipeline.Moment) {
+func (w *watch) between(m *analyze.Moment) {
 	if w.onScreen.Load() {
 		w.board.Update(m)
 	} else {
@@ -98,7 +98,7 @@ func (w *watch) alert(err error) {
 	}
 }
 
-func (w *watch) finish(result *pipeline.Result) {
+func (w *watch) finish(result *analyze.Result) {
 	if !w.onScreen.Load() {
 		w.announcer.Finish(result.Findings)
 	}

@@ -3,10 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/jsonreport"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 )
 
-var reportScreen = screen{text: render.Report, json: render.ReportJSON}
+var reportScreen = screen{text: terminal.Report, json: jsonreport.Report}
 
 func newReportCommand(p *process) *cobra.Command {
 	command := &cobra.Command{

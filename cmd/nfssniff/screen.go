@@ -7,24 +7,26 @@ import (
 	"io"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
 	"github.com/nfssniff/nfssniff/internal/render/htmlreport"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 // screen is a way to show a whole result.
 type screen struct {
-	text        func(io.Writer, *pipeline.Result, render.Style) error
-	json        func(io.Writer, *pipeline.Result) error
+	text        func(io.Writer, *report.Report, terminal.Style) error
+	json        func(io.Writer, *report.Report) error
 	top         int  // how many files it lists unless told; 0 for the summary's default
 	jsonFlushes bool // the JSON lists every flush
 	inputs      int  // how many share an HTML page; 0 for one
 
 	// These let live watch the analysis.
-	observers []func(*model.Engine) model.Sink
-	between   func(*pipeline.Moment)
+	observers []event.Observer
+	between   func(*analyze.Moment)
 }
 
 // show returns the producer of a screen.
@@ -32,7 +34,7 @@ func (o *options) show(s screen) producer {
 	if o.outputFormat() == formatHTML {
 		return o.showPage(s)
 	}
-	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 		view, err := o.view()
 		if err != nil {
 			return nil, err
@@ -47,9 +49,9 @@ func (o *options) show(s screen) producer {
 		}
 		out := bufio.NewWriterSize(target, 64<<10)
 		if asJSON {
-			err = s.json(out, result)
+			err = s.json(out, report.New(result))
 		} else if result.Selected > 0 { // a verdict on no calls would mislead
-			err = s.text(out, result, o.style(target))
+			err = s.text(out, report.New(result), o.style(target))
 		}
 		if err != nil {
 			return nil, err
@@ -63,12 +65,12 @@ func (o *options) showPage(s screen) producer {
 	view, err := o.view()
 	page := htmlreport.NewPage(max(s.inputs, 1), view)
 	options := pipeline.ReportOptions{View: view, Observers: append(slices.Clone(s.observers), page.Observe), Between: s.between}
-	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 		if err != nil {
 			return nil, err
 		}
 		result, err := pipeline.Report(ctx, job, options)
-		if err == nil && page.Add(result) {
+		if err == nil && page.Add(report.New(result)) {
 			err = page.WriteReport(target)
 		}
 		return result, err

@@ -3,10 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/jsonreport"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 )
 
-var timelineScreen = screen{text: render.Timeline, json: render.TimelineJSON, top: 20, jsonFlushes: true}
+var timelineScreen = screen{text: terminal.Timeline, json: jsonreport.Timeline, top: 20, jsonFlushes: true}
 
 func newTimelineCommand(p *process) *cobra.Command {
 	command := &cobra.Command{

@@ -7,9 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/jsonreport"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -49,14 +52,14 @@ lookupcache. What it cannot model or judge is named, and left out of the figures
 }
 
 func (o *options) predict(proposal mount.Proposal) producer {
-	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*pipeline.Result, error) {
+	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 		result, prediction, err := pipeline.WhatIf(ctx, job, proposal, o.top.value)
 		switch {
 		case err != nil:
 		case o.outputFormat() == formatJSON:
-			err = render.WhatIfJSON(target, result, prediction)
+			err = jsonreport.WhatIf(target, report.New(result), report.NewWhatIf(prediction))
 		case result.Selected > 0:
-			err = render.WhatIf(target, result, prediction, o.style(target))
+			err = terminal.WhatIf(target, report.New(result), report.NewWhatIf(prediction), o.style(target))
 		}
 		return result, err
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // statAfter looks a file up, and sends a GETATTR after each pause in seconds. A
@@ -39,9 +39,9 @@ func walks(times int, names ...string) func(lab) {
 func TestGetAttrCauses(t *testing.T) {
 	runScenarios(t, decode.KindGetAttr, func(ev *event) string {
 		switch {
-		case ev.Is(model.Changed):
+		case ev.Is(event.Changed):
 			return ev.Cause.String() + "!"
-		case ev.Is(model.Likely):
+		case ev.Is(event.Likely):
 			return ev.Cause.String() + "?"
 		}
 		return ev.Cause.String() + "."
@@ -80,12 +80,12 @@ func TestGetAttrCauses(t *testing.T) {
 func TestUncachedIsToldFromOpens(t *testing.T) {
 	for name, test := range map[string]struct {
 		play func(lab)
-		want model.Cause
+		want event.Cause
 	}{
-		"each directory twice, then the file": {walks(50, "", "", "d", "d", "d/f"), model.Uncached},
-		"one file":                            {walks(50, "d/f"), model.Open},
-		"one directory":                       {walks(50, "d"), model.Open},
-		"a listing and a file":                {walks(50, "d", "d/f"), model.Open},
+		"each directory twice, then the file": {walks(50, "", "", "d", "d", "d/f"), event.Uncached},
+		"one file":                            {walks(50, "d/f"), event.Open},
+		"one directory":                       {walks(50, "d"), event.Open},
+		"a listing and a file":                {walks(50, "d", "d/f"), event.Open},
 	} {
 		l := newLab()
 		test.play(l)

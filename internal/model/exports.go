@@ -4,58 +4,52 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
-// Export is a directory that a client was seen to mount.
-type Export struct {
-	Client, Server HostID
-	Path           string
+// exports remembers the mounts, in the order seen.
+type exports struct {
+	tree *tree.Tree
+	list []event.Export
 }
 
-// Exports returns the mounts in the order seen.
-func (e *Engine) Exports() []Export { return e.exports }
+func (e *exports) add(export event.Export) {
+	if len(e.list) < maxExports {
+		e.list = append(e.list, export)
+	}
+}
 
-// noteExport takes a mount by path. NFSv4 has only that of the server's root, from
+// mounted takes a mount by path. NFSv4 has only that of the server's root, from
 // which the client walks on, so a later mount from there adds nothing yet.
-func (e *Engine) noteExport(h *held, path []byte) {
-	known := func(x Export) bool {
-		return x.Client == h.Client && x.Server == h.Server && (x.Path == string(path) || string(path) == "/")
+func (e *exports) mounted(h *held, path string) {
+	known := func(x event.Export) bool {
+		return x.Client == h.Client && x.Server == h.Server && (x.Path == path || path == "/")
 	}
-	if len(e.exports) < maxExports && !slices.ContainsFunc(e.exports, known) {
-		e.exports = append(e.exports, Export{h.Client, h.Server, string(path)})
+	if !slices.ContainsFunc(e.list, known) {
+		e.add(event.Export{Client: h.Client, Server: h.Server, Path: path})
 	}
 }
 
-// noteFileSystem takes a compound that asks about a file system. A mount does
-// so at the root of each one that it crosses, so the deepest is the export.
-func (e *Engine) noteFileSystem(h *held) {
-	dir, v := h.File, e.view(h.View)
-	v.flags |= obliged
-	if v.flags&mountPoint != 0 || !e.crosses(e.tree.Parent(dir), dir) || !e.tree.Named(dir) {
+// probed takes a COMPOUND that asks about the file system of the directory v. A
+// mount does so at the root of each one that it crosses, so the deepest is the export.
+func (e *exports) probed(h *held, v *view) {
+	if v.has(mountPoint) || !e.tree.Crosses(e.tree.Parent(v.file), v.file) || !e.tree.Named(v.file) {
 		return
 	}
 	v.flags |= mountPoint
-	export := Export{h.Client, h.Server, e.tree.Path(dir)}
-	for i, x := range e.exports {
+	export := event.Export{Client: h.Client, Server: h.Server, Path: e.tree.Path(v.file)}
+	for i, x := range e.list {
 		switch {
 		case x.Client != h.Client || x.Server != h.Server:
-		case within(x.Path, export.Path): // a further mount passes through
+		case within(x.Path, export.Path): // A further mount is passing through.
 			return
 		case within(export.Path, x.Path):
-			e.exports[i] = export
+			e.list[i] = export
 			return
 		}
 	}
-	if len(e.exports) < maxExports {
-		e.exports = append(e.exports, export)
-	}
-}
-
-// crosses reports whether file is known to be on another file system than dir.
-func (e *Engine) crosses(dir, file tree.FileID) bool {
-	outer, inner := e.tree.Volume(dir), e.tree.Volume(file)
-	return outer != inner && outer != 0 && inner != 0
+	e.add(export)
 }
 
 // within reports whether path is dir or lies below it.

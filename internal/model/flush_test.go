@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
@@ -105,7 +105,7 @@ func TestOnlyDataCommittedUnderItsOwnVerifierIsSecured(t *testing.T) {
 	var secured, rewritten uint64
 	for _, ev := range run(t, l.Source(), mounted(t, "")).events {
 		secured += ev.Secured
-		if ev.Is(model.Rewritten) {
+		if ev.Is(event.Rewritten) {
 			rewritten += uint64(ev.Bytes)
 		}
 	}

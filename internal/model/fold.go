@@ -3,45 +3,52 @@ package model
 import (
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-// folding is the state of the search for cold files.
-type folding struct {
+// folder finds the cold files, whose totals are to be folded into their directories.
+type folder struct {
+	files   *files
+	limit   int
+	maxIdle int64
+	fold    func(event.FileID, []event.ViewID)
+
 	retryAt  int   // the size at which to try again, after a search that freed too little
 	lastIdle int64 // when idle files were last looked for
-	views    []ViewID
+	views    []event.ViewID
 }
 
 // usedStamp is a time in steps of 17 ms. Differences wrap after two years.
 func usedStamp(now int64) uint32 { return uint32(now >> 24) }
 
-// size is what MaxFiles limits: a file counts once for each client that uses it.
-func (e *Engine) size() int { return max(e.tree.Len(), e.views.Live()) }
+// size is what the limit applies to: a file counts once for each client that uses it.
+func (f *folder) size() int { return max(f.files.tree.Len(), f.files.views.Live()) }
 
-// foldColdest brings the size a little below its limit, so that the cost of the
-// search is spread over many new files, yet the pause costs a live capture no packets.
-func (e *Engine) foldColdest() {
-	limit := e.options.MaxFiles
-	target := limit - limit/64
-	// Folding leaves can turn their directories into leaves, hence the rounds.
-	for round := 0; round < 4 && e.size() > target; round++ {
-		e.foldOlderThan(e.coldAge(e.size()-target), target)
+// foldColdest brings a size that is past its limit a little below it. The cost of the
+// search is then spread over many new files, yet the pause costs a live capture no packets.
+func (f *folder) foldColdest() {
+	if size := f.size(); size <= f.limit || size < f.retryAt {
+		return
 	}
-	e.folding.retryAt = 0
-	if size := e.size(); size > limit {
-		e.folding.retryAt = size + size/8
+	target := f.limit - f.limit/64
+	// Folding leaves can turn their directories into leaves, so it takes several rounds.
+	for round := 0; round < 4 && f.size() > target; round++ {
+		f.foldOlderThan(f.coldAge(f.size()-target), target)
+	}
+	f.retryAt = 0
+	if size := f.size(); size > f.limit {
+		f.retryAt = size + size/8
 	}
 }
 
 // coldAge estimates from a sample the age that count foldable files have reached.
-func (e *Engine) coldAge(count int) uint32 {
+func (f *folder) coldAge(count int) uint32 {
 	const samples = 2048
-	last := int(e.tree.Last())
+	last := int(f.files.tree.Last())
 	stride := last/samples + 1
 	ages := make([]uint32, 0, samples)
 	for id := 1; id <= last; id += stride {
-		if age, ok := e.foldableAge(tree.FileID(id)); ok {
+		if age, ok := f.foldableAge(event.FileID(id)); ok {
 			ages = append(ages, age)
 		}
 	}
@@ -52,50 +59,24 @@ func (e *Engine) coldAge(count int) uint32 {
 	return ages[max(len(ages)-max(count/stride, 1), 0)]
 }
 
-func (e *Engine) foldableAge(id tree.FileID) (uint32, bool) {
-	state := e.files.At(uint32(id))
-	return usedStamp(e.now) - state.used, state.pins == 0 && e.tree.Live(id) && e.tree.IsLeaf(id)
+func (f *folder) foldableAge(id event.FileID) (uint32, bool) {
+	state, names := f.files.states.At(uint32(id)), f.files.tree
+	return usedStamp(f.files.clock.now) - state.used, state.pins == 0 && names.Serial(id) != 0 && names.IsLeaf(id)
 }
 
-func (e *Engine) foldIdle() {
-	idle := int64(e.options.MaxIdle)
-	if idle > 0 && e.now-e.folding.lastIdle >= idle/8 {
-		e.folding.lastIdle = e.now
-		e.foldOlderThan(usedStamp(idle), 0)
-	}
-}
-
-func (e *Engine) foldOlderThan(least uint32, target int) {
-	for id := e.tree.Last(); id > 0 && e.size() > target; id-- {
-		if age, ok := e.foldableAge(id); ok && age >= least {
-			e.fold(id)
-		}
+// foldIdle looks for idle files eight times in each maxIdle.
+func (f *folder) foldIdle() {
+	if now := f.files.clock.now; f.maxIdle > 0 && now-f.lastIdle >= f.maxIdle/8 {
+		f.lastIdle = now
+		f.foldOlderThan(usedStamp(f.maxIdle), 0)
 	}
 }
 
-func (e *Engine) fold(file tree.FileID) {
-	state := e.files.At(uint32(file))
-	views := e.folding.views[:0]
-	for id := state.view; id != 0; id = e.view(id).next {
-		views = append(views, id)
+func (f *folder) foldOlderThan(least uint32, target int) {
+	for id := f.files.tree.Last(); id > 0 && f.size() > target; id-- {
+		if age, ok := f.foldableAge(id); ok && age >= least {
+			f.views = f.files.appendViews(f.views[:0], id)
+			f.fold(id, f.views)
+		}
 	}
-	e.sink.Fold(file, e.tree.Parent(file), views)
-	for i, id := range views {
-		v := e.view(id)
-		if i > 0 {
-			e.laterViews.Remove(viewHash(v.client, file), uint32(id))
-		}
-		if v.writer != 0 {
-			e.writers.Free(v.writer)
-		}
-		if uint32(id) < e.reads.Len() {
-			*e.reads.At(uint32(id)) = reads{}
-		}
-		e.views.Free(uint32(id))
-	}
-	*state = fileState{}
-	delete(e.locks, file)
-	e.folding.views = views
-	e.tree.Forget(file)
-	e.stats.FoldedFiles++
 }

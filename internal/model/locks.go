@@ -5,23 +5,28 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // maxLocks is the number of locks that are remembered on one file.
 const maxLocks = 64
 
-// lockRange is a lock that a client was seen to get.
+// locks remembers the locks that clients were seen to get, so that it can name a holder.
+type locks struct {
+	byFile sideTable[event.FileID, []lockRange]
+}
+
 type lockRange struct {
 	first, last uint64
 	owner       uint64
-	client      HostID
+	client      event.HostID
 	exclusive   bool
 }
 
 func rangeOf(h *held, op *decode.Op) lockRange {
 	r := lockRange{op.Offset, op.Offset + op.Count - 1, op.Owner, h.Client, op.Flags&decode.Exclusive != 0}
 	if op.Count == 0 || r.last < r.first {
-		r.last = math.MaxUint64 // to the end of the file
+		r.last = math.MaxUint64 // It reaches to the end of the file.
 	}
 	return r
 }
@@ -29,29 +34,28 @@ func rangeOf(h *held, op *decode.Op) lockRange {
 func (r lockRange) overlaps(s lockRange) bool  { return r.first <= s.last && s.first <= r.last }
 func (r lockRange) sameOwner(s lockRange) bool { return r.client == s.client && r.owner == s.owner }
 
-func (e *Engine) lock(h *held, op *decode.Op) {
-	if len(e.locks) >= maxSideTable {
-		clear(e.locks)
+// lock takes a lock that was granted. Linux then distrusts what it has cached of the file.
+func (l *locks) lock(h *held, v *view, op *decode.Op) {
+	v.flags |= revalForced
+	ranges := l.byFile[h.File]
+	if len(ranges) == maxLocks {
+		ranges = slices.Delete(ranges, 0, 1)
 	}
-	locks := e.locks[h.File]
-	if len(locks) == maxLocks {
-		locks = slices.Delete(locks, 0, 1)
-	}
-	e.locks[h.File] = append(locks, rangeOf(h, op))
+	l.byFile.put(h.File, append(ranges, rangeOf(h, op)))
 }
 
-// unlock forgets whole locks, even if a part is kept: no name is better than a wrong one.
-func (e *Engine) unlock(h *held, op *decode.Op) {
-	if locks := e.locks[h.File]; len(locks) > 0 {
+// unlock forgets whole locks even if a part is kept, since no name is better than a wrong one.
+func (l *locks) unlock(h *held, op *decode.Op) {
+	if ranges := l.byFile[h.File]; len(ranges) > 0 {
 		freed := rangeOf(h, op)
-		e.locks[h.File] = slices.DeleteFunc(locks, func(r lockRange) bool { return r.sameOwner(freed) && r.overlaps(freed) })
+		l.byFile[h.File] = slices.DeleteFunc(ranges, func(r lockRange) bool { return r.sameOwner(freed) && r.overlaps(freed) })
 	}
 }
 
 // holder returns the client whose lock is in the way, or 0 if none was seen.
-func (e *Engine) holder(h *held, op *decode.Op) HostID {
+func (l *locks) holder(h *held, op *decode.Op) event.HostID {
 	wanted := rangeOf(h, op)
-	for _, r := range slices.Backward(e.locks[h.File]) {
+	for _, r := range slices.Backward(l.byFile[h.File]) {
 		if !r.sameOwner(wanted) && r.overlaps(wanted) && (r.exclusive || wanted.exclusive) {
 			return r.client
 		}
@@ -59,12 +63,4 @@ func (e *Engine) holder(h *held, op *decode.Op) HostID {
 	return 0
 }
 
-// delegate returns another client that has a delegation for the call's file, or 0.
-func (e *Engine) delegate(h *held) HostID {
-	for id := e.files.At(uint32(h.File)).view; id != 0; id = e.view(id).next {
-		if v := e.view(id); v.flags&delegated != 0 && v.client != h.Client {
-			return v.client
-		}
-	}
-	return 0
-}
+func (l *locks) forget(file event.FileID) { delete(l.byFile, file) }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
@@ -25,7 +25,7 @@ func TestEveryFlushAtCloseIsSeen(t *testing.T) {
 	} {
 		seen := 0
 		for _, ev := range runSample(t, name).events {
-			if ev.BeginsFlush() && ev.Is(model.CloseSeen) {
+			if ev.BeginsFlush() && ev.Is(event.CloseSeen) {
 				seen++
 			}
 		}
@@ -47,7 +47,7 @@ func TestAMountWalksFromTheRootToItsExport(t *testing.T) {
 			continue // files opened under krb5p are closed in the clear, and have no names
 		}
 		for _, ev := range r.events {
-			if ev.File != 0 && !strings.HasPrefix(ev.path, "/") || ev.Is(model.Repeated) {
+			if ev.File != 0 && !strings.HasPrefix(ev.path, "/") || ev.Is(event.Repeated) {
 				t.Fatalf("%s: frame %d has the path %q and marks %b", name, ev.Frame, ev.path, ev.Marks)
 			}
 		}
@@ -86,7 +86,7 @@ func TestOnlyAnotherClientsWritesAreChanges(t *testing.T) {
 	} {
 		var changed []string
 		for _, ev := range runSample(t, name).events {
-			if ev.Is(model.Changed) {
+			if ev.Is(event.Changed) {
 				changed = append(changed, path.Base(ev.path))
 			}
 		}

@@ -5,17 +5,18 @@ import (
 	"math"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // opLists numbers the distinct lists of operations. Clients use few.
 type opLists struct {
 	lists   [][]decode.Proc // list n is lists[n-1]
-	numbers map[string]uint16
+	numbers map[string]event.OpList
 	key     []byte
 }
 
 // number returns 0 for a single operation, and once there are too many lists.
-func (l *opLists) number(ops []decode.Op) uint16 {
+func (l *opLists) number(ops []decode.Op) event.OpList {
 	if len(ops) < 2 {
 		return 0
 	}
@@ -31,24 +32,17 @@ func (l *opLists) number(ops []decode.Op) uint16 {
 	for i := range ops {
 		list[i] = ops[i].Proc
 	}
-	if l.lists = append(l.lists, list); l.numbers == nil {
-		l.numbers = map[string]uint16{}
+	if l.numbers == nil {
+		l.numbers = map[string]event.OpList{}
 	}
-	l.numbers[string(l.key)] = uint16(len(l.lists))
-	return uint16(len(l.lists))
+	l.lists = append(l.lists, list)
+	l.numbers[string(l.key)] = event.OpList(len(l.lists))
+	return event.OpList(len(l.lists))
 }
 
-func (e *Engine) listOps(h *held, call *decode.Call) {
-	if e.options.ListOps {
-		h.opList = e.opLists.number(call.Ops)
-	}
-}
-
-// Operations returns all the operations of a compound call, if Options.ListOps is
-// set. It is nil if the event's Proc is the only one. The list never changes.
-func (e *Engine) Operations(ev *Event) []decode.Proc {
-	if ev.opList == 0 {
+func (l *opLists) list(n event.OpList) []decode.Proc {
+	if n == 0 {
 		return nil
 	}
-	return e.opLists.lists[ev.opList-1]
+	return l.lists[n-1]
 }

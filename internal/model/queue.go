@@ -1,9 +1,9 @@
 package model
 
-// timed is a row of Engine.held with the time that orders it.
+// timed is a call with the time that orders it.
 type timed struct {
-	at  int64
-	row uint32
+	at   int64
+	held *held
 }
 
 // maxOvertake bounds the search for a late arrival's place in a queue.

@@ -8,15 +8,15 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 type event struct {
-	model.Event
+	event.Call
 	path string
 }
 
@@ -27,11 +27,11 @@ type record struct {
 	folded []string
 }
 
-func (r *record) Event(ev *model.Event) {
+func (r *record) Call(ev *event.Call) {
 	r.events = append(r.events, event{*ev, string(r.engine.AppendPath(nil, ev))})
 }
 
-func (r *record) Fold(file, _ tree.FileID, _ []model.ViewID) {
+func (r *record) Fold(file, _ event.FileID, _ []event.ViewID) {
 	r.folded = append(r.folded, r.engine.Tree().Path(file))
 }
 
@@ -57,7 +57,7 @@ func run(tb testing.TB, source capture.Source, options model.Options) *record {
 func checkWaitIsAUnion(tb testing.TB, events []event) {
 	tb.Helper()
 	var shares, union int64
-	until := map[model.HostID]int64{}
+	until := map[event.HostID]int64{}
 	for _, ev := range events {
 		shares += ev.Wait
 		if ev.Is(model.Waited) && ev.Until > until[ev.Client] {

@@ -1,65 +1,75 @@
 package model
 
 import (
-	"math/bits"
-
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/attrcache"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
 
-// This file replays the calls under Options.Alternatives. An alternative spares
-// a call only through options that it states: the others are only assumed, and
-// the wire may show that the client was mounted otherwise.
+// replay runs the attribute cache under other mount options, and marks the calls that
+// those would have spared. An alternative spares a call only through options that it
+// states. The others are only assumed, and the wire may show that they are wrong.
+type replay struct {
+	policies []attrcache.Policies
 
-func (e *Engine) replayGetAttr(h *held, v *view, directory bool) {
-	var spare uint8
-	switch {
-	case h.Cause == Open || h.Is(Reopened):
-		spare = e.caches.spareOpens
-	case h.Cause != NoCause:
-		spare = e.caches.spareChecks
-	}
-	policies := e.caches.alternativePolicies(directory)
-	for ; spare != 0; spare &= spare - 1 {
-		if i := bits.TrailingZeros8(spare); policies[i].Fresh(v.alternatives[i], h.Start) {
-			h.Saved |= spare & -spare
+	// These can spare the GETATTR of an open, any other GETATTR, the LOOKUP of a
+	// known file, and that of a name known to be missing.
+	spareOpens, spareChecks, spareLookups, spareMisses event.Alternatives
+}
+
+func newReplay(alternatives []mount.Options) (r replay) {
+	for i, options := range alternatives {
+		add := func(to *event.Alternatives, spares bool) {
+			if spares {
+				*to |= 1 << i
+			}
 		}
+		r.policies = append(r.policies, attrcache.NewPolicies(options))
+		add(&r.spareOpens, !options.CTO)
+		add(&r.spareChecks, options.Stated&mount.Timeouts != 0)
+		add(&r.spareLookups, options.Stated&mount.Lookups != 0 && options.Lookup != mount.LookupNone)
+		add(&r.spareMisses, options.Stated&mount.Lookups != 0 && options.Lookup == mount.LookupAll)
+	}
+	return r
+}
+
+func (r *replay) getAttr(h *held, v *view, directory bool) {
+	switch {
+	case h.Cause == event.Open || h.Is(event.Reopened):
+		r.spareIfFresh(r.spareOpens, h, v, directory)
+	case h.Cause != event.NoCause:
+		r.spareIfFresh(r.spareChecks, h, v, directory)
 	}
 }
 
-// replayLookup takes a repeated LOOKUP of the file v, or with nil of a missing name.
-func (e *Engine) replayLookup(h *held, v *view) {
-	if v != nil {
-		h.Age = v.cache.Age(h.Start)
-	}
-	for i := range e.options.Alternatives {
-		m := &e.options.Alternatives[i]
-		if m.Stated&mount.Lookups == 0 {
-			continue
-		}
-		// With a cached name and expired attributes, a GETATTR takes the LOOKUP's place.
-		if v == nil && m.Lookup == mount.LookupAll ||
-			v != nil && m.Lookup != mount.LookupNone && e.caches.alternativePolicies(e.tree.IsDir(v.file))[i].Fresh(v.alternatives[i], h.Start) {
+// foundAgain spares a LOOKUP only while the attributes are fresh, or a GETATTR would take its place.
+func (r *replay) foundAgain(h *held, v *view, directory bool) {
+	r.spareIfFresh(r.spareLookups, h, v, directory)
+}
+
+func (r *replay) spareIfFresh(among event.Alternatives, h *held, v *view, directory bool) {
+	for i := range among.All {
+		if r.policies[i].For(directory).Fresh(v.alternatives[i], h.Start) {
 			h.Saved |= 1 << i
 		}
 	}
 }
 
-// replayRefresh gives a reply's attributes to the caches that would have sent the call.
-func (e *Engine) replayRefresh(h *held, v *view, directory, changed bool) {
+// refresh gives a reply's attributes to the caches that would have sent the call.
+func (r *replay) refresh(h *held, v *view, directory, changed bool) {
 	// A client that missed a change has no reason to fetch the data or its rights again.
-	followsChange := h.Is(Reread) || h.Kind == decode.KindAccess
-	policies, now, saved := e.caches.alternativePolicies(directory), h.Start, h.Saved
-	entries := v.alternatives[:len(policies)]
-	for i := range policies {
-		entry, policy, bit := entries[i], &policies[i], uint8(1)<<(i&7)
+	followsChange, saved := h.Is(event.Reread) || h.Kind == decode.KindAccess, h.Saved
+	for i := range r.policies {
+		entry, policy, bit := &v.alternatives[i], r.policies[i].For(directory), event.Alternatives(1)<<i
 		switch {
-		case followsChange && entry.Outdated() && policy.Fresh(entry, now):
+		case followsChange && entry.Outdated() && policy.Fresh(*entry, h.Start):
 			h.Saved |= bit
 		case saved&bit == 0:
-			entries[i] = policy.Refresh(entry, now, changed)
+			*entry = policy.Refresh(*entry, h.Start, changed)
 		case changed || entry.Outdated():
-			if entries[i] = entry.Missed(); v.file == h.File {
+			*entry = entry.Missed()
+			if v.file == h.File {
 				h.Stale |= bit
 			}
 		}

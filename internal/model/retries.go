@@ -1,105 +1,85 @@
 package model
 
 import (
-	"hash/maphash"
+	"cmp"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/linux"
 )
 
-// Some replies come at once and leave the caller waiting: for a lock to be
-// granted, or for the time to try again. Such a call's wait lasts until the call
-// that ends it.
 const (
-	// retryTime covers Linux's longest pause, 30 s between requests for a lock.
-	retryTime = int64(40 * time.Second)
-	// pollTime is how soon a lock that does not block must be asked for again to count as a wait.
+	// retryTime covers Linux's longest pause, with a third to spare for a busy client.
+	retryTime = linux.LongestRetryPause * 4 / 3
+	// pollTime is how soon a lock that does not block must be asked for again to count
+	// as a wait. A program that waits longer has probably done other work meanwhile.
 	pollTime = int64(time.Second)
 )
 
-// The statuses with which a server says that it does not know a client.
-const (
-	staleClientID decode.Status = 10022
-	staleStateID  decode.Status = 10023
-	badSession    decode.Status = 10052
-)
-
-// LostState reports whether a status makes a client set up its session and its
-// opens again, and then repeat the call.
-func LostState(s decode.Status) bool {
-	return s == staleClientID || s == staleStateID || s == badSession
+// retries follows the replies that come at once and leave the caller waiting: for a lock
+// to be granted, or for the time to try again. Such a wait lasts until the call that ends it.
+type retries struct {
+	clock   *clock
+	waiting map[retryKey]*held
 }
 
-// Postponed reports whether a client answers a status by sending the call again later.
-func Postponed(s decode.Status) bool { return s == decode.Jukebox || s == decode.Grace || LostState(s) }
-
+// retryKey is what a call has in common with the one that repeats, grants or cancels it.
 type retryKey struct {
 	offset, owner uint64
-	client        HostID
-	file          tree.FileID
+	client        event.HostID
+	file          event.FileID
 	kind          decode.Kind
 }
 
-func (e *Engine) retryKeyOf(h *held) retryKey {
-	key := retryKey{h.Offset, h.owner, h.Client, h.File, h.Kind}
-	if h.Dir != 0 {
-		key.file, key.owner = h.Dir, maphash.Bytes(e.seed, e.tree.Text(h.name))
-	}
+func retryKeyOf(h *held) retryKey {
+	key := retryKey{h.Offset, h.owner, h.Client, cmp.Or(h.Dir, h.File), h.Kind}
 	if h.Kind == decode.KindGranted || h.Kind == decode.KindUnlock {
 		key.kind = decode.KindLock
 	}
 	return key
 }
 
-// expectRetry takes a call that failed.
-func (e *Engine) expectRetry(row uint32, h *held, op *decode.Op) {
-	patience := retryTime
-	switch {
-	case h.Kind == decode.KindLock && (h.Status == decode.Blocked || h.Status == decode.Denied):
-		h.Marks |= Refused
-		h.Holder = e.holder(h, op)
-		if h.Status == decode.Denied && h.Flags&decode.Blocking == 0 {
-			patience = pollTime
-		}
-	case !Postponed(h.Status):
-		return
-	default:
-		if h.Dir != 0 { // the wait is the file's, though this reply does not lead to it
-			e.setFile(&h.Event, e.tree.Child(h.Dir, op.Name))
-		}
-		if h.Status == decode.Jukebox {
-			h.Holder = e.delegate(h)
-		}
+// expect takes a call that was refused for now.
+func (r *retries) expect(h *held) {
+	r.resume(h) // An earlier call may hold the same key.
+	h.retryBy = h.End + retryTime
+	if h.Status == decode.Denied && h.Flags&decode.Blocking == 0 {
+		h.retryBy = h.End + pollTime
 	}
-	e.resume(h) // an earlier call may hold the same key
-	h.retryBy = h.End + patience
-	e.retries[e.retryKeyOf(h)] = row
+	r.waiting[retryKeyOf(h)] = h
 }
 
-// resume ends the wait of the call that h tries again, grants or cancels.
-func (e *Engine) resume(h *held) {
-	key := e.retryKeyOf(h)
-	if row, ok := e.retries[key]; ok {
-		earlier := e.held.At(row)
+// resume ends the wait of the call that h repeats, grants or cancels, if there is one.
+func (r *retries) resume(h *held) {
+	if len(r.waiting) == 0 {
+		return
+	}
+	if earlier := r.waiting[retryKeyOf(h)]; earlier != nil {
 		if h.Start <= earlier.retryBy {
 			earlier.Until = max(earlier.Until, h.Start)
 		}
-		earlier.retryBy = 0
-		delete(e.retries, key)
+		r.remove(earlier)
 	}
 }
 
-// retrySettled gives up waiting for a retry when it is overdue, or if forced.
-func (e *Engine) retrySettled(h *held, forced bool) bool {
-	overdue := e.now > h.retryBy
+// settle gives up expecting a retry if it is overdue or if forced, and reports whether none is expected.
+func (r *retries) settle(h *held, forced bool) bool {
+	if h.retryBy == 0 {
+		return true
+	}
+	overdue := r.clock.now > h.retryBy
 	if !overdue && !forced {
 		return false
 	}
 	if !overdue && h.Status == decode.Blocked {
-		h.Until = max(h.Until, e.now) // it is still in the server's queue
+		h.Until = max(h.Until, r.clock.now) // It is still in the server's queue.
 	}
-	h.retryBy = 0
-	delete(e.retries, e.retryKeyOf(h))
+	r.remove(h)
 	return true
+}
+
+func (r *retries) remove(h *held) {
+	h.retryBy = 0
+	delete(r.waiting, retryKeyOf(h))
 }

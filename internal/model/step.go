@@ -1,62 +1,33 @@
 package model
 
-import "github.com/nfssniff/nfssniff/decode"
-
-// Step is what the application was doing when it waited for a call.
-type Step uint8
-
-// The steps. Their names are keys in JSON.
-const (
-	StepOther Step = iota
-	StepCreate
-	StepFlushAtClose
-	StepSyncWrite
-	StepWriteback // nobody waits for it
-	StepSetTimes
-	StepSetAttributes
-	StepList
-	StepRevalidate
-	StepLookUp
-	StepCheckAccess
-	StepRead
-	StepOpenClose
-	StepRemove
-	StepRename
-	StepLock
-	StepReconnect
-	Steps // how many there are
+import (
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-var stepNames = [Steps]string{
-	"other", "create", "flush at close", "synchronous write", "background write", "set times", "set attributes",
-	"list", "revalidate", "look up", "check access", "read", "open and close", "remove", "rename",
-	"wait for a lock", "reconnect",
+var stepOfKind = [256]event.Step{
+	decode.KindGetAttr: event.StepRevalidate, decode.KindLookup: event.StepLookUp, decode.KindAccess: event.StepCheckAccess,
+	decode.KindRead: event.StepRead, decode.KindReadLink: event.StepRead, decode.KindReadDir: event.StepList,
+	decode.KindCreate: event.StepCreate, decode.KindLink: event.StepCreate, decode.KindSetAttr: event.StepSetAttributes,
+	decode.KindRemove: event.StepRemove, decode.KindRename: event.StepRename,
+	decode.KindOpen: event.StepOpenClose, decode.KindClose: event.StepOpenClose,
+	decode.KindLock: event.StepLock, decode.KindUnlock: event.StepLock, decode.KindGranted: event.StepLock,
+	decode.KindRecall: event.StepDelegation, decode.KindReturn: event.StepDelegation,
 }
 
-func (s Step) String() string { return stepNames[s] }
-
-var stepOfKind = [256]Step{
-	decode.KindGetAttr: StepRevalidate, decode.KindLookup: StepLookUp, decode.KindAccess: StepCheckAccess,
-	decode.KindRead: StepRead, decode.KindReadLink: StepRead, decode.KindReadDir: StepList,
-	decode.KindCreate: StepCreate, decode.KindLink: StepCreate, decode.KindRemove: StepRemove,
-	decode.KindRename: StepRename, decode.KindOpen: StepOpenClose, decode.KindClose: StepOpenClose,
-	decode.KindLock: StepLock, decode.KindUnlock: StepLock, decode.KindSetAttr: StepSetAttributes,
-}
-
-func stepOf(ev *Event) Step {
+// stepOf says what a call was for.
+func stepOf(c *event.Call) event.Step {
 	switch {
-	case ev.Is(Stall):
-		return StepReconnect
-	case ev.Is(EndsCreate), ev.Kind == decode.KindOpen && ev.Flags&decode.Creates != 0:
-		return StepCreate
-	case ev.Kind == decode.KindSetAttr && ev.Flags&(decode.SetsTimes|decode.SetsSize) == decode.SetsTimes:
-		return StepSetTimes
-	case ev.Cause == Close:
-		return StepFlushAtClose
-	case ev.Cause == Sync:
-		return StepSyncWrite
-	case ev.Cause == Background:
-		return StepWriteback
+	case c.Is(event.EndsCreate), c.Kind == decode.KindOpen && c.Flags&decode.Creates != 0:
+		return event.StepCreate
+	case c.Kind == decode.KindSetAttr && c.Flags&(decode.SetsTimes|decode.SetsSize) == decode.SetsTimes:
+		return event.StepSetTimes // A truncation sets the times too, but that is not its purpose.
+	case c.Cause == event.Close:
+		return event.StepFlushAtClose
+	case c.Cause == event.Sync:
+		return event.StepSyncWrite
+	case c.Cause == event.Background:
+		return event.StepWriteback
 	}
-	return stepOfKind[ev.Kind]
+	return stepOfKind[c.Kind]
 }

@@ -5,32 +5,32 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // trueCause is the cause that the kernel's record of the system call implies.
-func trueCause(capture string, rpc sample.RPC) model.Cause {
+func trueCause(capture string, rpc sample.RPC) event.Cause {
 	switch rpc.Proc + " " + rpc.Syscall {
 	case "WRITE close", "WRITE utime":
-		return model.Close
+		return event.Close
 	case "WRITE fsync", "WRITE write":
-		return model.Sync
+		return event.Sync
 	case "WRITE none":
-		return model.Background
+		return event.Background
 	case "GETATTR open":
-		return model.Open
+		return event.Open
 	case "GETATTR stat":
 		if strings.HasSuffix(capture, "stat-noac") {
-			return model.Uncached
+			return event.Uncached
 		}
-		return model.Expired
+		return event.Expired
 	}
-	return model.NoCause
+	return event.NoCause
 }
 
 func TestCausesAgreeWithTheKernel(t *testing.T) {
@@ -49,12 +49,12 @@ func TestCausesAgreeWithTheKernel(t *testing.T) {
 			for _, ev := range run(t, modeltest.Sample(t, name), mounted(t, "")).events {
 				want := trueCause(name, truth[ev.XID])
 				switch {
-				case want == model.NoCause || ev.Program != decode.NFS:
+				case want == event.NoCause || ev.Program != decode.NFS:
 				case ev.Status == decode.Encrypted:
-					if ev.Cause != model.NoCause {
+					if ev.Cause != event.NoCause {
 						t.Errorf("frame %d is encrypted, but has the cause %s", ev.Frame, ev.Cause)
 					}
-				case ev.Kind == decode.KindGetAttr && ev.Cause == model.NoCause && ev.Version == 4:
+				case ev.Kind == decode.KindGetAttr && ev.Cause == event.NoCause && ev.Version == 4:
 					unexplained++
 				case ev.Cause != want:
 					wrong++
@@ -76,8 +76,8 @@ func TestCausesAgreeWithTheKernel(t *testing.T) {
 
 type discard struct{}
 
-func (discard) Event(*model.Event)                      {}
-func (discard) Fold(_, _ tree.FileID, _ []model.ViewID) {}
+func (discard) Call(*event.Call)                         {}
+func (discard) Fold(_, _ event.FileID, _ []event.ViewID) {}
 
 // replayer returns a function that gives one engine a capture again and again.
 func replayer(tb testing.TB, name string) (replay func(), calls int) {

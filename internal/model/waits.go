@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-// RunGap is the idle time that separates two runs of a client.
-const RunGap = int64(2 * time.Second)
+// runGap is the idle time that separates two runs of a client. A program's own
+// pauses are mostly shorter, and a person takes longer to start the next command.
+const runGap = int64(2 * time.Second)
 
-// waits shares each instant of a client's time equally among the waits open then.
-// One running total does that for all of them: an event's share is how far the
-// total moved while it was open.
+// waits shares each instant of one client's time equally among the waits that are
+// open then. One running total does that for all of them: a call's share is how
+// far the total moved while it was open.
 type waits struct {
 	open      endings
 	swept     int64 // the time up to which share is right
@@ -21,48 +23,48 @@ type waits struct {
 	busyUntil int64
 }
 
-// isWork reports whether an event is something that an application set off.
-func isWork(ev *Event) bool {
-	return ev.Kind != decode.KindSession && ev.Kind != decode.KindMount && ev.Kind != decode.KindReturn && !ev.Is(Callback)
+// isWork reports whether an application set h off. The rest keeps the mount alive.
+func isWork(h *held) bool {
+	return h.Kind != decode.KindSession && h.Kind != decode.KindMount && h.Kind != decode.KindReturn && !h.Is(event.Callback)
 }
 
-// admit takes a client's events in the order sent.
-func (e *Engine) admit(c *client, row uint32, h *held) {
-	e.sweep(c, h.Start)
-	if !isWork(&h.Event) {
-		e.emit(row, h)
-		return
+// begin takes the calls in the order sent, each after endBy has reached its start. It
+// gives h its run, and reports whether anyone waits for it.
+func (w *waits) begin(h *held) bool {
+	if !isWork(h) {
+		return false
 	}
-	if c.run == 0 || h.Start-c.busyUntil >= RunGap {
-		c.run++
+	if w.run == 0 || h.Start-w.busyUntil >= runGap {
+		w.run++
 	}
-	h.Run, h.Step, c.busyUntil = c.run, stepOf(&h.Event), max(c.busyUntil, h.Until)
-	if h.Cause == Background || h.Until <= max(h.Start, c.swept) {
-		e.emit(row, h)
-		return
+	h.Run = w.run
+	w.busyUntil = max(w.busyUntil, h.Until)
+	if h.Cause == event.Background || h.Until <= max(h.Start, w.swept) {
+		return false
 	}
-	if len(c.open) == 0 {
-		c.swept, c.share = max(c.swept, h.Start), 0
+	if len(w.open) == 0 {
+		w.swept, w.share = max(w.swept, h.Start), 0
 	}
-	h.Marks |= Waited
-	h.share = c.share
-	c.open.push(timed{h.Until, row})
+	h.Waited, h.share = true, w.share
+	w.open.push(timed{h.Until, h})
+	return true
 }
 
-// sweep moves a client's time on to limit, and emits the waits that end by then.
-func (e *Engine) sweep(c *client, limit int64) {
-	for len(c.open) > 0 {
-		next := c.open[0]
-		if to := min(next.at, limit); to > c.swept {
-			c.share += float64(to-c.swept) / float64(len(c.open))
-			c.swept = to
-		}
-		if next.at > limit {
-			return
-		}
-		c.open.pop()
-		h := e.held.At(next.row)
-		h.Wait = int64(math.Round(c.share - h.share))
-		e.emit(next.row, h)
+// endBy moves the time on towards limit. It returns the first call whose wait ends
+// by then, with its share, or else nil.
+func (w *waits) endBy(limit int64) *held {
+	if len(w.open) == 0 {
+		return nil
 	}
+	next := w.open[0]
+	if to := min(next.at, limit); to > w.swept {
+		w.share += float64(to-w.swept) / float64(len(w.open))
+		w.swept = to
+	}
+	if next.at > limit {
+		return nil
+	}
+	w.open.pop()
+	next.held.Wait = int64(math.Round(w.share - next.held.share))
+	return next.held
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )

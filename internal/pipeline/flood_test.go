@@ -11,7 +11,6 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )

@@ -1,19 +1,23 @@
+// Package pipeline starts the stages and passes batches between them. It is the one
+// way from packets to results, for files, pipes and live sources alike.
 package pipeline
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/filter"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/names/namelist"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // Job is what every kind of analysis is given.
@@ -30,7 +34,7 @@ type Job struct {
 	// function that it returns after it. It is for showing progress.
 	Reading func(*capture.Progress) (done func())
 
-	batchMessages int // tests change it to show that it does not matter
+	batchMessages int // Tests change it, to show that it does not matter.
 }
 
 func (j *Job) mountOptions() mount.Options {
@@ -40,97 +44,111 @@ func (j *Job) mountOptions() mount.Options {
 	return *j.Mount
 }
 
-// pass is one read of the input. It is its engine's sink, and counts the calls
-// on their way to the next.
+// pass is one read of the input.
 type pass struct {
 	job    *Job
-	engine *model.Engine
-	next   model.Sink
+	model  *model.Model
+	census census
 	status status
 	names  *namelist.Matcher // nil without lists
-
-	nfsCalls, otherCalls uint64
-	idle                 idleCalls
 }
 
-// newPass returns a pass whose next sink is still to be set, as sinks need its engine.
-func newPass(job *Job, options model.Options) *pass {
+// newPass returns a pass whose events go to the sink that observe makes.
+func newPass(job *Job, options model.Options, observe event.Observer) (*pass, error) {
 	p := &pass{job: job}
 	options.Mount, options.MaxIdle, options.MaxFiles = job.mountOptions(), job.MaxIdle, job.MaxFiles
-	p.engine = model.New(options, p)
 	if len(job.Names) > 0 {
-		p.names = namelist.NewMatcher(job.Names, func(server uint32) netip.Addr { return p.engine.Host(model.HostID(server)) })
-		p.engine.Tree().UseListing(p.names)
+		options.Listing = func(catalog event.Catalog) tree.Listing {
+			p.names = namelist.NewMatcher(job.Names, catalog.Host)
+			return p.names
+		}
 	}
-	return p
+	var err error
+	p.model, err = model.New(options, func(catalog event.Catalog, clock event.Clock) event.Sink {
+		p.census.Sink = observe(catalog, clock)
+		return &p.census
+	})
+	return p, err
 }
 
-func (p *pass) Event(ev *model.Event) {
-	switch {
-	case ev.Is(model.Stall):
-	case ev.IsNFS():
-		p.nfsCalls++
-		p.idle.add(ev)
-	default:
-		p.otherCalls++
-	}
-	p.next.Event(ev)
-}
-
-func (p *pass) Fold(file, into tree.FileID, views []model.ViewID) { p.next.Fold(file, into, views) }
-
-func (p *pass) origin() int64 { return p.status.origin }
-
-// filtered puts the job's filter in front of a sink.
-func (p *pass) filtered(files *filter.FileSet, sink model.Sink) model.Sink {
-	return p.job.Filter.Sink(filter.Scope{Engine: p.engine, Origin: p.origin, Files: files}, sink)
-}
-
-// run feeds the input to the engine until it ends or ctx is cancelled, and
+// run feeds the input to the model until it ends or ctx is cancelled, and
 // calls between after each batch. It fails unless there was an NFS call.
 func (p *pass) run(ctx context.Context, between func()) error {
 	progress := new(capture.Progress)
 	if p.job.Reading != nil {
 		defer p.job.Reading(progress)()
 	}
-	r := startReader(ctx, p.job.Input, progress, cmp.Or(p.job.batchMessages, batchMessages))
-	for l := range r.full {
+	loads := startReader(ctx, p.job.Input, progress, cmp.Or(p.job.batchMessages, batchMessages))
+	for l := range loads.Full() {
 		p.status = l.status
 		if l.status.err == nil {
-			p.engine.Consume(&l.Batch)
+			p.model.Consume(&l.Batch)
 		}
-		r.free <- l
+		loads.Return(l)
 		between()
 	}
 	if p.status.err != nil {
 		return p.status.err
 	}
-	p.engine.Finish()
-	if p.nfsCalls == 0 {
-		return NoNFSError{fmt.Errorf("%s: %s", p.job.Input, describeNoNFS(&p.status, p.otherCalls))}
+	p.model.Finish()
+	if p.census.nfs == 0 {
+		return NoNFSError{fmt.Errorf("%s: %s", p.job.Input, report.NoNFS(&p.status.Reading, p.status.interrupted, p.census.other))}
 	}
 	return nil
 }
 
+// NoNFSError says that an input was read, but held no NFS call.
+type NoNFSError struct{ error }
+
+func (p *pass) reading() analyze.Reading {
+	reading := p.status.Reading
+	reading.Losses = p.model.Losses()
+	return reading
+}
+
 // result describes the input so far.
-func (p *pass) result() *Result {
-	r := &Result{
-		Inputs:      p.job.Input.Names,
-		Origin:      p.status.origin,
-		Capture:     p.status.capture,
-		Health:      p.status.health,
-		Engine:      p.engine.Stats(),
-		Mount:       p.job.mountOptions(),
-		MountGiven:  p.job.Mount != nil,
-		Filter:      p.job.Filter.String(),
-		Interrupted: p.status.interrupted && !p.job.Input.Stream,
+func (p *pass) result() *analyze.Result {
+	r := &analyze.Result{
+		Reading: p.reading(), Inputs: p.job.Input.Names, Interrupted: p.status.interrupted && !p.job.Input.Stream,
+		Mount: p.job.mountOptions(), MountGiven: p.job.Mount != nil, Filter: p.job.Filter.String(),
 	}
 	r.Capture.Warnings = slices.Clone(r.Capture.Warnings)
 	if p.names != nil {
 		r.Capture.Warnings = append(r.Capture.Warnings, p.names.Warnings()...)
 	}
 	if r.Interrupted {
-		r.warn("%s: interrupted, so the rest was not read", p.job.Input)
+		warn(r, "%s: interrupted, so the rest was not read", p.job.Input)
 	}
 	return r
+}
+
+func warn(r *analyze.Result, format string, args ...any) {
+	r.Capture.Warnings = append(r.Capture.Warnings, fmt.Sprintf(format, args...))
+}
+
+// census counts the calls on their way to the next sink, before any filter.
+type census struct {
+	event.Sink
+	nfs, other uint64
+	// These count the NFS calls from which no report can be made, until there is another.
+	null, version2 uint64
+	work           bool
+}
+
+func (c *census) Call(call *event.Call) {
+	if !call.IsNFS() {
+		c.other++
+	} else {
+		c.nfs++
+	}
+	switch {
+	case c.work || !call.IsNFS():
+	case call.Version.Major == 2:
+		c.version2++
+	case call.Proc.String() == "NULL":
+		c.null++
+	default:
+		c.work = true
+	}
+	c.Sink.Call(call)
 }

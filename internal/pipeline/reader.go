@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/system/pump"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -27,14 +29,11 @@ const (
 )
 
 // status is what the reading side knows. It travels with the batches, so the
-// reader and the engine share nothing else.
+// reader and the model share nothing else.
 type status struct {
-	origin  int64
-	capture capture.Stats   // for a file, only in the last batch
-	health  exchange.Health // likewise
-
-	interrupted bool
-	err         error
+	analyze.Reading // For a file, only the last batch has more than Origin.
+	interrupted     bool
+	err             error
 }
 
 // load is a batch with the status after its last packet.
@@ -51,7 +50,7 @@ type load struct {
 type reader struct {
 	input       Input
 	maxMessages int
-	full, free  chan *load // full is closed after the last load
+	loads       *pump.Pump[load]
 
 	mu          sync.Mutex
 	tracker     *exchange.Tracker
@@ -61,29 +60,19 @@ type reader struct {
 	ended       bool
 }
 
-// startReader begins to read. The caller must receive from full until it is
-// closed, and return each load to free.
-func startReader(ctx context.Context, input Input, progress *capture.Progress, maxMessages int) *reader {
+// startReader begins to read. The caller must take and return every load.
+func startReader(ctx context.Context, input Input, progress *capture.Progress, maxMessages int) *pump.Pump[load] {
 	loads := batches
 	if input.Stream {
 		loads = streamBatches
 	}
-	r := &reader{
-		input:       input,
-		maxMessages: maxMessages,
-		full:        make(chan *load, loads),
-		free:        make(chan *load, loads),
-		tracker:     exchange.NewTracker(),
-		current:     new(load),
-	}
-	for range loads - 1 {
-		r.free <- new(load)
-	}
+	r := &reader{input: input, maxMessages: maxMessages, loads: pump.New[load](loads), tracker: exchange.NewTracker()}
+	r.current = r.loads.Empty()
 	go r.run(ctx, progress)
 	if input.Stream {
 		go r.watch(ctx)
 	}
-	return r
+	return r.loads
 }
 
 func (r *reader) run(ctx context.Context, progress *capture.Progress) {
@@ -92,7 +81,7 @@ func (r *reader) run(ctx context.Context, progress *capture.Progress) {
 	defer r.mu.Unlock()
 	if err == nil {
 		err = capture.Guard(r.input.String(), func() error { return r.readPackets(ctx, source) })
-		r.status.capture = source.Stats()
+		r.status.Capture = source.Stats()
 		err = errors.Join(err, source.Close())
 	}
 	r.status.err = err
@@ -112,13 +101,13 @@ func (r *reader) readPackets(ctx context.Context, source capture.Source) error {
 			return err
 		}
 		if count == 0 {
-			r.status.origin = p.Time
+			r.status.Origin = p.Time
 		}
 		batch := &r.current.Batch
 		r.tracker.Packet(&p, batch)
 		heartbeat := p.Data == nil
 		if heartbeat || r.statsAreOld {
-			r.status.capture, r.statsAreOld = source.Stats(), false
+			r.status.Capture, r.statsAreOld = source.Stats(), false
 		}
 		if heartbeat || len(batch.Messages) >= r.maxMessages || len(batch.Bytes) >= batchBytes {
 			r.handOver()
@@ -149,7 +138,7 @@ func (r *reader) watch(ctx context.Context) {
 			r.status.interrupted = true
 			r.end()
 		} else if !r.ended {
-			r.statsAreOld = true // only the reading goroutine may ask the source
+			r.statsAreOld = true // Only the reading goroutine may ask the source.
 			r.handOver()
 		}
 		ended = r.ended
@@ -159,11 +148,10 @@ func (r *reader) watch(ctx context.Context) {
 
 func (r *reader) handOver() {
 	if r.input.Stream {
-		r.status.health = r.tracker.Health()
+		r.status.Health = r.tracker.Health()
 	}
-	r.current.status = r.status
-	r.full <- r.current
-	r.current = <-r.free
+	r.send()
+	r.current = r.loads.Empty()
 	r.current.Reset()
 }
 
@@ -173,11 +161,15 @@ func (r *reader) end() {
 		return
 	}
 	r.ended = true
-	if r.status.err == nil { // or else it may have stopped half-way through a packet
+	if r.status.err == nil { // After an error it may have stopped half-way through a packet.
 		r.tracker.Finish(&r.current.Batch)
-		r.status.health = r.tracker.Health()
+		r.status.Health = r.tracker.Health()
 	}
-	r.current.status = r.status
-	r.full <- r.current
-	close(r.full)
+	r.send()
+	r.loads.Close()
+}
+
+func (r *reader) send() {
+	r.current.status, r.current.Origin = r.status, r.status.Origin
+	r.loads.Send(r.current)
 }

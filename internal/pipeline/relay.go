@@ -3,62 +3,68 @@ package pipeline
 import (
 	"sync"
 
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
-	"github.com/nfssniff/nfssniff/internal/table"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/system/pump"
 )
 
 const (
 	relayBatches = 4
-	relayEvents  = 2048
+	relayCalls   = 2048
 )
 
-// relay is an model.Sink that passes events to another goroutine, in order.
-// The sink there may be read only after wait.
+// relay is an event.Sink that passes calls to another on a goroutine of its own, in order.
+// That sink must not ask the catalog as it takes a call, and may be read only after wait.
 type relay struct {
-	sink       *reportSinks
-	current    []model.Event
-	full, free chan []model.Event
-	busy       sync.WaitGroup
+	sink    event.Sink
+	batches *pump.Pump[[]event.Call]
+	current *[]event.Call
+	busy    sync.WaitGroup
 }
 
-// startRelay returns a relay, which the caller must stop.
-func startRelay(sink *reportSinks) *relay {
-	r := &relay{sink: sink, full: make(chan []model.Event, relayBatches), free: make(chan []model.Event, relayBatches)}
-	for range relayBatches {
-		r.free <- make([]model.Event, 0, relayEvents)
-	}
-	r.current = <-r.free
+// startRelay returns a relay, whose batches the caller must close.
+func startRelay(sink event.Sink) *relay {
+	r := &relay{sink: sink, batches: pump.New[[]event.Call](relayBatches)}
+	r.current = r.batches.Empty()
 	go func() {
-		for events := range r.full {
-			sink.events(events)
-			r.free <- events[:0]
+		for calls := range r.batches.Full() {
+			r.deliver(calls)
+			r.batches.Return(calls)
 			r.busy.Done()
 		}
 	}()
 	return r
 }
 
-func (r *relay) Event(ev *model.Event) {
-	table.PrefetchRoom(r.current, 2)
-	if r.current = append(r.current, *ev); len(r.current) == relayEvents {
+func (r *relay) deliver(calls *[]event.Call) {
+	for i := range *calls {
+		r.sink.Call(&(*calls)[i])
+	}
+	*calls = (*calls)[:0]
+}
+
+func (r *relay) Call(c *event.Call) {
+	*r.current = append(*r.current, *c)
+	if len(*r.current) == relayCalls {
 		r.busy.Add(1)
-		r.full <- r.current
-		r.current = <-r.free
+		r.batches.Send(r.current)
+		r.current = r.batches.Empty()
 	}
 }
 
-// Fold runs on the caller's goroutine, as the sink may ask the engine about the file.
-func (r *relay) Fold(file, into tree.FileID, views []model.ViewID) {
+// Outage runs on the caller's goroutine, since outages are too rare to need a place in a batch.
+func (r *relay) Outage(o *event.Outage) {
 	r.wait()
-	r.sink.fold(file, into, views)
+	r.sink.Outage(o)
 }
 
-// wait returns once the sink has taken every event.
+// Fold runs on the caller's goroutine, since the sink may ask the catalog about the file.
+func (r *relay) Fold(file, into event.FileID, views []event.ViewID) {
+	r.wait()
+	r.sink.Fold(file, into, views)
+}
+
+// wait returns once the sink has taken every call.
 func (r *relay) wait() {
 	r.busy.Wait()
-	r.sink.events(r.current)
-	r.current = r.current[:0]
+	r.deliver(r.current)
 }
-
-func (r *relay) stop() { close(r.full) }

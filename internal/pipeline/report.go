@@ -1,99 +1,134 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/filter"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // ReportOptions say what a report needs.
 type ReportOptions struct {
 	View    summary.View
-	Flushes bool // keep every flush
+	Flushes bool // Keep every flush.
 	Runs    runs.Options
 	// Between, if set, is called after each batch: for a stream, about ten times
 	// a second or more. The analysis waits until it returns.
-	Between func(*Moment)
+	Between func(*analyze.Moment)
 	// Observers make further sinks for the selected events.
-	Observers []func(*model.Engine) model.Sink
-
-	alternatives []mount.Options // replayed in place of those that the cures quote
+	Observers []event.Observer
 }
 
 // Report sums up and diagnoses the input. If ctx is cancelled, it returns the result so far.
-func Report(ctx context.Context, job Job, options ReportOptions) (*Result, error) {
-	byFile := job.Filter.ByFile()
-	engineOptions := model.Options{WaitForNames: byFile, Alternatives: diagnose.Ladder(job.mountOptions())}
-	if options.alternatives != nil {
-		engineOptions.Alternatives = options.alternatives
+func Report(ctx context.Context, job Job, options ReportOptions) (*analyze.Result, error) {
+	return analyzeUnder(ctx, &job, options, diagnose.Remedies(job.mountOptions()))
+}
+
+// WhatIf replays the input under a proposal that starts from the job's options.
+// It lists up to top stale files, or ten for 0. The result has no findings.
+func WhatIf(ctx context.Context, job Job, proposal mount.Proposal, top int) (*analyze.Result, *diagnose.Prediction, error) {
+	var predictor *diagnose.Predictor
+	observe := func(catalog event.Catalog, _ event.Clock) event.Sink {
+		predictor = diagnose.NewPredictor(catalog)
+		return predictor
 	}
-	files := filter.NewFileSet()
-	if byFile && !job.Input.Stream {
-		if err := survey(ctx, newPass(&job, engineOptions), files); err != nil {
+	r, err := analyzeUnder(ctx, &job, ReportOptions{Observers: []event.Observer{observe}}, []mount.Options{proposal.To})
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Findings = nil // Their cures need the remedies, which were not replayed.
+	return r, predictor.Predict(proposal, !r.MountGiven, cmp.Or(top, 10)), nil
+}
+
+func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternatives []mount.Options) (*analyze.Result, error) {
+	modelOptions, files := model.Options{Paths: job.Filter.ByFile(), Alternatives: alternatives}, filter.NewFileSet()
+	if job.Filter.ByFile() && !job.Input.Stream {
+		if err := survey(ctx, job, modelOptions, files); err != nil {
 			return nil, err
 		}
 	}
-
-	p := newPass(&job, engineOptions)
-	sinks := &reportSinks{
-		runs:      runs.New(options.Runs),
-		collector: summary.New(p.engine, summary.Options{Flushes: options.Flushes, Stories: byFile}),
-		doctor:    diagnose.New(p.engine),
+	var sinks reportSinks
+	p, err := newPass(job, modelOptions, func(catalog event.Catalog, clock event.Clock) event.Sink {
+		return job.Filter.Sink(catalog, clock, files, sinks.start(job, options, catalog, clock))
+	})
+	if err != nil {
+		return nil, err
 	}
-	relay := startRelay(sinks)
-	defer relay.stop()
-	all := fanOut{relay}
-	var splitter *summary.Splitter
-	if options.View.By != "" {
-		splitter = summary.NewSplitter(p.engine, options.View)
-		all = append(all, splitter)
-	}
-	for _, observer := range options.Observers {
-		all = append(all, observer(p.engine))
-	}
-	p.next = p.filtered(files, all)
-	moment := &Moment{pass: p, doctor: sinks.doctor}
-	err := p.run(ctx, func() {
+	defer sinks.relay.batches.Close()
+	err = p.run(ctx, func() {
 		if options.Between != nil {
-			relay.wait()
-			options.Between(moment)
+			sinks.relay.wait()
+			options.Between(&analyze.Moment{Reading: p.reading(), Findings: sinks.analysis.Findings})
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := p.requireWork(); err != nil {
-		return nil, err
+	if c := &p.census; !c.work {
+		return nil, fmt.Errorf("%s: %s", job.Input, report.NoWork(&p.status.Reading, c.version2, c.null, c.other))
 	}
-	relay.wait()
+	sinks.relay.wait()
 	r := p.result()
-	r.Selected, r.Summary, r.Findings = sinks.calls, sinks.collector.Summarize(options.View), sinks.doctor.Findings()
-	r.Ledger, r.ViewsOf = sinks.ledger, sinks.doctor.Views
-	if splitter != nil {
-		r.Breakdown = splitter.Breakdown()
+	sinks.analysis.Fill(r, options.View)
+	if sinks.splitter != nil {
+		r.Breakdown = sinks.splitter.Breakdown()
 	}
-	r.Runs = sinks.runs.List(p.engine.Host)
 	if files.Overflowed {
-		r.warn("--file matches too many files to follow them all through renames")
+		warn(r, "--file matches too many files to follow them all through renames")
 	}
 	return r, nil
 }
 
+// reportSinks are what a report is made from.
+type reportSinks struct {
+	analysis *analyze.Analysis
+	relay    *relay
+	splitter *summary.Splitter // nil unless the view has a key
+}
+
+// start makes the sinks, and returns one that feeds them all.
+func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catalog, clock event.Clock) event.Sink {
+	kept := summary.Options{Stories: job.Filter.ByFile()}
+	if options.Flushes {
+		kept.Flushes = summary.MaxFlushes
+	}
+	s.analysis = analyze.New(catalog, analyze.Options{Mount: job.mountOptions(), Summary: kept, Runs: options.Runs})
+	s.relay = startRelay(s.analysis)
+	all := event.Sinks{s.relay}
+	if options.View.By != "" {
+		s.splitter = summary.NewSplitter(catalog, options.View)
+		all = append(all, s.splitter)
+	}
+	for _, observe := range options.Observers {
+		all = append(all, observe(catalog, clock))
+	}
+	return all
+}
+
 // survey reads the input only to learn which files --file selects.
-func survey(ctx context.Context, p *pass, files *filter.FileSet) error {
-	sink := p.job.Filter.Survey(p.engine, files)
-	p.next = sink
+func survey(ctx context.Context, job *Job, options model.Options, files *filter.FileSet) error {
+	var sink *filter.Survey
+	p, err := newPass(job, options, func(catalog event.Catalog, _ event.Clock) event.Sink {
+		sink = job.Filter.Survey(catalog, files)
+		return sink
+	})
+	if err != nil {
+		return err
+	}
 	if err := p.run(ctx, func() {}); err != nil {
 		return err
 	}
 	if p.status.interrupted {
-		return fmt.Errorf("%s: interrupted while looking for the files", p.job.Input)
+		return fmt.Errorf("%s: interrupted while looking for the files", job.Input)
 	}
 	sink.Finish()
 	return nil

@@ -33,14 +33,6 @@ func (p *Pool[T]) New() (uint32, *T) {
 	return p.last, p.At(p.last)
 }
 
-// PrefetchNew starts to fetch a row that New will soon return.
-func (p *Pool[T]) PrefetchNew() {
-	const ahead = 4
-	if n := len(p.free); n > ahead {
-		Prefetch(p.At(p.free[n-ahead]))
-	}
-}
-
 // Free clears row i and lets New use it again.
 func (p *Pool[T]) Free(i uint32) {
 	var zero T

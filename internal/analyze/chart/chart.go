@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // Kind is what a row stands for.
@@ -19,7 +18,7 @@ const (
 	EmptyDirectory             // a directory with no row inside it
 	Itself                     // the calls on its Group's directory
 	Others                     // the files in its Group that have no row
-	NoFile                     // stalls, and calls on no known file
+	NoFile                     // outages, and calls on no known file
 )
 
 // Row is one line of a Chart. Its totals are exact, whatever was merged.
@@ -28,7 +27,7 @@ type Row struct {
 	Kind   Kind
 	Parent int
 	Name   string       // raw bytes; inside row 0 a whole path; "" unless it is a file or directory
-	Server model.HostID // only inside row 0
+	Server event.HostID // only inside row 0
 	Marks  []Mark       // by time
 }
 
@@ -44,17 +43,17 @@ type Chart struct {
 }
 
 // RowOf returns the row with a file's own calls, if there is one.
-func (c *Chart) RowOf(file tree.FileID) (int, bool) {
+func (c *Chart) RowOf(file event.FileID) (int, bool) {
 	row, ok := c.rowAt[place{file: file}]
 	return row, ok
 }
 
 // Chart ends the recording. The pinned files get rows before any other.
-func (r *Recorder) Chart(pinned []tree.FileID) *Chart {
+func (r *Recorder) Chart(pinned []event.FileID) *Chart {
 	kept := r.reduce(r.limits, pinned)
 	b := builder{
 		Chart: &Chart{Step: r.step, rowAt: map[place]int{}}, files: r.files,
-		totals: r.totalsByPlace(kept), marks: map[place][]Mark{}, inside: map[tree.FileID][]tree.FileID{},
+		totals: r.totalsByPlace(kept), marks: map[place][]Mark{}, inside: map[event.FileID][]event.FileID{},
 	}
 	for _, file := range kept {
 		dir := r.files.Parent(file)
@@ -71,7 +70,7 @@ func (r *Recorder) Chart(pinned []tree.FileID) *Chart {
 	return b.Chart
 }
 
-func (r *Recorder) totalsByPlace(kept []tree.FileID) map[place]summary.Totals {
+func (r *Recorder) totalsByPlace(kept []event.FileID) map[place]summary.Totals {
 	totals, home := map[place]summary.Totals{}, r.homes(kept)
 	add := func(p place, t summary.Totals) {
 		if t != (summary.Totals{}) {
@@ -92,19 +91,19 @@ func (r *Recorder) totalsByPlace(kept []tree.FileID) map[place]summary.Totals {
 // builder lays the rows of a Chart out.
 type builder struct {
 	*Chart
-	files  *tree.Tree
+	files  event.Files
 	totals map[place]summary.Totals
 	marks  map[place][]Mark
-	inside map[tree.FileID][]tree.FileID
+	inside map[event.FileID][]event.FileID
 }
 
 func (b *builder) used(p place) bool { return b.totals[p] != summary.Totals{} || len(b.marks[p]) > 0 }
 
 // addFile adds a file's row, and for a directory all the rows inside it.
-func (b *builder) addFile(file tree.FileID, parent int) {
+func (b *builder) addFile(file event.FileID, parent int) {
 	row := Row{Parent: parent, Name: string(b.files.Name(file))}
 	if file != 0 && parent == 0 {
-		row.Name, row.Server = b.files.Path(file), model.HostID(b.files.Server(file))
+		row.Name, row.Server = b.files.Path(file), b.files.Server(file)
 	}
 	own, others := place{file, false}, place{file, true}
 	if file != 0 && len(b.inside[file]) == 0 && !b.used(others) {

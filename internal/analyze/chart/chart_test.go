@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
@@ -22,8 +22,8 @@ type watched struct {
 	t *testing.T
 }
 
-func (w watched) Event(e *model.Event) {
-	if w.Recorder.Event(e); len(w.marks) > heldFactor*w.limits.Marks {
+func (w watched) Call(e *event.Call) {
+	if w.Recorder.Call(e); len(w.marks) > heldFactor*w.limits.Marks {
 		w.t.Fatalf("holds %d marks", len(w.marks))
 	}
 }
@@ -31,8 +31,8 @@ func (w watched) Event(e *model.Event) {
 func record(t *testing.T, job pipeline.Job, limits Limits) (*Recorder, *summary.Summary) {
 	t.Helper()
 	var r *Recorder
-	result, err := pipeline.Report(t.Context(), job, pipeline.ReportOptions{Observers: []func(*model.Engine) model.Sink{
-		func(e *model.Engine) model.Sink {
+	result, err := pipeline.Report(t.Context(), job, pipeline.ReportOptions{Observers: []event.Observer{
+		func(e *model.Engine) event.Sink {
 			r = NewRecorder(e.Tree(), limits, summary.ByWait)
 			return watched{r, t}
 		},
@@ -122,13 +122,13 @@ func sweep() pipeline.Job {
 func TestCostliestAndPinnedFilesKeepTheirRows(t *testing.T) {
 	limits := Limits{Marks: 150, Files: 10}
 	r, sum := record(t, sweep(), limits)
-	var pinned tree.FileID
+	var pinned event.FileID
 	for id := range r.files.Last() + 1 {
 		if string(r.files.Name(id)) == "f250" {
 			pinned = id
 		}
 	}
-	c := r.Chart([]tree.FileID{pinned})
+	c := r.Chart([]event.FileID{pinned})
 	checkSums(t, c, sum.Everything.Totals, limits)
 	if row, ok := c.RowOf(pinned); !ok || c.Rows[row].Name != "f250" {
 		t.Error("the pinned file has no row")

@@ -7,9 +7,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -20,16 +18,16 @@ const heldFactor, keptFactor = 6, 2
 // Limits bound a Chart.
 type Limits struct{ Marks, Files int }
 
-// Call says what a call was. It is zero for a stall.
+// Call says what a call was. It is zero for an outage.
 type Call struct {
 	Program decode.Program
 	Proc    decode.Proc
 	Status  decode.Status
-	Version dialect.Version
-	Client  model.HostID
+	Version event.Version
+	Client  event.HostID
 }
 
-// Mark is one call or stall, or several of one kind of work that began within
+// Mark is one call or outage, or several of one kind of work that began within
 // one Chart.Step. Times are nanoseconds.
 type Mark struct {
 	From, To     int64
@@ -43,14 +41,14 @@ type Mark struct {
 	Frame   uint64
 	Call    Call
 
-	Work summary.Work
+	Glyph summary.Glyph
 	place
 	previous uint32 // the file's mark before this one, from 1
 }
 
 // place is a file, or else the files below it that have no row.
 type place struct {
-	file   tree.FileID
+	file   event.FileID
 	others bool
 }
 
@@ -72,61 +70,60 @@ func (l *load) totals() summary.Totals {
 	return summary.Totals{Wait: l.wait, Calls: l.calls, Read: l.read, Written: l.written}
 }
 
-// Recorder is the model.Sink that makes a Chart. It must run on the engine's goroutine.
+// Recorder is the event.Sink that makes a Chart. It must run on the model's goroutine.
 type Recorder struct {
-	files  *tree.Tree
+	files  event.Files
 	limits Limits
 	order  summary.Order
 
 	marks  []Mark
 	step   int64 // 0 until marks have been merged
 	loads  table.Rows[load]
-	folded map[tree.FileID]summary.Totals // by directory, the files that the engine forgot
-	views  table.Rows[tree.FileID]
-	cells  map[cell]int // merge keeps it for the next time
+	folded map[event.FileID]summary.Totals // by directory, the files that the model forgot
+	cells  map[cell]int                    // merge keeps it for the next time
 }
 
 // NewRecorder returns a recorder that keeps the files that come first in order.
-func NewRecorder(files *tree.Tree, limits Limits, order summary.Order) *Recorder {
-	return &Recorder{files: files, limits: limits, order: order, folded: map[tree.FileID]summary.Totals{}, cells: map[cell]int{}}
+func NewRecorder(files event.Files, limits Limits, order summary.Order) *Recorder {
+	return &Recorder{files: files, limits: limits, order: order, folded: map[event.FileID]summary.Totals{}, cells: map[cell]int{}}
 }
 
-// Event implements model.Sink.
-func (r *Recorder) Event(e *model.Event) {
-	l := r.loads.At(uint32(e.File))
+// Call implements event.Sink.
+func (r *Recorder) Call(e *event.Call) {
+	totals := summary.TotalsOf(e)
 	m := Mark{
-		From: e.Start, To: max(e.Start, e.End, e.Until), Wait: e.Wait,
-		Work: summary.WorkOf(e), place: place{file: e.File}, previous: l.latest,
+		Calls: 1, Bytes: totals.Read + totals.Written, Frame: e.Frame, Call: Call{e.Program, e.Proc, e.Status, e.Version, e.Client},
+		Glyph: summary.GlyphOf(e), place: place{file: e.File},
 	}
-	if !e.Is(model.Stall) {
-		m.Calls, m.Frame, m.Call = 1, e.Frame, Call{e.Program, e.Proc, e.Status, dialect.Of(e), e.Client}
-		if e.Is(model.Timed) {
-			m.Timed, m.Latency, m.Slowest = 1, e.Latency(), e.Latency()
-		}
-		switch e.Kind {
-		case decode.KindRead:
-			m.Bytes = summary.Moved(e)
-			l.read += m.Bytes
-		case decode.KindWrite:
-			m.Bytes = summary.Moved(e)
-			l.written += m.Bytes
-		}
+	if e.Is(event.Timed) {
+		m.Timed, m.Latency, m.Slowest = 1, e.Latency(), e.Latency()
 	}
-	l.wait += m.Wait
-	l.calls += uint64(m.Calls)
-	*r.views.At(uint32(e.View)) = e.File
-	if len(r.marks) == r.limits.Marks { // a large input: spare it the copies of growing by steps
+	l := r.loads.At(uint32(e.File))
+	l.calls++
+	l.read += totals.Read
+	l.written += totals.Written
+	r.add(&m, &e.Span)
+}
+
+// Outage implements event.Sink.
+func (r *Recorder) Outage(o *event.Outage) { r.add(&Mark{Glyph: summary.Trouble}, &o.Span) }
+
+func (r *Recorder) add(m *Mark, s *event.Span) {
+	l := r.loads.At(uint32(m.file))
+	l.wait += s.Wait
+	m.From, m.To, m.Wait, m.previous = s.Start, s.Last(), s.Wait, l.latest
+	if len(r.marks) == r.limits.Marks { // The input is large, so spare it the copies of growing by steps.
 		r.marks = slices.Grow(r.marks, (heldFactor-1)*r.limits.Marks)
 	}
-	r.marks = append(r.marks, m)
+	r.marks = append(r.marks, *m)
 	l.latest = uint32(len(r.marks))
 	if len(r.marks) >= heldFactor*r.limits.Marks {
 		r.reduce(Limits{keptFactor * r.limits.Marks, keptFactor * r.limits.Files}, nil)
 	}
 }
 
-// Fold implements model.Sink.
-func (r *Recorder) Fold(file, into tree.FileID, _ []model.ViewID) {
+// Fold implements event.Sink.
+func (r *Recorder) Fold(file, into event.FileID, _ []event.ViewID) {
 	old, dir := r.loads.At(uint32(file)), r.loads.At(uint32(into))
 	for at := old.latest; at != 0; {
 		m := &r.marks[at-1]
@@ -143,7 +140,7 @@ func (r *Recorder) Fold(file, into tree.FileID, _ []model.ViewID) {
 }
 
 // own is the figures of the calls on a file itself. It counts as a file if there were any.
-func (r *Recorder) own(file tree.FileID) summary.Totals {
+func (r *Recorder) own(file event.FileID) summary.Totals {
 	t := r.loads.Peek(uint32(file)).totals()
 	switch {
 	case file == 0 || t.Calls == 0:
@@ -154,6 +151,3 @@ func (r *Recorder) own(file tree.FileID) summary.Totals {
 	}
 	return t
 }
-
-// FileOf returns the file of a view that has had an event.
-func (r *Recorder) FileOf(view model.ViewID) tree.FileID { return *r.views.Peek(uint32(view)) }

@@ -1,6 +1,6 @@
 package chart
 
-import "github.com/nfssniff/nfssniff/internal/model/tree"
+import "github.com/nfssniff/nfssniff/internal/event"
 
 const (
 	finestStep = 125_000 // nanoseconds; its doublings are round
@@ -17,7 +17,7 @@ type cell struct {
 
 // reduce brings the marks within limits, and returns the files that still have
 // their own, each after its directory. It gives up time's detail first, and then files.
-func (r *Recorder) reduce(limits Limits, pinned []tree.FileID) []tree.FileID {
+func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 	for i := range r.marks {
 		r.loads.At(uint32(r.marks[i].file)).latest = 0
 	}
@@ -53,7 +53,7 @@ func (r *Recorder) span() int64 {
 
 // homes returns the function that finds where a place's calls are drawn: there if
 // its file is kept, or else among the others of the nearest directory that is.
-func (r *Recorder) homes(kept []tree.FileID) func(place) place {
+func (r *Recorder) homes(kept []event.FileID) func(place) place {
 	isKept := make([]bool, r.files.Last()+1)
 	isKept[0] = true
 	for _, file := range kept {
@@ -67,7 +67,7 @@ func (r *Recorder) homes(kept []tree.FileID) func(place) place {
 	}
 }
 
-func (r *Recorder) gather(kept []tree.FileID) {
+func (r *Recorder) gather(kept []event.FileID) {
 	home := r.homes(kept)
 	for i := range r.marks {
 		r.marks[i].place = home(r.marks[i].place)
@@ -83,7 +83,7 @@ func (r *Recorder) merge() {
 	n := 0
 	for i := range r.marks {
 		m := &r.marks[i]
-		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Work)}
+		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Glyph)}
 		if at, ok := r.cells[c]; ok {
 			r.marks[at].add(m)
 		} else {

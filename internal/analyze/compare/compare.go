@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // Verdict is the main reason for a difference, told of the slower side.
@@ -20,6 +20,9 @@ const (
 	Client       Verdict = "client"
 )
 
+// NoisePercent is by how much two runs of one job differ with no cause worth naming.
+const NoisePercent = 5
+
 // Side is one of the two things compared: a run, or all runs of a capture.
 type Side struct {
 	runs.Work
@@ -31,7 +34,7 @@ type Side struct {
 
 // Row compares one step. Times are nanoseconds, and differences are B less A.
 type Row struct {
-	Step  model.Step
+	Step  event.Step
 	A, B  runs.Step
 	Extra int64
 	// FromCount is the part of Extra that the number of calls explains. The
@@ -47,16 +50,15 @@ type Comparison struct {
 	Extra                              int64
 	FromCount, FromLatency, FromClient int64
 
-	Verdict             Verdict
-	Differences         []string // in the work; none if it is the same
-	Title, Seen, Likely string
-	Protocol            string // what a change of NFS version shows; "" if there is none
+	Differences []Difference // in the work; none if it is the same
+	Verdict     Verdict
+	Explanation
 }
 
 // Compare compares b with a.
 func Compare(a, b Side) *Comparison {
 	c := &Comparison{A: a, B: b, Extra: b.Wall - a.Wall, FromClient: b.Own() - a.Own()}
-	for step := range model.Steps {
+	for step := range event.Steps {
 		row := compareStep(step, a.Steps[step], b.Steps[step])
 		if row.A.Calls+row.B.Calls > 0 || row.A.Wait+row.B.Wait > 0 {
 			c.Rows = append(c.Rows, row)
@@ -67,13 +69,19 @@ func Compare(a, b Side) *Comparison {
 	slices.SortStableFunc(c.Rows, func(x, y Row) int { return cmp.Compare(abs(y.Extra), abs(x.Extra)) })
 	c.Differences = differences(&a.Work, &b.Work)
 	c.Verdict = c.judge()
-	c.explain()
+	switch c.Verdict {
+	case MoreCalls:
+		c.Explanation = c.moreCalls()
+	case SlowerCalls:
+		c.Explanation = c.slowerCalls()
+	case NoDifference, Client:
+	}
 	return c
 }
 
 // compareStep prices the extra calls at the side that has more of them, which
 // is the better sample, and gives the same answer both ways round.
-func compareStep(step model.Step, a, b runs.Step) Row {
+func compareStep(step event.Step, a, b runs.Step) Row {
 	row, busier := Row{Step: step, A: a, B: b, Extra: b.Wait - a.Wait}, a
 	if b.Calls > a.Calls {
 		busier = b
@@ -84,8 +92,8 @@ func compareStep(step model.Step, a, b runs.Step) Row {
 	return row
 }
 
-// order returns the faster side, the slower, and the sign that turns B less A into slower less faster.
-func (c *Comparison) order() (fast, slow *Side, sign int64) {
+// Order returns the faster side, the slower, and the sign that turns B less A into slower less faster.
+func (c *Comparison) Order() (fast, slow *Side, sign int64) {
 	if c.Extra < 0 {
 		return &c.B, &c.A, -1
 	}
@@ -93,13 +101,13 @@ func (c *Comparison) order() (fast, slow *Side, sign int64) {
 }
 
 func (c *Comparison) judge() Verdict {
-	fast, slow, sign := c.order()
-	if abs(c.Extra) <= slow.Wall/20 {
+	fast, slow, sign := c.Order()
+	if abs(c.Extra) <= slow.Wall*NoisePercent/100 {
 		return NoDifference
 	}
 	count, latency, client := sign*c.FromCount, sign*c.FromLatency, sign*c.FromClient
 	if slow.Calls > fast.Calls+fast.Calls/4 && client > 0 {
-		// Every call costs the client time too.
+		// Every call costs the client time too, which shows once there are a quarter more.
 		handling := min(client, int64(float64(slow.Own())*float64(slow.Calls-fast.Calls)/float64(slow.Calls)))
 		count, client = count+handling, client-handling
 	}

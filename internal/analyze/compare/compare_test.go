@@ -4,22 +4,22 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-func side(step model.Step, calls uint64, wait, own int64) Side {
+func side(step event.Step, calls uint64, wait, own int64) Side {
 	s := Side{Name: "A", Work: runs.Work{Wall: wait + own, Wait: wait, Calls: calls, Files: 100}}
 	s.Steps[step] = runs.Step{Wait: wait, Calls: calls}
 	return s
 }
 
 func TestVerdictHoldsBothWaysAndAddsUp(t *testing.T) {
-	base := side(model.StepRevalidate, 100, 1e9, 1e9)
+	base := side(event.StepRevalidate, 100, 1e9, 1e9)
 	for want, other := range map[Verdict]Side{
-		NoDifference: side(model.StepRevalidate, 100, 1.02e9, 1e9),
-		MoreCalls:    side(model.StepLookUp, 301, 3e9, 4e9),
-		SlowerCalls:  side(model.StepRevalidate, 103, 3e9, 1.5e9),
-		Client:       side(model.StepRevalidate, 100, 1.1e9, 3e9),
+		NoDifference: side(event.StepRevalidate, 100, 1.02e9, 1e9),
+		MoreCalls:    side(event.StepLookUp, 301, 3e9, 4e9),
+		SlowerCalls:  side(event.StepRevalidate, 103, 3e9, 1.5e9),
+		Client:       side(event.StepRevalidate, 100, 1.1e9, 3e9),
 	} {
 		for _, c := range []*Comparison{Compare(base, other), Compare(other, base)} {
 			sum := c.FromClient

@@ -1,12 +1,6 @@
 package compare
 
-import (
-	"fmt"
-	"strings"
-
-	"github.com/nfssniff/nfssniff/internal/analyze/runs"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-)
+import "github.com/nfssniff/nfssniff/internal/analyze/runs"
 
 // Amounts within a fifth of each other, or within these, count as the same.
 const (
@@ -14,38 +8,42 @@ const (
 	fewBytes = 16 << 10
 )
 
-func exceeds(a, b, slack uint64) bool { return a > b+max(a/5, slack) }
+// Measure is an amount by which two pieces of work can differ.
+type Measure uint8
 
-// differences compares what was done, never the procedures that did it: those
-// change with the NFS version and the cache.
-func differences(a, b *runs.Work) []string {
-	var found []string
-	check := func(what string, x, y, slack uint64, format func(uint64) string) {
-		if exceeds(x, y, slack) || exceeds(y, x, slack) {
-			found = append(found, fmt.Sprintf("%s %s against %s", what, format(x), format(y)))
-		}
-	}
-	check("files created", a.Created, b.Created, fewFiles, units.Count)
-	check("files removed", a.Removed, b.Removed, fewFiles, units.Count)
-	check("written", a.Written, b.Written, fewBytes, units.Bytes)
-	check("read", a.Read, b.Read, fewBytes, units.Bytes)
-	// A listing covers files that get no call of their own.
-	if exceeds(a.Files, b.Files+b.Entries, fewFiles) || exceeds(b.Files, a.Files+a.Entries, fewFiles) {
-		found = append(found, fmt.Sprintf("files used %s against %s", units.Count(a.Files), units.Count(b.Files)))
-	}
-	return found
+// The measures.
+const (
+	FilesCreated Measure = iota
+	FilesRemoved
+	BytesWritten
+	BytesRead
+	FilesUsed
+)
+
+// Difference is one way in which the work of the two sides is not the same.
+type Difference struct {
+	Measure Measure
+	A, B    uint64
 }
 
-func describeWork(a, b *runs.Work) string {
-	parts := []string{"1 file"}
-	if files := max(a.Files, b.Files); files != 1 {
-		parts[0] = units.Count(files) + " files and directories"
+func exceeds(a, b, slack uint64) bool { return a > b+max(a/5, slack) }
+
+// differences compares what was done, and never the procedures that did it, for
+// those change with the NFS version and the cache.
+func differences(a, b *runs.Work) []Difference {
+	var found []Difference
+	check := func(measure Measure, x, y, slack uint64) {
+		if exceeds(x, y, slack) || exceeds(y, x, slack) {
+			found = append(found, Difference{measure, x, y})
+		}
 	}
-	if b.Written > 0 {
-		parts = append(parts, units.Bytes(b.Written)+" written")
+	check(FilesCreated, a.Created, b.Created, fewFiles)
+	check(FilesRemoved, a.Removed, b.Removed, fewFiles)
+	check(BytesWritten, a.Written, b.Written, fewBytes)
+	check(BytesRead, a.Read, b.Read, fewBytes)
+	// A listing covers files that get no call of their own.
+	if exceeds(a.Files, b.Files+b.Entries, fewFiles) || exceeds(b.Files, a.Files+a.Entries, fewFiles) {
+		found = append(found, Difference{FilesUsed, a.Files, b.Files})
 	}
-	if b.Read > 0 {
-		parts = append(parts, units.Bytes(b.Read)+" read")
-	}
-	return strings.Join(parts, ", ")
+	return found
 }

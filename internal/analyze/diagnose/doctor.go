@@ -1,33 +1,35 @@
-// Package diagnose turns events into findings: what was slow, why, and what to
-// change. Each kind of finding is one file with one detector. It also predicts
-// what other mount options would save. It never prints.
+// Package diagnose turns events into findings: what was slow, why, and what another
+// mount option would save. Each kind of finding is one file with one detector. It
+// yields figures and never words.
 package diagnose
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
-// detector looks for one kind of finding in one client's events. It embeds a
-// tally, which supplies the figures and evidence that all findings share.
+// detector looks for one kind of finding in one client's events. It embeds a tally,
+// which supplies the figures that all findings share.
 type detector interface {
 	counts() *tally
-	observe(ev *model.Event)
-	// explain writes the sentences, or reports that there is too little to matter.
-	explain(f *Finding) bool
+	observe(c *event.Call)
+	observeOutage(o *event.Outage)
+	diagnose() Diagnosis
 }
 
 // kind registers a detector.
 type kind struct {
 	name    string
-	calls   []decode.Kind // it sees every call of these kinds
-	trouble bool          // and every call that failed, was resent or met a network fault
+	calls   []decode.Kind // It sees every call of these kinds.
+	trouble bool          // It also sees the outages, and every call that failed, was resent or met a network fault.
 	new     func() detector
+
+	index   int
+	counted table.Bits // the views that its tallies have counted
 }
 
 var kinds = []kind{
@@ -55,132 +57,144 @@ var (
 	namings  = []decode.Kind{decode.KindLookup, decode.KindOpen, decode.KindCreate, decode.KindRename, decode.KindLink}
 )
 
-const troubleMarks = model.Stall | model.TCPResent | model.ZeroWindow | model.Reconnected
+func hadTrouble(c *event.Call) bool {
+	return c.Status != decode.OK || c.Resends > 0 || c.Is(event.TCPResent|event.ZeroWindow)
+}
 
 // client is what is known of one client apart from its findings.
 type client struct {
-	id        model.HostID
-	calls     uint64
+	id        event.HostID
+	calls     uint64 // to NFS
 	wait      int64
-	ledger    model.Ledger
+	ledger    Ledger
 	lastBulk  int64      // when its latest READ, WRITE or COMMIT ended
-	detectors []detector // by kind; nil until it has something to look at
+	detectors []detector // by kind; each is nil until it has something to look at
 	forecast  forecast
 }
 
-// viewNotes is what the detectors remember of one client's use of one file.
-type viewNotes struct {
-	counted  uint32 // a bit for each kind whose tally has counted the file
-	opens    uint8
-	reopened bool // by an OPEN that getattrReopen counts, and not yet closed
-	openWait float32
-}
-
-// Doctor is the model.Sink that makes findings.
+// Doctor is the event.Sink that makes findings. It takes calls and outages without asking the catalog.
 type Doctor struct {
-	engine  *model.Engine
+	catalog event.Catalog
+	mount   mount.Options
+	kinds   []kind
 	clients []*client // by HostID
-	notes   table.Rows[viewNotes]
-	paces   table.Rows[*pace] // by the server's HostID
-	// watchers lists the kinds to tell of a call, by whether it had trouble and by its kind.
-	watchers [2][256][]uint8
+
+	// These are the kinds to tell of a call by its own kind, and those to tell of any trouble.
+	watchers        [256][]*kind
+	troubleWatchers []*kind
+
+	// The detectors of all clients share these.
+	reopens table.Rows[reopens] // by ViewID
+	paces   table.Rows[*pace]   // by the server's HostID
 }
 
-// New returns a doctor for the events of engine, which should have been given
-// Ladder as its alternatives.
-func New(engine *model.Engine) *Doctor {
-	d := &Doctor{engine: engine}
-	for i, k := range kinds {
-		for call := range d.watchers[0] {
-			always := slices.Contains(k.calls, decode.Kind(call))
-			if always {
-				d.watchers[0][call] = append(d.watchers[0][call], uint8(i))
-			}
-			if always || k.trouble {
-				d.watchers[1][call] = append(d.watchers[1][call], uint8(i))
-			}
+// New returns a doctor for a model that takes clients to be mounted with options, and replays their Remedies.
+func New(catalog event.Catalog, options mount.Options) *Doctor {
+	d := &Doctor{catalog: catalog, mount: options, kinds: slices.Clone(kinds)}
+	for i := range d.kinds {
+		k := &d.kinds[i]
+		k.index = i
+		for _, call := range k.calls {
+			d.watchers[call] = append(d.watchers[call], k)
+		}
+		if k.trouble {
+			d.troubleWatchers = append(d.troubleWatchers, k)
 		}
 	}
 	return d
 }
 
-// Prefetch starts to fetch what Event will need for ev.
-func (d *Doctor) Prefetch(ev *model.Event) { table.Prefetch(d.notes.Peek(uint32(ev.View))) }
-
-// Event implements model.Sink.
-func (d *Doctor) Event(ev *model.Event) {
-	c := d.client(ev.Client)
-	c.calls++
-	c.wait += ev.Wait
-	if ev.Bytes > 0 || ev.Kind == decode.KindCommit {
-		c.ledger.Add(ev)
-		c.lastBulk = max(c.lastBulk, ev.End)
+// Call implements event.Sink.
+func (d *Doctor) Call(call *event.Call) {
+	c := d.client(call.Client)
+	c.wait += call.Wait
+	if call.IsNFS() {
+		c.calls++
 	}
-	c.forecast.add(ev)
-	watchers := &d.watchers[0]
-	if ev.Status != decode.OK || ev.Resends > 0 || ev.Is(troubleMarks) {
-		watchers = &d.watchers[1]
+	if call.Bytes > 0 || call.Kind == decode.KindCommit {
+		c.ledger.Add(call)
+		c.lastBulk = max(c.lastBulk, call.End)
 	}
-	for _, i := range watchers[ev.Kind] {
-		if c.detectors[i] == nil {
-			c.detectors[i] = kinds[i].new()
-			t := c.detectors[i].counts()
-			t.doctor, t.client, t.bit = d, c, 1<<i
+	c.forecast.add(call)
+	for _, k := range d.watchers[call.Kind] {
+		d.detector(c, k).observe(call)
+	}
+	if hadTrouble(call) {
+		for _, k := range d.troubleWatchers {
+			if !slices.Contains(k.calls, call.Kind) {
+				d.detector(c, k).observe(call)
+			}
 		}
-		c.detectors[i].observe(ev)
 	}
 }
 
-func (d *Doctor) client(id model.HostID) *client {
-	for int(id) >= len(d.clients) {
-		d.clients = append(d.clients, nil)
+// Outage implements event.Sink.
+func (d *Doctor) Outage(o *event.Outage) {
+	c := d.client(o.Client)
+	c.wait += o.Wait
+	c.forecast.pause(&o.Span)
+	for _, k := range d.troubleWatchers {
+		d.detector(c, k).observeOutage(o)
 	}
-	if d.clients[id] == nil {
-		d.clients[id] = &client{id: id, detectors: make([]detector, len(kinds))}
+}
+
+func (d *Doctor) client(id event.HostID) *client {
+	for int(id) >= len(d.clients) {
+		d.clients = append(d.clients, &client{id: event.HostID(len(d.clients)), detectors: make([]detector, len(d.kinds))})
 	}
 	return d.clients[id]
 }
 
-// Fold implements model.Sink.
-func (d *Doctor) Fold(file, _ tree.FileID, views []model.ViewID) {
+func (d *Doctor) detector(c *client, k *kind) detector {
+	if c.detectors[k.index] == nil {
+		c.detectors[k.index] = k.new()
+		t := c.detectors[k.index].counts()
+		t.doctor, t.client, t.kind = d, c, k
+	}
+	return c.detectors[k.index]
+}
+
+// Fold implements event.Sink.
+func (d *Doctor) Fold(file, _ event.FileID, views []event.ViewID) {
 	for _, view := range views {
-		notes := d.notes.At(uint32(view))
-		if notes.counted != 0 {
-			for _, each := range d.client(d.engine.ClientOf(view)).detectors {
-				if each != nil {
-					each.counts().examples.fold(file, d.engine.Tree())
-				}
+		client, _ := d.catalog.View(view)
+		for i := range d.kinds {
+			if d.kinds[i].counted.Remove(uint32(view)) {
+				d.clients[client].detectors[i].counts().examples.fold(file, d.catalog)
 			}
 		}
-		*notes = viewNotes{}
+		*d.reopens.At(uint32(view)) = reopens{}
 	}
 }
 
-// Findings returns the findings so far: those that lose data, then the costliest.
+// Findings returns the findings so far: those that lose data, and then the costliest.
+// The cost of doing so grows with the clients, and not with the files.
 func (d *Doctor) Findings() []Finding {
 	var findings []Finding
 	for _, c := range d.clients {
-		if c == nil {
-			continue
-		}
-		for i, each := range c.detectors {
+		for _, each := range c.detectors {
 			if each == nil || each.counts().to == 0 {
 				continue
 			}
-			if f := each.counts().finding(kinds[i].name); each.explain(&f) {
-				findings = append(findings, f)
+			if diagnosis := each.diagnose(); diagnosis.Variant != "" {
+				findings = append(findings, each.counts().finding(diagnosis))
 			}
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(lossFirst(a.LosesData, b.LosesData), cmp.Compare(b.Cost, a.Cost))
-	})
+	slices.SortStableFunc(findings, func(a, b Finding) int { return worstFirst(a.LosesData, b.LosesData, a.Cost, b.Cost) })
 	return findings
 }
 
-func (d *Doctor) address(host model.HostID) string {
-	if addr := d.engine.Host(host); addr.IsValid() {
-		return addr.String()
+// Files returns the files that a group's findings count, but for those that were folded since.
+func (d *Doctor) Files(g Group) map[event.FileID]bool {
+	clients, files := map[event.HostID]bool{}, map[event.FileID]bool{}
+	for _, f := range g.Findings {
+		clients[f.client] = true
 	}
-	return ""
+	for view := range g.Findings[0].kind.counted.All {
+		if client, file := d.catalog.View(event.ViewID(view)); clients[client] {
+			files[file] = true
+		}
+	}
+	return files
 }

@@ -9,19 +9,23 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func defaults() model.Options {
-	return model.Options{Mount: mount.Default(), Alternatives: diagnose.Ladder(mount.Default())}
+	return model.Options{Mount: mount.Default(), Alternatives: diagnose.Remedies(mount.Default())}
 }
 
-func findings(tb testing.TB, source capture.Source) []diagnose.Finding {
+func newDoctor(catalog event.Catalog) *diagnose.Doctor { return diagnose.New(catalog, mount.Default()) }
+
+func findings(tb testing.TB, source capture.Source) []report.Finding {
 	tb.Helper()
-	return modeltest.Run(tb, source, defaults(), diagnose.New).Findings()
+	return report.Describe(modeltest.Run(tb, source, defaults(), newDoctor).Findings())
 }
 
 // lab is a capture with one server and one client that has mounted it.
@@ -50,14 +54,14 @@ func (l lab) listed(count int) []string {
 
 // firesOnlyIf plays a scenario twice: it must give the finding, and its near
 // miss must not. It returns the finding.
-func firesOnlyIf(t *testing.T, kind string, play func(l lab, miss bool)) diagnose.Finding {
+func firesOnlyIf(t *testing.T, kind string, play func(l lab, miss bool)) report.Finding {
 	t.Helper()
-	var found diagnose.Finding
+	var found report.Finding
 	for _, miss := range []bool{true, false} {
 		l := newLab()
 		play(l, miss)
 		all := findings(t, l.Source())
-		at := slices.IndexFunc(all, func(f diagnose.Finding) bool { return f.Kind == kind })
+		at := slices.IndexFunc(all, func(f report.Finding) bool { return f.Kind == kind })
 		if at >= 0 == miss {
 			t.Fatalf("%s, with near miss %v, among %+v", kind, miss, all)
 		}
@@ -71,7 +75,7 @@ func firesOnlyIf(t *testing.T, kind string, play func(l lab, miss bool)) diagnos
 	return found
 }
 
-func wantFigures(t *testing.T, f diagnose.Finding, calls, files uint64, cost time.Duration) {
+func wantFigures(t *testing.T, f report.Finding, calls, files uint64, cost time.Duration) {
 	t.Helper()
 	if f.Calls != calls || f.Files != files || (time.Duration(f.Cost)-cost).Abs() > cost/100 {
 		t.Errorf("%d calls, %d files, %v; want %d, %d, %v", f.Calls, f.Files, time.Duration(f.Cost), calls, files, cost)
@@ -120,7 +124,7 @@ func TestFoldingKeepsTotalsAndNames(t *testing.T) {
 	}
 	options := defaults()
 	options.MaxFiles = 50
-	f := modeltest.Run(t, l.Source(), options, diagnose.New).Findings()[0]
+	f := modeltest.Run(t, l.Source(), options, newDoctor).Findings()[0]
 	if f.Files != 300 || f.Examples[0] != (diagnose.Example{Path: "/export/f0"}) {
 		t.Errorf("%d files, the worst being %+v", f.Files, f.Examples[0])
 	}

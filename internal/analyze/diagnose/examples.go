@@ -3,10 +3,9 @@ package diagnose
 import (
 	"cmp"
 	"math"
-	"path"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const maxExamples = 5
@@ -15,16 +14,16 @@ const maxExamples = 5
 // space-saving method: a newcomer takes over the place and score of the lowest.
 // A file with over a fifth of the cost is always among them.
 type examples struct {
-	files  [maxExamples]tree.FileID
+	files  [maxExamples]event.FileID
 	scores [maxExamples]int64
 	waits  [maxExamples]int64 // since it took its place, so never more than the truth
-	folded map[int]string     // by place, the paths of files that the tree has forgotten
+	folded map[int]string     // by place, the paths of files that the model has forgotten
 }
 
-func (x *examples) add(file tree.FileID, wait int64) {
+func (x *examples) add(file event.FileID, wait int64) {
 	at := slices.Index(x.files[:], file)
 	if at < 0 {
-		lowest := int64(math.MaxInt64) // with its place in the low bits, which takes no branches
+		lowest := int64(math.MaxInt64) // Its place is in the low bits, which takes no branches.
 		for i, score := range x.scores {
 			lowest = min(lowest, min(score, 1<<59)<<3|int64(i))
 		}
@@ -34,11 +33,11 @@ func (x *examples) add(file tree.FileID, wait int64) {
 			delete(x.folded, at)
 		}
 	}
-	x.scores[at] += wait + 1 // a call that cost nothing still takes a place
+	x.scores[at] += wait + 1 // A call that cost nothing still takes a place.
 	x.waits[at] += wait
 }
 
-func (x *examples) fold(file tree.FileID, files *tree.Tree) {
+func (x *examples) fold(file event.FileID, files event.Files) {
 	if at := slices.Index(x.files[:], file); at >= 0 {
 		if x.folded == nil {
 			x.folded = map[int]string{}
@@ -47,8 +46,8 @@ func (x *examples) fold(file tree.FileID, files *tree.Tree) {
 	}
 }
 
-// ranked returns the places in use, worst first.
-func (x *examples) ranked() []int {
+// list returns the files, worst first, and the wait of the worst.
+func (x *examples) list(files event.Files) (list []Example, worst int64) {
 	var places []int
 	for at, score := range x.scores {
 		if score > 0 {
@@ -56,22 +55,8 @@ func (x *examples) ranked() []int {
 		}
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(x.waits[b], x.waits[a]) })
-	return places
-}
-
-func (x *examples) list(files *tree.Tree) []Example {
-	var list []Example
-	for _, at := range x.ranked() {
+	for _, at := range places {
 		list = append(list, Example{x.files[at], cmp.Or(x.folded[at], files.Path(x.files[at]))})
 	}
-	return list
-}
-
-// worst returns the last name and the wait of the costliest file.
-func (x *examples) worst(files *tree.Tree) (string, int64) {
-	list := x.list(files)
-	if len(list) == 0 {
-		return "", 0
-	}
-	return path.Base(list[0].Path), x.waits[x.ranked()[0]]
+	return list, slices.Max(x.waits[:])
 }

@@ -1,31 +1,115 @@
 package diagnose
 
-import "github.com/nfssniff/nfssniff/internal/model"
+import (
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/linux"
+)
+
+const (
+	// manyFlushes make a pattern even on a server so fast that they cost little.
+	manyFlushes = 50
+	// largeFlush is the largest WRITE that Linux sends. From there on the bytes are the cost, and not the round trips.
+	largeFlush = linux.MaxIOSize
+)
+
+// The variants of close-flush and sync-writes.
+const (
+	SmallFlushes       Variant = "small"
+	LargeFlushes       Variant = "large"
+	OverlappingFlushes Variant = "overlapping" // They are small, and several are under way at once.
+)
+
+// Flushes is what close-flush and sync-writes have in common.
+type Flushes struct {
+	Count   uint64 `json:"flushes"`
+	Single  uint64 `json:"single_writes"` // flushes of one WRITE and no COMMIT
+	Writes  uint64 `json:"writes"`
+	Commits uint64 `json:"commits"`
+	Bytes   uint64 `json:"bytes"`
+	Time    int64  `json:"flush_seconds"` // summed over the flushes
+}
+
+// CloseFlush is the evidence of close-flush.
+type CloseFlush struct {
+	Flushes
+	ClosesSeen uint64 `json:"closes_seen"` // flushes that a CLOSE on the wire followed
+}
+
+// SyncWrites is the evidence of sync-writes.
+type SyncWrites struct{ Flushes }
 
 // flushTally is a tally of the WRITEs and COMMITs of one cause.
 type flushTally struct {
 	tally
-	flushes, single uint64 // single: one WRITE and no COMMIT
-	writes, commits uint64
-	bytes           uint64
-	span            int64 // summed over the flushes
+	Flushes
 }
 
-func (t *flushTally) addFlush(ev *model.Event) {
-	if ev.Resends > 0 || model.Postponed(ev.Status) { // the stall has a finding of its own
-		t.addCosting(ev, 0)
+func (t *flushTally) addFlush(c *event.Call) {
+	if c.Resends > 0 || c.Postponed() { // That wait has a finding of its own.
+		t.addCosting(c, 0)
 	} else {
-		t.add(ev)
+		t.add(c)
 	}
-	if !ev.BeginsFlush() {
+	if !c.BeginsFlush() {
 		return
 	}
-	t.flushes++
-	if ev.Flush.Writes == 1 && ev.Flush.Commits == 0 {
-		t.single++
+	t.Count++
+	if c.Flush.Writes == 1 && c.Flush.Commits == 0 {
+		t.Single++
 	}
-	t.writes += uint64(ev.Flush.Writes)
-	t.commits += uint64(ev.Flush.Commits)
-	t.bytes += ev.Flush.Bytes
-	t.span += ev.Flush.End - ev.Start
+	t.Writes += uint64(c.Flush.Writes)
+	t.Commits += uint64(c.Flush.Commits)
+	t.Bytes += c.Flush.Bytes
+	t.Time += c.Flush.End - c.Start
+}
+
+// variant goes by the size of the flushes. It is empty if there are under fewest, or if they do not matter.
+func (t *flushTally) variant(fewest uint64) Variant {
+	switch {
+	case t.Count < fewest || t.Count < manyFlushes && t.cost < noticeable || !t.standsOut():
+		return ""
+	case t.Bytes/t.Count >= largeFlush:
+		return LargeFlushes
+	}
+	return SmallFlushes
+}
+
+// closeFlush finds time spent waiting for dirty data to be flushed at close.
+type closeFlush struct {
+	flushTally
+	closesSeen uint64
+}
+
+func (d *closeFlush) observe(c *event.Call) {
+	if c.Cause != event.Close {
+		return
+	}
+	d.addFlush(c)
+	if c.BeginsFlush() && c.Is(event.CloseSeen) {
+		d.closesSeen++
+	}
+}
+
+func (d *closeFlush) diagnose() Diagnosis {
+	variant := d.variant(1)
+	if variant == SmallFlushes && d.Time > 2*d.cost { // On average, more than two share each instant.
+		variant = OverlappingFlushes
+	}
+	return Diagnosis{Variant: variant, Evidence: CloseFlush{d.Flushes, d.closesSeen}}
+}
+
+// syncWrites finds flushes that a writer waits for, one after another.
+type syncWrites struct{ flushTally }
+
+// fewSyncFlushes is the least that is a habit of the program. A careful save makes two or three.
+const fewSyncFlushes = 5
+
+func (d *syncWrites) observe(c *event.Call) {
+	if c.Cause == event.Sync {
+		d.addFlush(c)
+	}
+}
+
+func (d *syncWrites) diagnose() Diagnosis {
+	return Diagnosis{Variant: d.variant(fewSyncFlushes), Evidence: SyncWrites{d.Flushes}}
 }

@@ -1,10 +1,6 @@
 package diagnose
 
-import (
-	"math/bits"
-
-	"github.com/nfssniff/nfssniff/internal/model"
-)
+import "github.com/nfssniff/nfssniff/internal/event"
 
 // maxOverhead is the most client time, in multiples of a call's latency, that is
 // put down to making the call. A longer pause before it was other work.
@@ -12,34 +8,37 @@ const maxOverhead = 10
 
 // Saving is what one set of mount options would have changed.
 type Saving struct {
-	Calls uint64
+	Calls uint64 `json:"calls_saved"`
 	// Least is the wait for those calls. Most adds the client's own time just
 	// before each, of which the wire cannot tell how much went into the call.
-	Least, Most int64
-	Stale       uint64 // answers from the cache that would have been out of date
+	Least int64  `json:"least_seconds_saved"`
+	Most  int64  `json:"most_seconds_saved"`
+	Stale uint64 `json:"stale_answers"` // from the cache, that would have been out of date
 }
 
-// forecast adds up one client's savings under each of the engine's alternatives.
+// forecast adds up one client's savings under each of the model's alternatives.
 type forecast struct {
-	savings [model.MaxAlternatives]Saving
+	savings [event.MaxAlternatives]Saving
 	lastEnd int64
 }
 
-func (f *forecast) add(ev *model.Event) {
-	pause := max(ev.Start-f.lastEnd, 0)
-	f.lastEnd = max(f.lastEnd, ev.Until)
-	if ev.Saved == 0 {
-		return
-	}
-	if pause > maxOverhead*ev.Latency() {
+// pause takes the client's next span, and returns its own time before that.
+func (f *forecast) pause(s *event.Span) int64 {
+	pause := max(s.Start-f.lastEnd, 0)
+	f.lastEnd = max(f.lastEnd, s.Until)
+	return pause
+}
+
+func (f *forecast) add(c *event.Call) {
+	pause := f.pause(&c.Span)
+	if pause > maxOverhead*c.Latency() {
 		pause = 0
 	}
-	for rest := ev.Saved; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros8(rest)
+	for i := range c.Saved.All {
 		s := &f.savings[i]
 		s.Calls++
-		s.Least += ev.Wait
-		s.Most += ev.Wait + pause
-		s.Stale += uint64(ev.Stale >> i & 1)
+		s.Least += c.Wait
+		s.Most += c.Wait + pause
+		s.Stale += uint64(c.Stale >> i & 1)
 	}
 }

@@ -1,105 +1,103 @@
 package diagnose
 
 import (
-	"fmt"
-
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
+	// reopenCalls is the least that is a loop. An ordinary command makes some dozens.
 	reopenCalls = 100
-	// A file counts from its third open. Every walk opens each directory, so
-	// directories take more.
+	// A file counts from its third open. Every walk opens each directory, so those take more.
 	fileReopens      = 3
 	directoryReopens = 10
 )
 
+// The variants of getattr-reopen.
+const (
+	CloseToOpen    Variant = "close-to-open"   // Each open is a GETATTR.
+	NoDelegation   Variant = "no-delegation"   // Each is an OPEN, and none got a delegation.
+	LostDelegation Variant = "lost-delegation" // Each is an OPEN, though some got one.
+)
+
+// GetAttrReopen is the evidence of getattr-reopen.
+type GetAttrReopen struct {
+	Mean        int64   `json:"mean_latency"`
+	Opens       uint64  `json:"open_calls"`  // the opens that are OPEN calls
+	Delegations uint64  `json:"delegations"` // that those were given
+	Remedy      *Remedy `json:"remedy"`
+}
+
+// reopens are those of one view that do not count yet.
+type reopens struct {
+	wait   float32
+	count  uint8
+	isOpen bool // The last was an OPEN, whose CLOSE is yet to come.
+}
+
 // getattrReopen finds the same unchanged files opened again and again.
 type getattrReopen struct {
 	tally
-	explicit  uint64 // the opens that are OPEN calls
-	delegated uint64 // those of them that were given a delegation
+	GetAttrReopen
 }
 
-func (d *getattrReopen) observe(ev *model.Event) {
-	if ev.Kind == decode.KindClose {
-		d.observeClose(ev)
+func (d *getattrReopen) observe(c *event.Call) {
+	if c.Kind == decode.KindClose {
+		d.observeClose(c)
 		return
 	}
-	explicit := ev.Kind == decode.KindOpen && ev.Status == decode.OK
-	if !ev.Is(model.Unchanged) || !explicit && ev.Cause != model.Open && !ev.Is(model.Reopened) {
+	explicit := c.Kind == decode.KindOpen && c.Status == decode.OK
+	if !c.Is(event.Unchanged) || !explicit && c.Cause != event.Open && !c.Is(event.Reopened) {
 		return
 	}
 	least := uint8(fileReopens)
-	if ev.Is(model.OnDirectory) {
+	if c.Is(event.OnDirectory) {
 		least = directoryReopens
 	}
-	notes, before := d.notes(ev), d.calls
-	notes.reopened = explicit
-	if notes.counted&d.bit == 0 {
-		if notes.opens+1 < least {
-			notes.opens++
-			notes.openWait += float32(ev.Wait)
+	earlier, before := d.doctor.reopens.At(uint32(c.View)), d.calls
+	earlier.isOpen = explicit
+	if !d.hasCounted(c) {
+		if earlier.count+1 < least {
+			earlier.count++
+			earlier.wait += float32(c.Wait)
 			return
 		}
-		d.calls += uint64(notes.opens)
-		d.cost += int64(notes.openWait)
+		d.calls += uint64(earlier.count)
+		d.cost += int64(earlier.wait)
 	}
-	d.add(ev)
+	d.add(c)
 	if explicit {
-		d.explicit += d.calls - before
+		d.Opens += d.calls - before
 	}
-	if ev.Flags&decode.Delegated != 0 {
-		d.delegated++
+	if c.Flags&decode.Delegated != 0 {
+		d.Delegations++
 	}
 }
 
 // observeClose adds the cost of the CLOSE that a reopen makes necessary.
-func (d *getattrReopen) observeClose(ev *model.Event) {
-	switch notes := d.notes(ev); {
-	case !notes.reopened:
-	case notes.counted&d.bit == 0:
-		notes.reopened = false
-		notes.openWait += float32(ev.Wait)
+func (d *getattrReopen) observeClose(c *event.Call) {
+	earlier := d.doctor.reopens.At(uint32(c.View))
+	switch {
+	case !earlier.isOpen:
+	case d.hasCounted(c):
+		d.cost += c.Wait
 	default:
-		notes.reopened = false
-		d.cost += ev.Wait
+		earlier.wait += float32(c.Wait)
 	}
+	earlier.isOpen = false
 }
 
-func (d *getattrReopen) explainOpens(f *Finding) {
-	f.Seen = fmt.Sprintf("%s of %s on average, about %s for each file; none found a change. The cost includes their CLOSEs",
-		units.Plural(d.calls, "open"), d.mean(), units.Count(d.calls/d.files))
-	f.Likely = "Without a delegation, every open() and close() goes to the server, and it granted none"
-	f.Do = "Keep the files open, or let the server grant read delegations (on Linux, fs.leases-enable=1; NFSv4.0 also needs a way to call the client back)"
-	if d.delegated > 0 {
-		f.Likely = fmt.Sprintf("Without a delegation, every open() and close() goes to the server. It granted %s, which did not last", units.Count(d.delegated))
-		f.Do = "Keep the files open, or find out why the delegations are recalled or returned"
+func (d *getattrReopen) diagnose() Diagnosis {
+	e := d.GetAttrReopen
+	e.Mean = d.mean()
+	switch {
+	case d.calls < reopenCalls || !d.standsOut():
+		return Diagnosis{}
+	case e.Opens*2 <= d.calls:
+		e.Remedy = d.mildest(noCTO)
+		return Diagnosis{Variant: CloseToOpen, Evidence: e}
+	case e.Delegations > 0:
+		return Diagnosis{Variant: LostDelegation, Evidence: e}
 	}
-	f.Do += ". Neither nocto nor actimeo spares an OPEN"
-	f.Risk = "With delegations, another client's write waits for a recall"
-}
-
-func (d *getattrReopen) explain(f *Finding) bool {
-	if d.calls < reopenCalls || !d.standsOut() {
-		return false
-	}
-	f.Title = fmt.Sprintf("Reopening unchanged files costs %s in %s", units.Duration(d.cost), d.where())
-	if d.explicit*2 > d.calls {
-		d.explainOpens(f)
-		return true
-	}
-	f.Seen = fmt.Sprintf("%s of %s on average, about %s for each file, while the cached attributes were fresh; none found a change",
-		units.Plural(d.calls, "GETATTR"), d.mean(), units.Count(d.calls/d.files))
-	f.Likely = "Close-to-open: every open() checks with the server"
-	f.Do = "Keep the files open, or mount with nocto if no other client changes them"
-	f.Risk = "With nocto, an open can return data that another client has since changed"
-	if cure, ok := d.smallestCure(noctoRungs); ok {
-		f.Do += ": " + cure.gain()
-		f.Risk += cure.staleness()
-	}
-	f.Do += ". actimeo alone does not help"
-	return true
+	return Diagnosis{Variant: NoDelegation, Evidence: e}
 }

@@ -1,87 +1,75 @@
 package diagnose
 
 import (
-	"fmt"
+	"cmp"
 
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
+	// A sweep is of more files and calls than an ordinary command checks.
 	sweepFiles = 50
 	sweepCalls = 100
-	// Revalidations are not wasted if more than one finds a change for every changedShare that do not.
+	// changedShare is how many checks must find no change for each that finds one. With
+	// fewer they are not wasted, and caching for longer would give wrong answers.
 	changedShare = 5
+	// opensShare is how many later opens there may be for each check. With more, the files
+	// are mostly opened, so the checks were probably opens too, which no timeout spares.
+	opensShare = 2
 )
+
+// The variants of getattr-sweep.
+const (
+	Expired   Variant = "expired"
+	NoHistory Variant = "no-history" // No file had been seen before, so expiry is a guess.
+)
+
+// GetAttrSweep is the evidence of getattr-sweep.
+type GetAttrSweep struct {
+	Mean      int64   `json:"mean_latency"`
+	Changed   uint64  `json:"changed"` // further checks, which found a change or failed
+	Unchanged uint64  `json:"unchanged"`
+	Unseen    uint64  `json:"no_history"` // checks of files that the capture had not shown before
+	MinAge    int64   `json:"least_age"`  // of the cached attributes
+	MaxAge    int64   `json:"most_age"`
+	RegMin    uint32  `json:"acregmin"` // in seconds, as the mount is taken to have it
+	Remedy    *Remedy `json:"remedy"`
+}
 
 // getattrSweep finds many files revalidated because their attributes expired.
 type getattrSweep struct {
 	tally
-	changed, unchanged uint64
-	unseen             uint64 // calls on files that the capture had not shown before
-	opens              uint64 // later opens of the same files
-	minAge, maxAge     int64
+	GetAttrSweep
+	opens uint64 // later opens of the same files
 }
 
-func (d *getattrSweep) observe(ev *model.Event) {
+func (d *getattrSweep) observe(c *event.Call) {
 	switch {
-	case ev.Cause == model.Open && !ev.Is(model.OnDirectory) && d.notes(ev).counted&d.bit != 0:
+	case c.Cause == event.Open && !c.Is(event.OnDirectory) && d.hasCounted(c):
 		d.opens++
-	case ev.Cause != model.Expired || ev.Is(model.Reopened):
-	case ev.Is(model.Changed) || ev.Status.Failed():
-		d.changed++
-	case ev.Is(model.Likely):
-		d.unseen++
-		d.add(ev)
+	case c.Cause != event.Expired || c.Is(event.Reopened):
+	case c.Is(event.Changed) || c.Status.Failed():
+		d.Changed++
+	case c.Is(event.Likely):
+		d.Unseen++
+		d.add(c)
 	default:
-		if d.maxAge == 0 || ev.Age < d.minAge {
-			d.minAge = ev.Age
+		d.MinAge, d.MaxAge = min(cmp.Or(d.MinAge, c.Age), c.Age), max(d.MaxAge, c.Age)
+		if c.Is(event.Unchanged) {
+			d.Unchanged++
 		}
-		d.maxAge = max(d.maxAge, ev.Age)
-		if ev.Is(model.Unchanged) {
-			d.unchanged++
-		}
-		d.add(ev)
+		d.add(c)
 	}
 }
 
-func (d *getattrSweep) explain(f *Finding) bool {
-	// Files that are mostly opened were probably opened this time too.
-	if d.files < sweepFiles || d.calls < sweepCalls || d.opens > 2*d.calls || d.changed*changedShare > d.calls || !d.standsOut() {
-		return false
+func (d *getattrSweep) diagnose() Diagnosis {
+	if d.files < sweepFiles || d.calls < sweepCalls || d.opens > opensShare*d.calls || d.Changed*changedShare > d.calls || !d.standsOut() {
+		return Diagnosis{}
 	}
-	f.Title = fmt.Sprintf("GETATTR storm: %s checked one by one cost %s", units.Plural(d.files, "file"), units.Duration(d.cost))
-	f.Seen = fmt.Sprintf("%s of %s on average%s", units.Plural(d.calls, "GETATTR"), d.mean(), d.history())
-	options := d.doctor.engine.Options().Mount
-	f.Likely = fmt.Sprintf("Names stay cached while attributes expire (acregmin, %d s), so a walk such as du or find asks about every file", options.RegMin)
-	if cure, ok := d.smallestCure(timeoutRungs); ok {
-		f.Do = fmt.Sprintf("Mount with %s: %s. Or walk on the server. Not lookupcache=none", cure.options, cure.gain())
-		f.Risk = cure.risk()
-	} else {
-		f.Do = "Raise acregmin or actimeo above the time between walks, or walk on the server. Not lookupcache=none"
-		f.Risk = "Other clients' changes go unseen for up to that long"
+	e := d.GetAttrSweep
+	e.Mean, e.RegMin, e.Remedy = d.mean(), d.doctor.mount.RegMin, d.mildest(tenSeconds, halfAMinute, oneMinute, tenMinutes)
+	if e.Unseen == d.calls {
+		return Diagnosis{Variant: NoHistory, Evidence: e}
 	}
-	return true
-}
-
-// history says what is known of the files before the calls.
-func (d *getattrSweep) history() string {
-	if d.unseen == d.calls {
-		return ", one for each file. The capture shows nothing of these files before, so expiry is a guess"
-	}
-	age := units.Duration(d.minAge)
-	if most := units.Duration(d.maxAge); most != age {
-		age += " to " + most
-	}
-	text := ", " + age + " after the attributes were last fetched"
-	switch {
-	case d.changed > 0:
-		text += fmt.Sprintf("; %s more found a change", units.Count(d.changed))
-	case d.unchanged > 0:
-		text += "; none found a change"
-	}
-	if d.unseen > 0 {
-		text += fmt.Sprintf(". For %s the capture shows nothing before", units.Count(d.unseen))
-	}
-	return text
+	return Diagnosis{Variant: Expired, Evidence: e}
 }

@@ -1,13 +1,19 @@
 package diagnose
 
-import (
-	"fmt"
+import "github.com/nfssniff/nfssniff/internal/event"
 
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
-)
-
+// uncachedCalls is several walks of a path. Fewer cost nothing that is worth a remount.
 const uncachedCalls = 50
+
+// NoAC is the variant of getattr-uncached.
+const NoAC Variant = "noac"
+
+// GetAttrUncached is the evidence of getattr-uncached.
+type GetAttrUncached struct {
+	Directories uint64  `json:"directory_calls"`
+	Changed     uint64  `json:"changed"`
+	Remedy      *Remedy `json:"remedy"`
+}
 
 // getattrUncached finds a mount with attribute caching off.
 type getattrUncached struct {
@@ -15,36 +21,22 @@ type getattrUncached struct {
 	directories, changed uint64
 }
 
-func (d *getattrUncached) observe(ev *model.Event) {
-	if ev.Cause != model.Uncached {
+func (d *getattrUncached) observe(c *event.Call) {
+	if c.Cause != event.Uncached {
 		return
 	}
-	d.add(ev)
-	if ev.Is(model.OnDirectory) {
+	d.add(c)
+	if c.Is(event.OnDirectory) {
 		d.directories++
 	}
-	if ev.Is(model.Changed) {
+	if c.Is(event.Changed) {
 		d.changed++
 	}
 }
 
-func (d *getattrUncached) explain(f *Finding) bool {
+func (d *getattrUncached) diagnose() Diagnosis {
 	if d.calls < uncachedCalls || !d.standsOut() {
-		return false
+		return Diagnosis{}
 	}
-	changes := "none"
-	if d.changed > 0 {
-		changes = units.Count(d.changed)
-	}
-	f.Title = fmt.Sprintf("Attributes are not cached: %s cost %s", units.Plural(d.calls, "GETATTR"), units.Duration(d.cost))
-	f.Seen = fmt.Sprintf("%s asked about again and again, %s of the calls for directories on the way; %s found a change",
-		units.Plural(d.files, "file"), units.Percent(d.directories, d.calls), changes)
-	f.Likely = "The mount has noac or actimeo=0"
-	f.Do = "Replace noac or actimeo=0 by a short timeout, such as actimeo=1"
-	f.Risk = "Other clients' changes show that much later"
-	if cure, ok := d.smallestCure(shortRungs); ok {
-		f.Do = fmt.Sprintf("Replace noac or actimeo=0 by %s: %s", cure.options, cure.gain())
-		f.Risk = cure.risk()
-	}
-	return true
+	return Diagnosis{Variant: NoAC, Evidence: GetAttrUncached{d.directories, d.changed, d.mildest(oneSecond)}}
 }

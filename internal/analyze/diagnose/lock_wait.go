@@ -1,96 +1,89 @@
 package diagnose
 
 import (
-	"fmt"
+	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
+	// namedHolders is as many as a sentence can list.
 	namedHolders = 3
 	// followedPolls is how many refused requests can wait for their next try at once.
 	followedPolls = 16
 )
 
+// The variants of lock-wait.
+const (
+	Queued Variant = "queued"
+	Polled Variant = "polled" // The server kept no queue, so the client had to ask again.
+)
+
+// LockWait is the evidence of lock-wait.
+type LockWait struct {
+	Waits       uint64       `json:"waits"`
+	Longest     int64        `json:"longest_wait"`
+	Denied      uint64       `json:"denied_calls"`
+	Holders     []netip.Addr `json:"holders"` // the first few that were seen
+	MoreHolders bool         `json:"more_holders"`
+}
+
 // poll is a wait for a lock that goes on with a request at next.
 type poll struct {
 	since, next int64
-	view        model.ViewID
+	view        event.ViewID
 }
 
 // lockWait finds time spent waiting for locks that others hold.
 type lockWait struct {
 	tally
-	holders []model.HostID
-	more    bool // there were further holders
-	longest int64
-	waits   uint64
-	denied  uint64 // requests that the client had to repeat, as the server kept no queue
+	LockWait
+	holders []event.HostID
 	polls   [followedPolls]poll
 }
 
-func (d *lockWait) observe(ev *model.Event) {
-	if !ev.Is(model.Refused) || ev.Until == ev.End {
-		return // a refusal that the caller accepted is no wait
+func (d *lockWait) observe(c *event.Call) {
+	if !c.Is(event.Refused) || c.Until == c.End {
+		return // A refusal that the caller accepted is no wait.
 	}
-	d.add(ev)
-	d.longest = max(d.longest, ev.Until-d.follow(ev))
+	d.add(c)
+	d.Longest = max(d.Longest, c.Until-d.follow(c))
 	switch {
-	case ev.Holder == 0 || slices.Contains(d.holders, ev.Holder):
+	case c.Holder == 0 || slices.Contains(d.holders, c.Holder):
 	case len(d.holders) < namedHolders:
-		d.holders = append(d.holders, ev.Holder)
+		d.holders = append(d.holders, c.Holder)
 	default:
-		d.more = true
+		d.MoreHolders = true
 	}
 }
 
 // follow joins the tries for one lock into one wait, and returns when it began.
-func (d *lockWait) follow(ev *model.Event) int64 {
-	i := slices.IndexFunc(d.polls[:], func(p poll) bool { return p.next == ev.Start && p.view == ev.View })
+func (d *lockWait) follow(c *event.Call) int64 {
+	i := slices.IndexFunc(d.polls[:], func(p poll) bool { return p.next == c.Start && p.view == c.View })
 	if i < 0 {
-		i = int(d.waits % followedPolls)
-		d.polls[i] = poll{since: ev.Start, view: ev.View}
-		d.waits++
+		i = int(d.Waits % followedPolls)
+		d.polls[i] = poll{since: c.Start, view: c.View}
+		d.Waits++
 	}
-	if ev.Status == decode.Denied {
-		d.denied++
+	if c.Status == decode.Denied {
+		d.Denied++
 	}
-	d.polls[i].next = ev.Until
+	d.polls[i].next = c.Until
 	return d.polls[i].since
 }
 
-func (d *lockWait) explain(f *Finding) bool {
-	if d.cost < noticeable || !d.standsOut() {
-		return false
-	}
-	f.Title = fmt.Sprintf("Waiting for locks costs %s on %s", units.Duration(d.cost), d.where())
-	f.Seen = fmt.Sprintf("%s had to wait, for up to %s. %s", units.Plural(d.waits, "lock request"), units.Duration(d.longest), d.heldBy())
-	f.Likely = "Several processes take turns on one lock"
-	if d.denied > 0 {
-		f.Seen += ". The server answered DENIED " + units.Plural(d.denied, "time")
-		f.Likely += ". A client that is denied pauses before it asks again, so its wait can outlast the hold"
-	}
-	f.Do = "Hold the lock for less time, or lock only the byte ranges in use"
-	f.Risk = "Narrower locks must still cover all that is changed together"
-	return true
-}
-
-func (d *lockWait) heldBy() string {
-	if len(d.holders) == 0 {
-		return "The capture does not show who held the lock"
-	}
-	var names []string
+func (d *lockWait) diagnose() Diagnosis {
+	e := d.LockWait
 	for _, holder := range d.holders {
-		if names = append(names, d.doctor.address(holder)); holder == d.client.id {
-			names[len(names)-1] = "another process on this client"
-		}
+		e.Holders = append(e.Holders, d.doctor.catalog.Host(holder))
 	}
-	if d.more {
-		names = append(names, "others")
+	switch {
+	case d.cost < noticeable || !d.standsOut():
+		return Diagnosis{}
+	case e.Denied > 0:
+		return Diagnosis{Variant: Polled, Evidence: e}
 	}
-	return "It was held by " + strings.Join(names, ", ")
+	return Diagnosis{Variant: Queued, Evidence: e}
 }

@@ -1,36 +1,34 @@
 package diagnose
 
 import (
-	"fmt"
-
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
+// repeatedLookups is more than a client with a name cache repeats, which it does after it drops a name.
 const repeatedLookups = 100
+
+// KnownNames is the variant of lookup-repeat.
+const KnownNames Variant = "known-names"
+
+// LookupRepeat is the evidence of lookup-repeat.
+type LookupRepeat struct {
+	Mean   int64   `json:"mean_latency"`
+	Remedy *Remedy `json:"remedy"`
+}
 
 // lookupRepeat finds LOOKUPs of names that the client knew, in unchanged directories.
 type lookupRepeat struct{ tally }
 
-func (d *lookupRepeat) observe(ev *model.Event) {
-	if ev.Status == decode.OK && ev.Is(model.Repeated) {
-		d.add(ev)
+func (d *lookupRepeat) observe(c *event.Call) {
+	if c.Status == decode.OK && c.Is(event.Repeated) {
+		d.add(c)
 	}
 }
 
-func (d *lookupRepeat) explain(f *Finding) bool {
+func (d *lookupRepeat) diagnose() Diagnosis {
 	if d.calls < repeatedLookups || !d.standsOut() {
-		return false
+		return Diagnosis{}
 	}
-	f.Title = fmt.Sprintf("Looking up known names again costs %s over %s", units.Duration(d.cost), d.where())
-	f.Seen = fmt.Sprintf("%s of %s on average, for names that the client had been given, in directories that had not changed",
-		units.Plural(d.calls, "LOOKUP"), d.mean())
-	f.Likely = "The mount has lookupcache=none, or the client is so short of memory that it drops names"
-	f.Do = "Mount with lookupcache=all or positive"
-	if cure, ok := d.smallestCure(lookupRungs); ok {
-		f.Do += ": " + cure.gain()
-	}
-	f.Risk = "Another client's rename or removal shows only once the directory's attributes expire"
-	return true
+	return Diagnosis{Variant: KnownNames, Evidence: LookupRepeat{d.mean(), d.mildest(allLookups)}}
 }

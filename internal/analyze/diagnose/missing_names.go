@@ -1,24 +1,33 @@
 package diagnose
 
 import (
-	"fmt"
-
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
+	// missingLookups is more than the start of one ordinary program searches for.
 	missingLookups = 100
 	// recentMisses is how many misses can still turn out to precede a create.
 	recentMisses = 16
 )
 
+// The variants of missing-names.
+const (
+	SearchPath     Variant = "search-path"
+	UncachedMisses Variant = "uncached" // Most of the names were already known to be missing.
+)
+
+// MissingNames is the evidence of missing-names.
+type MissingNames struct {
+	Repeated uint64  `json:"repeated_calls"`
+	Remedy   *Remedy `json:"remedy"`
+}
+
 type miss struct {
 	name     uint32
 	wait     int64
-	dir      tree.FileID
+	dir      event.FileID
 	repeated bool
 }
 
@@ -30,28 +39,28 @@ type missingNames struct {
 	next     int
 }
 
-func (d *missingNames) observe(ev *model.Event) {
-	searches := ev.Kind == decode.KindLookup || ev.Kind == decode.KindOpen && ev.Flags&decode.Creates == 0
+func (d *missingNames) observe(c *event.Call) {
+	searches := c.Kind == decode.KindLookup || c.Kind == decode.KindOpen && c.Flags&decode.Creates == 0
 	switch {
-	case searches && ev.Status == decode.NoEnt:
-		d.add(ev)
-		d.recent[d.next%recentMisses] = miss{ev.NameHash, ev.Wait, ev.Dir, ev.Is(model.Repeated)}
+	case searches && c.Status == decode.NoEnt:
+		d.add(c)
+		d.recent[d.next%recentMisses] = miss{c.EntryHash, c.Wait, c.Dir, c.Is(event.Repeated)}
 		d.next++
-		if ev.Is(model.Repeated) {
+		if c.Is(event.Repeated) {
 			d.repeated++
 		}
 	case !searches && d.calls > 0:
-		d.excuse(ev)
+		d.excuse(c)
 	}
 }
 
-// excuse takes back the misses that only made sure that a new name was free. An
-// event does not hold the new name of a rename or link, so the last miss stands in.
-func (d *missingNames) excuse(ev *model.Event) {
+// excuse takes back the misses that only made sure that a new name was free. A
+// call does not hold the new name of a rename or link, so the last miss stands in.
+func (d *missingNames) excuse(c *event.Call) {
 	for i := range d.recent {
 		m := &d.recent[i]
-		named := m.dir == ev.Dir && m.name == ev.NameHash
-		moved := (ev.Kind == decode.KindRename || ev.Kind == decode.KindLink) && i == (d.next-1)%recentMisses
+		named := m.dir == c.Dir && m.name == c.EntryHash
+		moved := (c.Kind == decode.KindRename || c.Kind == decode.KindLink) && i == (d.next-1)%recentMisses
 		if m.dir != 0 && (named || moved) {
 			d.calls--
 			d.cost -= m.wait
@@ -63,20 +72,12 @@ func (d *missingNames) excuse(ev *model.Event) {
 	}
 }
 
-func (d *missingNames) explain(f *Finding) bool {
-	if d.calls < missingLookups || !d.standsOut() {
-		return false
+func (d *missingNames) diagnose() Diagnosis {
+	switch remedy := d.mildest(allLookups); {
+	case d.calls < missingLookups || !d.standsOut():
+		return Diagnosis{}
+	case remedy != nil && d.repeated*2 >= d.calls:
+		return Diagnosis{Variant: UncachedMisses, Evidence: MissingNames{d.repeated, remedy}}
 	}
-	f.Title = fmt.Sprintf("Searching for names that are not there costs %s in %s", units.Duration(d.cost), units.Plural(d.files, "directory"))
-	f.Seen = fmt.Sprintf("%s failed with NOENT, %s of them for a name already found missing",
-		units.Plural(d.calls, "look-up"), units.Percent(d.repeated, d.calls))
-	f.Likely = "A search path (PATH, PYTHONPATH, include or library directories) has directories on NFS"
-	f.Do = "Shorten the search path, or put the right directory first"
-	f.Risk = "A file that was found only in a dropped directory is no longer found"
-	if cure, ok := d.smallestCure(lookupRungs); ok && d.repeated*2 >= d.calls {
-		f.Likely += ", and the mount has lookupcache=positive or none"
-		f.Do += ". Or mount with lookupcache=all: " + cure.gain()
-		f.Risk = "With lookupcache=all, another client's new file shows only once the directory's attributes expire"
-	}
-	return true
+	return Diagnosis{Variant: SearchPath, Evidence: MissingNames{Repeated: d.repeated}}
 }

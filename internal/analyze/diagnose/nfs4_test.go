@@ -7,17 +7,19 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
-func sampleFinding(t *testing.T, name, kind string) diagnose.Finding {
+func sampleFinding(t *testing.T, name, kind string) report.Finding {
 	t.Helper()
 	all := findings(t, modeltest.Sample(t, name))
-	at := slices.IndexFunc(all, func(f diagnose.Finding) bool { return f.Kind == kind })
+	at := slices.IndexFunc(all, func(f report.Finding) bool { return f.Kind == kind })
 	if at < 0 {
 		t.Fatalf("%s has no %s", name, kind)
 	}
@@ -116,7 +118,7 @@ func TestNoctoIsPredictedToSpareNoOpen(t *testing.T) {
 		t.Fatal(err)
 	}
 	options := model.Options{Mount: proposal.From, Alternatives: []mount.Options{proposal.To}}
-	p := modeltest.Run(t, modeltest.Sample(t, "v42-open-cto"), options, diagnose.NewPredictor).Predict(proposal, true, 1)
+	p := modeltest.Run(t, modeltest.Sample(t, "v42-open-cto"), options, func(c event.Catalog) *diagnose.Predictor { return diagnose.NewPredictor(c) }).Predict(proposal, true, 1)
 	if want := count("v42-open-cto", "GETATTR") - count("v42-open-nocto", "GETATTR"); p.Calls != want {
 		t.Errorf("predicted %d calls fewer, but the re-run made %d fewer", p.Calls, want)
 	}

@@ -1,17 +1,26 @@
 package diagnose
 
-import (
-	"fmt"
-
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
-)
+import "github.com/nfssniff/nfssniff/internal/event"
 
 const (
+	// A healthy TCP also resends now and then, to probe for a lost tail. So it takes
+	// lossyCalls, and either a main part of the wait or one call in lossyShare.
 	lossyCalls = 5
-	// With less than a tenth of the wait, one call in lossyShare must be affected.
 	lossyShare = 200
 )
+
+// The variants of packet-loss.
+const (
+	TCPResent  Variant = "resent"
+	ZeroWindow Variant = "zero-window"
+)
+
+// PacketLoss is the evidence of packet-loss.
+type PacketLoss struct {
+	Mean   int64  `json:"mean_latency"`
+	Resent uint64 `json:"resent_calls"`      // during which TCP resent bytes
+	Shut   uint64 `json:"zero_window_calls"` // during which a receive window was shut
+}
 
 // packetLoss finds calls that waited while TCP resent bytes or a window was shut.
 type packetLoss struct {
@@ -19,35 +28,26 @@ type packetLoss struct {
 	resent, shut uint64
 }
 
-func (d *packetLoss) observe(ev *model.Event) {
-	if !ev.Is(model.TCPResent|model.ZeroWindow) || ev.Is(model.Reconnected) {
+func (d *packetLoss) observe(c *event.Call) {
+	if !c.Is(event.TCPResent|event.ZeroWindow) || c.Is(event.Reconnected) {
 		return
 	}
-	d.add(ev)
-	if ev.Is(model.TCPResent) {
+	d.add(c)
+	if c.Is(event.TCPResent) {
 		d.resent++
 	}
-	if ev.Is(model.ZeroWindow) {
+	if c.Is(event.ZeroWindow) {
 		d.shut++
 	}
 }
 
-func (d *packetLoss) explain(f *Finding) bool {
-	// A healthy TCP also resends now and then, to probe for a lost tail.
-	if d.calls < lossyCalls || d.cost < noticeable || !d.dominates() && d.calls*lossyShare < d.client.calls {
-		return false
+func (d *packetLoss) diagnose() Diagnosis {
+	e := PacketLoss{d.mean(), d.resent, d.shut}
+	switch {
+	case d.calls < lossyCalls || d.cost < noticeable || !d.dominates() && d.calls*lossyShare < d.client.calls:
+		return Diagnosis{}
+	case d.shut > d.resent:
+		return Diagnosis{Variant: ZeroWindow, Evidence: e}
 	}
-	f.Risk = "None"
-	if d.shut > d.resent {
-		f.Title = fmt.Sprintf("Calls held up by full TCP windows cost %s", units.Duration(d.cost))
-		f.Seen = fmt.Sprintf("A receive window was shut during %s, which took %s on average", units.Plural(d.shut, "call"), d.mean())
-		f.Likely = "The receiver, usually the server, is not reading its socket fast enough"
-		f.Do = "Check the server's threads, CPU and storage"
-		return true
-	}
-	f.Title = fmt.Sprintf("Calls held up by packet loss cost %s", units.Duration(d.cost))
-	f.Seen = fmt.Sprintf("TCP resent bytes during %s, which took %s on average", units.Plural(d.resent, "call"), d.mean())
-	f.Likely = "The network loses or reorders packets, or a host is too busy to take them"
-	f.Do = "Check the error and drop counters along the path (ip -s link, ethtool -S, the switch ports)"
-	return true
+	return Diagnosis{Variant: TCPResent, Evidence: e}
 }

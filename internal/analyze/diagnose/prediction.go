@@ -5,113 +5,115 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/table"
 )
 
 // Prediction is what a change of mount options would have done to a capture.
 type Prediction struct {
 	mount.Proposal
+	// Replayed says that a replay can judge the change: it caches more, or only restates the
+	// options. The wire does not show the calls that caching less would add.
+	Replayed bool
 	// Judged is false if the capture can tell nothing. Then Saving is zero, and means nothing.
 	Judged bool
 	Saving
-	NFSCalls uint64
-	Parts    []SavedCalls // most first
+	Seen  CacheTraffic
+	Parts []SavedCalls // most first
 
 	StaleFiles    []StaleFile // most first
 	StaleUnlisted uint64      // stale answers for files beyond StaleFiles
 
-	// These are whole sentences.
-	Unjudged  []string // what the figures leave out
-	Remaining []string // why calls that a cache could spare would still be sent
-	Inferred  []string // where the wire overruled the assumed options
+	// The wire overruled the assumed options: it shows that attributes, or names, are not cached.
+	FromUncached, FromNoLookups bool
 }
 
 // SavedCalls are the spared calls of one procedure and cause.
 type SavedCalls struct {
 	Proc  string
-	Cause model.Cause
+	Cause event.Cause
 	Calls uint64
 	Wait  int64
 }
 
 type savedKey struct {
 	proc  string
-	cause model.Cause
+	cause event.Cause
 }
 
-// Predictor is the sink that makes a Prediction. The engine's first alternative
+// Predictor is the sink that makes a Prediction. The model's first alternative
 // must be the proposal's.
 type Predictor struct {
-	clients []forecast // by HostID
+	clients table.Rows[forecast] // by HostID
 	parts   map[savedKey]SavedCalls
 	stale   staleFiles
-	seen    cacheTraffic
+	seen    CacheTraffic
 }
 
-// cacheTraffic counts the NFS calls that bear on what can be judged.
-type cacheTraffic struct {
-	calls, undecoded                uint64
-	opens, closes, delegations      uint64
-	getattrs, uncached, noHistory   uint64
-	lookups, foundAgain             uint64
-	keptOpens, keptExpired, keptOld uint64 // not saved; keptOld are repeated LOOKUPs
+// CacheTraffic counts the NFS calls that bear on what can be judged.
+type CacheTraffic struct {
+	Calls, Undecoded              uint64
+	Opens, Closes, Delegations    uint64
+	GetAttrs, Uncached, NoHistory uint64
+	Lookups, FoundAgain           uint64
+	// These would still be sent: GETATTRs at open, other GETATTRs, and repeated LOOKUPs.
+	KeptOpens, KeptExpired, KeptLookups uint64
 }
 
-// NewPredictor returns a sink for the engine's events.
-func NewPredictor(engine *model.Engine) *Predictor {
-	return &Predictor{parts: map[savedKey]SavedCalls{}, stale: newStaleFiles(engine.Tree())}
+// NewPredictor returns an empty predictor.
+func NewPredictor(files event.Files) *Predictor {
+	return &Predictor{parts: map[savedKey]SavedCalls{}, stale: newStaleFiles(files)}
 }
 
-// Event implements model.Sink.
-func (p *Predictor) Event(ev *model.Event) {
-	for int(ev.Client) >= len(p.clients) {
-		p.clients = append(p.clients, forecast{})
+// Outage implements event.Sink.
+func (p *Predictor) Outage(o *event.Outage) { p.clients.At(uint32(o.Client)).pause(&o.Span) }
+
+// Call implements event.Sink.
+func (p *Predictor) Call(call *event.Call) {
+	p.clients.At(uint32(call.Client)).add(call)
+	if call.IsNFS() {
+		p.seen.add(call)
 	}
-	p.clients[ev.Client].add(ev)
-	if ev.IsNFS() && !ev.Is(model.Stall) {
-		p.seen.add(ev)
-	}
-	if ev.Saved == 0 {
+	if call.Saved == 0 {
 		return
 	}
-	key := savedKey{ev.Proc.String(), ev.Cause}
+	key := savedKey{call.Proc.String(), call.Cause}
 	part := p.parts[key]
-	p.parts[key] = SavedCalls{key.proc, key.cause, part.Calls + 1, part.Wait + ev.Wait}
-	if ev.Stale != 0 {
-		p.stale.add(ev.File)
+	p.parts[key] = SavedCalls{key.proc, key.cause, part.Calls + 1, part.Wait + call.Wait}
+	if call.Stale != 0 {
+		p.stale.add(call.File)
 	}
 }
 
-// Fold implements model.Sink.
-func (p *Predictor) Fold(file, _ tree.FileID, _ []model.ViewID) { p.stale.fold(file) }
+// Fold implements event.Sink.
+func (p *Predictor) Fold(file, _ event.FileID, _ []event.ViewID) { p.stale.fold(file) }
 
-func (c *cacheTraffic) add(ev *model.Event) {
+func (c *CacheTraffic) add(call *event.Call) {
 	count := func(n *uint64, when bool) {
 		if when {
 			*n++
 		}
 	}
-	kept, opens := ev.Saved == 0, ev.Cause == model.Open || ev.Is(model.Reopened)
-	c.calls++
-	count(&c.undecoded, ev.Is(model.Undecoded) || ev.Status == decode.Encrypted)
-	switch ev.Kind {
+	kept, opens := call.Saved == 0, call.Cause == event.Open || call.Is(event.Reopened)
+	c.Calls++
+	count(&c.Undecoded, call.Is(event.Undecoded) || call.Status == decode.Encrypted)
+	switch call.Kind {
 	case decode.KindGetAttr:
-		c.getattrs++
-		count(&c.uncached, ev.Cause == model.Uncached)
-		count(&c.noHistory, ev.Is(model.Likely))
-		count(&c.keptOpens, kept && opens)
-		count(&c.keptExpired, kept && !opens && ev.Cause != model.NoCause && !ev.Is(model.Likely))
+		c.GetAttrs++
+		count(&c.Uncached, call.Cause == event.Uncached)
+		count(&c.NoHistory, call.Is(event.Likely))
+		count(&c.KeptOpens, kept && opens)
+		count(&c.KeptExpired, kept && !opens && call.Cause != event.NoCause && !call.Is(event.Likely))
 	case decode.KindLookup:
-		c.lookups++
-		count(&c.foundAgain, ev.Is(model.Repeated) && ev.Status == decode.OK)
-		count(&c.keptOld, ev.Is(model.Repeated) && kept)
+		c.Lookups++
+		count(&c.FoundAgain, call.Is(event.Repeated) && call.Status == decode.OK)
+		count(&c.KeptLookups, call.Is(event.Repeated) && kept)
 	case decode.KindOpen:
-		count(&c.opens, ev.Status == decode.OK)
-		count(&c.delegations, ev.Flags&decode.Delegated != 0)
+		count(&c.Opens, call.Status == decode.OK)
+		count(&c.Delegations, call.Flags&decode.Delegated != 0)
 	case decode.KindClose:
-		c.closes++
+		c.Closes++
 	default:
 	}
 }
@@ -119,19 +121,19 @@ func (c *cacheTraffic) add(ev *model.Event) {
 // Predict sums up, and lists at most top stale files. With assumed set, the
 // proposal starts from the defaults only because the user named no options.
 func (p *Predictor) Predict(proposal mount.Proposal, assumed bool, top int) *Prediction {
-	out := &Prediction{Proposal: proposal, NFSCalls: p.seen.calls}
-	for i := range p.clients {
-		s := p.clients[i].savings[0]
+	out := &Prediction{Proposal: proposal, Seen: p.seen}
+	for i := range p.clients.Len() {
+		s := p.clients.At(i).savings[0]
 		out.Saving = Saving{out.Calls + s.Calls, out.Least + s.Least, out.Most + s.Most, out.Stale + s.Stale}
 	}
 	if assumed {
-		out.inferMount(&p.seen)
+		out.inferMount()
 	}
-	if out.judge(&p.seen); !out.Judged {
+	out.judge()
+	if !out.Judged {
 		out.Saving = Saving{}
 		return out
 	}
-	out.explainRemaining(&p.seen)
 	for _, part := range p.parts {
 		out.Parts = append(out.Parts, part)
 	}
@@ -143,4 +145,37 @@ func (p *Predictor) Predict(proposal mount.Proposal, assumed bool, top int) *Pre
 		out.StaleUnlisted -= file.Answers
 	}
 	return out
+}
+
+// isMost reports whether part says what kind of traffic a capture holds. A handful of calls does not.
+func isMost(part, whole uint64) bool {
+	const fewCalls = 20
+	return part > fewCalls && part > whole/2
+}
+
+// inferMount corrects the assumed options where the wire rules them out, so that
+// actimeo=1 is not taken for a shorter timeout on a client that caches nothing.
+func (p *Prediction) inferMount() {
+	if p.To.Stated&mount.Timeouts != 0 && isMost(p.Seen.Uncached, p.Seen.GetAttrs) {
+		p.From, p.FromUncached = p.From.MustWith("actimeo=0"), true
+	}
+	if p.To.Stated&mount.Lookups != 0 && isMost(p.Seen.FoundAgain, p.Seen.Lookups) {
+		p.From, p.FromNoLookups = p.From.MustWith("lookupcache=none"), true
+	}
+}
+
+// Unaged counts the GETATTRs that the change might spare, but whose attributes' age is unknown.
+func (p *Prediction) Unaged() uint64 {
+	if p.Loosened()&(mount.Timeouts|mount.CloseToOpen) == 0 {
+		return 0
+	}
+	return p.Seen.NoHistory
+}
+
+// judge does not take it for "no saving" if the replay was blind to most of the calls.
+func (p *Prediction) judge() {
+	restates := p.Tightened() == (mount.Tightening{}) && p.To.Stated != 0 && (len(p.NotModelled) == 0 || p.Calls > 0)
+	blind := isMost(p.Unaged(), p.Seen.GetAttrs) || isMost(p.Seen.Undecoded, p.Seen.Calls)
+	p.Replayed = p.Seen.Calls > 0 && (p.Loosened() != 0 || restates)
+	p.Judged = p.Replayed && (p.Calls > 0 || !blind)
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const maxStaleFiles = 10_000
@@ -17,24 +17,24 @@ type StaleFile struct {
 
 // staleFiles counts stale answers for the first maxStaleFiles files that have any.
 type staleFiles struct {
-	tree   *tree.Tree
-	live   map[tree.FileID]uint64
+	files  event.Files
+	live   map[event.FileID]uint64
 	folded map[string]uint64 // by path, as a forgotten file's number is used again
 }
 
-func newStaleFiles(files *tree.Tree) staleFiles {
-	return staleFiles{files, map[tree.FileID]uint64{}, map[string]uint64{}}
+func newStaleFiles(files event.Files) staleFiles {
+	return staleFiles{files, map[event.FileID]uint64{}, map[string]uint64{}}
 }
 
-func (s *staleFiles) add(file tree.FileID) {
+func (s *staleFiles) add(file event.FileID) {
 	if s.live[file] > 0 || len(s.live)+len(s.folded) < maxStaleFiles {
 		s.live[file]++
 	}
 }
 
-func (s *staleFiles) fold(file tree.FileID) {
+func (s *staleFiles) fold(file event.FileID) {
 	if answers := s.live[file]; answers > 0 {
-		s.folded[s.tree.Path(file)] += answers
+		s.folded[s.files.Path(file)] += answers
 		delete(s.live, file)
 	}
 }

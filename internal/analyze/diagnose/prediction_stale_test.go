@@ -5,15 +5,15 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
 func TestStaleFilesOutliveFoldsAndAreCapped(t *testing.T) {
-	files := model.New(model.Options{}, nil).Tree()
+	files := tree.New()
 	root := files.Intern(1, []byte("root"))
 	files.Mount(root, []byte("/e"))
-	create := func(name string) tree.FileID {
+	create := func(name string) event.FileID {
 		id := files.Intern(1, []byte(name))
 		files.Learn(root, []byte(name), id)
 		return id

@@ -1,86 +1,78 @@
 package diagnose
 
 import (
-	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
+// A resend or two is the protocol at work. It takes this many, or this cost.
 const (
 	manyRetransmits = 10
 	retransmitCost  = int64(500 * time.Millisecond)
 )
 
+// The variants of retransmits, by why most of the calls were sent again.
+const (
+	Recall    Variant = "recall"    // The server answered DELAY while it recalled a delegation.
+	Delay     Variant = "delay"     // It answered JUKEBOX or DELAY for another reason.
+	Reconnect Variant = "reconnect" // Every other resend was on a new connection, as in NFSv4 it must be.
+	Timeout   Variant = "timeout"
+)
+
+// Retransmits is the evidence of retransmits.
+type Retransmits struct {
+	Delayed     uint64     `json:"delayed_calls"`
+	Recalls     uint64     `json:"recall_calls"` // those of them that met another client's delegation
+	Delegate    netip.Addr `json:"delegate"`     // the latest such client
+	Reconnected uint64     `json:"reconnected_calls"`
+}
+
 // retransmits finds calls that were sent again: under the same XID after a
 // timeout, or under a new one because the server asked for that.
 type retransmits struct {
 	tally
-	delayed, reconnected uint64
-	recalls              uint64       // delayed while another client had a delegation
-	delegate             model.HostID // the latest such client
+	Retransmits
+	delegate event.HostID
 }
 
-func (d *retransmits) observe(ev *model.Event) {
+func (d *retransmits) observe(c *event.Call) {
 	switch {
-	case ev.Status == decode.Jukebox:
-		if d.delayed++; ev.Holder != 0 {
-			d.recalls++
-			d.delegate = ev.Holder
+	case c.Status == decode.Jukebox:
+		d.Delayed++
+		if c.Holder != 0 {
+			d.Recalls++
+			d.delegate = c.Holder
 		}
-	case ev.Is(model.Reconnected):
-		d.reconnected++
-	case ev.Resends == 0:
+	case c.Is(event.Reconnected):
+		d.Reconnected++
+	case c.Resends == 0:
 		return
 	}
-	d.add(ev)
+	d.add(c)
 }
 
-func (d *retransmits) explain(f *Finding) bool {
+func (d *retransmits) diagnose() Diagnosis {
 	restarted := slices.ContainsFunc(d.client.detectors, func(other detector) bool {
 		restart, ok := other.(*serverRestart)
 		return ok && restart.found()
 	})
-	if d.calls < manyRetransmits && d.cost < retransmitCost || restarted && d.reconnected == d.calls || !d.standsOut() {
-		return false
+	e, variant := d.Retransmits, Timeout
+	e.Delegate = d.doctor.catalog.Host(d.delegate)
+	switch {
+	case d.calls < manyRetransmits && d.cost < retransmitCost || !d.standsOut():
+		return Diagnosis{}
+	case restarted && e.Reconnected == d.calls: // The restart explains them all.
+		return Diagnosis{}
+	case e.Recalls*2 > d.calls:
+		variant = Recall
+	case e.Delayed*2 > d.calls:
+		variant = Delay
+	case e.Reconnected == d.calls-e.Delayed:
+		variant = Reconnect
 	}
-	f.Title = fmt.Sprintf("Calls that had to be sent again cost %s", units.Duration(d.cost))
-	if d.recalls*2 > d.calls {
-		f.Title = fmt.Sprintf("Waiting for delegations to be recalled costs %s on %s", units.Duration(d.cost), d.where())
-		f.Seen = fmt.Sprintf("%s %s answered DELAY while another client (last %s) had a delegation for the file",
-			units.Plural(d.recalls, "call"), were(d.recalls), d.doctor.address(d.delegate))
-		f.Likely = "The server must get the delegation back first, and the client pauses before it tries again"
-		f.Do = "Use the file from one host, or turn delegations off on the server (on Linux, fs.leases-enable=0)"
-		f.Risk = "Without delegations, every open goes to the server"
-		return true
-	}
-	if d.delayed*2 > d.calls {
-		f.Seen = fmt.Sprintf("%s of %s %s answered JUKEBOX or DELAY: try again later", units.Count(d.delayed), units.Plural(d.calls, "such call"), were(d.delayed))
-		f.Likely = "The server is fetching the file from slow storage, is overloaded, or is recalling another client's delegation"
-		f.Do = "Find out on the server what held up " + d.where()
-		f.Risk = "None. No mount option shortens the client's pause"
-		return true
-	}
-	f.Seen = fmt.Sprintf("%s %s sent again under the same XID, %s of them on a new connection",
-		units.Plural(d.calls-d.delayed, "call"), were(d.calls-d.delayed), units.Count(d.reconnected))
-	if d.reconnected == d.calls-d.delayed { // the only way that NFSv4 resends
-		f.Likely = "The server stalled, or it or a firewall on the way drops connections"
-		f.Do = "Look in the server's log, and check the idle timeouts of whatever lies between"
-		f.Risk = "None"
-		return true
-	}
-	f.Likely = "The server or the network stalled for longer than timeo, or something between them drops connections"
-	f.Do = "Check the server's load and the network. Use TCP, with timeo at its default of 600 (60 s)"
-	f.Risk = "With a longer timeo, a call that is really lost is sent again later"
-	return true
-}
-
-func were(count uint64) string {
-	if count == 1 {
-		return "was"
-	}
-	return "were"
+	return Diagnosis{Variant: variant, Evidence: e}
 }

@@ -1,136 +1,123 @@
 package diagnose
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
-	// restartWindow is how soon after a lost connection a new verifier or a
-	// forgotten client is put down to it.
+	// restartWindow is how soon after a lost connection a new verifier or a forgotten
+	// client is put down to it. It covers a grace period, which is 90 s by default.
 	restartWindow = int64(2 * time.Minute)
-	// minRefusal is how long a server must refuse connections to count as stopped.
+	// minRefusal is how long a server must refuse connections to count as stopped. One
+	// that only closed an idle connection takes the next at once.
 	minRefusal = int64(time.Second)
 	// stallGap is the longest pause between two waits that are one stall.
 	stallGap = int64(100 * time.Millisecond)
 )
 
-// serverRestart finds a grace period, or a lost connection after which the server
-// had lost its state. A new verifier alone is no restart: a write error also resets it.
+// The variants of server-restart.
+const (
+	Restarted Variant = "restarted"
+	Away      Variant = "away"  // Nothing shows that the server lost its state.
+	Grace     Variant = "grace" // Most of the cost is the grace period.
+)
+
+// ServerRestart is the evidence of server-restart.
+type ServerRestart struct {
+	Longest      int64  `json:"longest_stall"`
+	Disconnected bool   `json:"disconnected"`
+	Resent       uint64 `json:"resent_calls"`
+	Forgotten    bool   `json:"client_forgotten"` // The server no longer knew the client.
+	Graces       uint64 `json:"grace_calls"`      // that were answered GRACE
+	GraceWait    int64  `json:"grace_seconds"`
+	NewVerifier  bool   `json:"new_verifier"`
+	// These two are 0 unless there was a new verifier.
+	Again       uint64 `json:"written_again_bytes"`
+	Uncommitted uint64 `json:"uncommitted_bytes"`
+}
+
+// serverRestart finds a grace period, or a lost connection after which the server had lost
+// its state. A new verifier alone is no restart, for a write error also resets it.
 type serverRestart struct {
 	tally
+	ServerRestart
 	lostFrom, lostTo int64 // the latest stall, with the calls that it held up
-	longest          int64
-	resent           uint64
 	verifierAt       int64
 	refused          bool
 	wroteBefore      bool
-	sameVerifier     bool // writes on both sides of the stall show that the server kept its state
-	newVerifier      bool
-	disconnected     bool
-	forgotten        bool   // the server no longer knew the client
-	graces           uint64 // calls answered GRACE
-	graceWait        int64
+	sameVerifier     bool // Writes on both sides of the stall show that the server kept its state.
 }
 
-func (d *serverRestart) observe(ev *model.Event) {
-	if ev.Is(model.NewVerifier) {
-		d.verifierAt = ev.End
+func (d *serverRestart) observeOutage(o *event.Outage) {
+	d.addSpan(&o.Span, o.Wait)
+	d.outage, d.Disconnected = true, true
+	d.refused = d.refused || o.ServerClosed && o.End-o.Start >= minRefusal
+	d.stalled(&o.Span)
+	d.weighVerifier()
+}
+
+func (d *serverRestart) observe(c *event.Call) {
+	if c.Is(event.NewVerifier) {
+		d.verifierAt = c.End
 	}
-	disconnected := ev.Is(model.Stall | model.Reconnected)
-	forgotten := model.LostState(ev.Status) && (disconnected || d.lostTo != 0 && ev.Start-d.lostTo < restartWindow)
-	d.disconnected, d.forgotten = d.disconnected || disconnected, d.forgotten || forgotten
-	stalled := disconnected || forgotten && ev.Run != 0 || ev.Status == decode.Grace
-	if stalled {
-		d.lost(ev)
+	resent := c.Is(event.Reconnected)
+	forgotten := c.LostState() && (resent || d.lostTo != 0 && c.Start-d.lostTo < restartWindow)
+	d.Forgotten = d.Forgotten || forgotten
+	if resent {
+		d.Disconnected = true
+		d.Resent++
 	}
-	wrote := ev.Status == decode.OK && (ev.Kind == decode.KindWrite || ev.Kind == decode.KindCommit)
+	if c.Status == decode.Grace {
+		d.Graces++
+		d.GraceWait += c.Wait
+	}
+	wrote := c.Status == decode.OK && (c.Kind == decode.KindWrite || c.Kind == decode.KindCommit)
 	switch {
+	case resent || forgotten && c.Run != 0 || c.Status == decode.Grace:
+		d.add(c)
+		d.stalled(&c.Span)
 	case d.lostTo == 0:
 		d.wroteBefore = d.wroteBefore || wrote
 		return
-	case stalled:
-	case ev.Is(model.Rewritten) && d.newVerifier:
-		d.add(ev)
+	case c.Is(event.Rewritten) && d.NewVerifier:
+		d.add(c)
 	}
-	d.newVerifier = d.newVerifier || d.verifierAt > d.lostFrom && d.verifierAt-d.lostTo < restartWindow
-	d.sameVerifier = d.sameVerifier || wrote && d.wroteBefore && ev.End >= d.lostTo
+	d.weighVerifier()
+	d.sameVerifier = d.sameVerifier || wrote && d.wroteBefore && c.End >= d.lostTo
 }
 
-func (d *serverRestart) lost(ev *model.Event) {
-	d.add(ev)
-	if ev.Start-d.lostTo > stallGap {
-		d.lostFrom = ev.Start
+// stalled adds a wait to the latest stall, or begins another.
+func (d *serverRestart) stalled(s *event.Span) {
+	if s.Start-d.lostTo > stallGap {
+		d.lostFrom = s.Start
 	}
-	d.lostFrom, d.lostTo = min(d.lostFrom, ev.Start), max(d.lostTo, ev.Until)
-	d.longest = max(d.longest, d.lostTo-d.lostFrom)
-	d.refused = d.refused || ev.Is(model.ServerClosed) && ev.Latency() >= minRefusal
-	if ev.Status == decode.Grace {
-		d.graces++
-		d.graceWait += ev.Wait
-	}
-	if ev.Is(model.Reconnected) {
-		d.resent++
-	}
+	d.lostFrom, d.lostTo = min(d.lostFrom, s.Start), max(d.lostTo, s.Until)
+	d.Longest = max(d.Longest, d.lostTo-d.lostFrom)
+}
+
+func (d *serverRestart) weighVerifier() {
+	d.NewVerifier = d.NewVerifier || d.verifierAt > d.lostFrom && d.verifierAt-d.lostTo < restartWindow
 }
 
 func (d *serverRestart) found() bool {
-	return d.newVerifier || d.graces > 0 || d.refused && !d.sameVerifier
+	return d.NewVerifier || d.Graces > 0 || d.refused && !d.sameVerifier
 }
 
-// story lists what the wire showed.
-func (d *serverRestart) story() string {
-	grace := fmt.Sprintf("GRACE held up %s for %s", units.Plural(d.graces, "call"), units.Duration(d.graceWait))
-	if !d.disconnected {
-		return grace
+func (d *serverRestart) diagnose() Diagnosis {
+	e, variant := d.ServerRestart, Restarted
+	switch {
+	case !d.found():
+		return Diagnosis{}
+	case e.GraceWait*2 > d.cost:
+		variant = Grace
+	case e.Graces == 0 && !e.NewVerifier:
+		variant = Away
 	}
-	text := "The connection was lost"
-	if d.resent > 0 {
-		text += fmt.Sprintf(" and %s sent again", units.Plural(d.resent, "call"))
+	if e.NewVerifier {
+		e.Again, e.Uncommitted = d.client.ledger.Again, d.client.ledger.Uncommitted()
 	}
-	if !d.newVerifier && d.graces == 0 {
-		text += "; the server had closed or refused it"
-	}
-	if d.forgotten {
-		text += "; then the server no longer knew the client"
-	}
-	if d.graces > 0 {
-		text += "; then " + grace
-	}
-	if d.newVerifier {
-		text += "; then the write verifier was new"
-	}
-	return text
-}
-
-func (d *serverRestart) explain(f *Finding) bool {
-	if !d.found() {
-		return false
-	}
-	f.Title = "The server restarted, and calls stalled for " + units.Duration(d.longest)
-	f.Seen = d.story()
-	f.Likely = "The NFS server was restarted, crashed or failed over"
-	f.Do = "Look in the server's log at that time"
-	f.Risk = "A hard mount waits; on a soft mount such a stall can end in I/O errors"
-	if d.graces > 0 {
-		f.Likely += ". It then takes no new opens or locks until clients have had time to reclaim theirs"
-	} else if !d.newVerifier {
-		f.Title = "The server was away, and calls stalled for " + units.Duration(d.longest)
-	}
-	if d.graceWait*2 > d.cost {
-		f.Do += ". A shorter grace period (on Linux, grace-time and lease-time in nfs.conf) ends the stall sooner"
-		f.Risk = "A client that is too slow to reclaim its locks loses them"
-	}
-	if ledger := &d.client.ledger; d.newVerifier && ledger.Again+ledger.Uncommitted() > 0 {
-		f.Seen += fmt.Sprintf(". %s were written again, and %s stayed uncommitted", units.Bytes(ledger.Again), units.Bytes(ledger.Uncommitted()))
-		if f.LosesData = ledger.Uncommitted() > 0; f.LosesData {
-			f.Do += ", and check the files that were being written"
-			f.Risk = "Uncommitted data may be lost, unless the client sent it again after the capture ended"
-		}
-	}
-	return true
+	return Diagnosis{Variant: variant, Evidence: e, LosesData: e.Uncommitted > 0}
 }

@@ -1,25 +1,35 @@
 package diagnose
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
-	// A call that needs no disk is slow past slowCall plus slowTrips round trips.
+	// A call that needs no disk is slow past slowCall plus slowTrips round trips. That
+	// leaves room for one seek, and for a path whose delay varies.
 	slowCall  = int64(20 * time.Millisecond)
 	slowTrips = 3
 
+	// One or two slow calls may be a disk that had to spin up.
 	slowCalls = 3
 	slowCost  = int64(500 * time.Millisecond)
 
+	// A sample of the quick answers, so far apart, reaches back a third of a second or more.
 	paceSamples = 64
 	paceSpacing = int64(5 * time.Millisecond)
 )
+
+// Busy is the variant of slow-server.
+const Busy Variant = "busy"
+
+// SlowServer is the evidence of slow-server.
+type SlowServer struct {
+	Mean      int64 `json:"mean_latency"`
+	Longest   int64 `json:"longest_latency"`
+	RoundTrip int64 `json:"round_trip"`
+}
 
 // pace holds a sample of the latest quick answers of one server, to any client.
 type pace struct {
@@ -28,18 +38,18 @@ type pace struct {
 	latest int64
 }
 
-func (p *pace) add(ev *model.Event) {
-	if ev.Start-p.latest >= paceSpacing {
-		p.latest = ev.Start
-		p.quick[p.next%paceSamples].start, p.quick[p.next%paceSamples].end = ev.Start, ev.End
+func (p *pace) add(c *event.Call) {
+	if c.Start-p.latest >= paceSpacing {
+		p.latest = c.Start
+		p.quick[p.next%paceSamples].start, p.quick[p.next%paceSamples].end = c.Start, c.End
 		p.next++
 	}
 }
 
-// quickDuring reports whether the server answered quickly while it kept ev waiting.
-func (p *pace) quickDuring(ev *model.Event) bool {
+// quickDuring reports whether the server answered quickly while it kept the call waiting.
+func (p *pace) quickDuring(c *event.Call) bool {
 	for _, q := range p.quick {
-		if q.start > ev.Start+paceSpacing && q.end < ev.End-paceSpacing {
+		if q.start > c.Start+paceSpacing && q.end < c.End-paceSpacing {
 			return true
 		}
 	}
@@ -54,40 +64,34 @@ type slowServer struct {
 	longest int64
 }
 
-func (d *slowServer) observe(ev *model.Event) {
-	if !ev.Is(model.Timed) || ev.Is(troubleMarks) || ev.Resends > 0 || ev.Status != decode.OK {
+func (d *slowServer) observe(c *event.Call) {
+	if !c.Is(event.Timed) || hadTrouble(c) {
 		return
 	}
-	latency, trip := ev.Latency(), ev.Latency()
-	if ev.RTT > 0 {
-		trip = min(trip, int64(ev.RTT)*int64(time.Microsecond))
+	latency, trip := c.Latency(), c.Latency()
+	if c.RTT > 0 {
+		trip = min(trip, int64(c.RTT)*int64(time.Microsecond))
 	}
 	if d.trip == 0 || trip < d.trip {
 		d.trip = trip
 	}
-	server := d.doctor.paces.At(uint32(ev.Server))
+	server := d.doctor.paces.At(uint32(c.Server))
 	if *server == nil {
 		*server = new(pace)
 	}
 	switch {
 	case latency <= slowCall+slowTrips*d.trip:
-		(*server).add(ev)
-	case d.client.lastBulk > ev.Start: // it may have queued behind the client's own data
-	case !(*server).quickDuring(ev):
-		d.add(ev)
+		(*server).add(c)
+	case d.client.lastBulk > c.Start: // It may have queued behind the client's own data.
+	case !(*server).quickDuring(c):
+		d.add(c)
 		d.longest = max(d.longest, latency)
 	}
 }
 
-func (d *slowServer) explain(f *Finding) bool {
+func (d *slowServer) diagnose() Diagnosis {
 	if d.calls < slowCalls || d.cost < slowCost || !d.dominates() {
-		return false
+		return Diagnosis{}
 	}
-	f.Title = fmt.Sprintf("The server is slow even at calls that need no disk: they cost %s", units.Duration(d.cost))
-	f.Seen = fmt.Sprintf("%s took %s on average and up to %s, against a round trip of %s; no client was seen to get a quick answer meanwhile",
-		units.Plural(d.calls, "GETATTR or ACCESS call"), d.mean(), units.Duration(d.longest), units.Duration(d.trip))
-	f.Likely = "All the server's threads are busy, or are waiting for its storage"
-	f.Do = "On the server, check storage latency (iostat -x) and the number of nfsd threads; --by client shows who is loading it"
-	f.Risk = "More threads put more load on storage that may already be the limit"
-	return true
+	return Diagnosis{Variant: Busy, Evidence: SlowServer{d.mean(), d.longest, d.trip}}
 }

@@ -1,43 +1,48 @@
 package diagnose
 
 import (
-	"fmt"
-
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-const exportWideFiles = 3
+// The whole export is gone if more files are stale than one rename or removal explains,
+// and nearly every call since the first has failed. A few are in flight when it happens.
+const (
+	exportWideFiles   = 3
+	exportWidePercent = 90
+)
+
+// The variants of stale-handle.
+const (
+	StaleFiles  Variant = "file"
+	StaleExport Variant = "export"
+)
+
+// StaleHandle is the evidence of stale-handle.
+type StaleHandle struct {
+	CallsSince uint64 `json:"calls_since"` // the client's, from the first that failed on
+}
 
 // staleHandle finds calls on handles that the server no longer knows.
 type staleHandle struct {
 	tally
-	callsBefore uint64 // the client's, before the first such call
+	firstAt uint64 // the client's count of calls at the first of them
 }
 
-func (d *staleHandle) observe(ev *model.Event) {
-	if ev.Status != decode.Stale {
+func (d *staleHandle) observe(c *event.Call) {
+	if c.Status != decode.Stale {
 		return
 	}
 	if d.calls == 0 {
-		d.callsBefore = d.client.calls - 1
+		d.firstAt = d.client.calls
 	}
-	d.add(ev)
+	d.add(c)
 }
 
-func (d *staleHandle) explain(f *Finding) bool {
-	f.Title = "Stale file handle: " + d.where()
-	f.Seen = units.Plural(d.calls, "call") + " failed with STALE"
-	f.Likely = "It was removed or replaced on the server or by another client, while this client still held its handle"
-	f.Do = "Open it again by name on ESTALE, and remove or replace files only once nobody uses them"
-	f.Risk = "Writes to the old file are gone"
-	if since := d.client.calls - d.callsBefore; d.files >= exportWideFiles && d.calls*10 >= since*9 {
-		f.Title = fmt.Sprintf("Every handle went stale: %s", d.where())
-		f.Seen += fmt.Sprintf(", of the %s sent from then on", units.Count(since))
-		f.Likely = "The export was withdrawn, or its fsid changed"
-		f.Do = "Export it again with a fixed fsid=, or mount it again"
-		f.Risk = "Mounting again needs every process to close its files there"
+func (d *staleHandle) diagnose() Diagnosis {
+	e := StaleHandle{max(d.client.calls-d.firstAt+1, d.calls)}
+	if d.files >= exportWideFiles && d.calls*100 >= e.CallsSince*exportWidePercent {
+		return Diagnosis{Variant: StaleExport, Evidence: e}
 	}
-	return true
+	return Diagnosis{Variant: StaleFiles, Evidence: e}
 }

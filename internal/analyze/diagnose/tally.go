@@ -1,35 +1,36 @@
 package diagnose
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
-	evidenceCalls = 5
+	// citedCalls is how many calls a finding points to in Wireshark.
+	citedCalls = 5
 
-	// noticeable is the cost at which a few calls matter.
+	// noticeable is the cost at which a few calls matter: a person begins to feel it.
 	noticeable = int64(100 * time.Millisecond)
-	// A pattern is lost in the client's other work if it has less than one part
-	// in waitShare of its wait, and less than one in callShare of its calls.
+	// A pattern is lost in the client's other work if it has less than one part in waitShare
+	// of its wait, and less than one in callShare of its calls. No cure for it would be felt.
 	waitShare = 100
 	callShare = 50
+	// mainShare is the part of the wait above which a cause with weak evidence is still worth naming.
+	mainShare = 10
 )
 
 // tally adds up the calls that a detector holds against one client.
 type tally struct {
-	doctor  *Doctor
-	client  *client
-	bit     uint32 // in viewNotes.counted
-	stalled bool
+	doctor *Doctor
+	client *client
+	kind   *kind
 
 	calls, files uint64
 	cost         int64
 	from, to     int64
+	outage       bool
 	timed        int64
 	latency      int64 // summed over the timed calls
 	frames       []uint64
@@ -39,36 +40,39 @@ type tally struct {
 
 func (t *tally) counts() *tally { return t }
 
-func (t *tally) notes(ev *model.Event) *viewNotes { return t.doctor.notes.At(uint32(ev.View)) }
+func (*tally) observeOutage(*event.Outage) {}
+
+// hasCounted reports whether the call's file is among the tally's.
+func (t *tally) hasCounted(c *event.Call) bool { return t.kind.counted.Has(uint32(c.View)) }
 
 // add counts a call, its file and its share of the wait.
-func (t *tally) add(ev *model.Event) { t.addCosting(ev, ev.Wait) }
+func (t *tally) add(c *event.Call) { t.addCosting(c, c.Wait) }
 
-func (t *tally) addCosting(ev *model.Event, cost int64) {
-	if t.to == 0 || ev.Start < t.from {
-		t.from = ev.Start
+func (t *tally) addCosting(c *event.Call, cost int64) {
+	t.addSpan(&c.Span, cost)
+	t.calls++
+	if c.Is(event.Timed) {
+		t.timed++
+		t.latency += c.Latency()
 	}
-	t.to = max(t.to, ev.Until)
-	t.cost += cost
-	if ev.Is(model.Stall) {
-		t.stalled = true
+	if len(t.frames) < citedCalls {
+		t.frames, t.xids = append(t.frames, c.Frame), append(t.xids, c.XID)
+	}
+	if c.View == 0 {
 		return
 	}
-	t.calls++
-	if ev.Is(model.Timed) {
-		t.timed++
-		t.latency += ev.Latency()
+	if t.kind.counted.Add(uint32(c.View)) {
+		t.files++
 	}
-	if len(t.frames) < evidenceCalls {
-		t.frames, t.xids = append(t.frames, ev.Frame), append(t.xids, ev.XID)
+	t.examples.add(c.File, cost)
+}
+
+func (t *tally) addSpan(s *event.Span, cost int64) {
+	if t.to == 0 || s.Start < t.from {
+		t.from = s.Start
 	}
-	if ev.View != 0 {
-		if notes := t.notes(ev); notes.counted&t.bit == 0 {
-			notes.counted |= t.bit
-			t.files++
-		}
-		t.examples.add(ev.File, cost)
-	}
+	t.to = max(t.to, s.Until)
+	t.cost += cost
 }
 
 // standsOut reports whether the tally is a real part of the client's work.
@@ -76,48 +80,18 @@ func (t *tally) standsOut() bool {
 	return t.cost*waitShare >= t.client.wait || t.calls*callShare >= t.client.calls
 }
 
-// dominates reports whether the tally has a tenth or more of the client's wait.
-func (t *tally) dominates() bool { return t.cost*10 >= t.client.wait }
+// dominates reports whether the tally is a main part of the client's wait.
+func (t *tally) dominates() bool { return t.cost*mainShare >= t.client.wait }
 
 // mean is the average latency of the calls.
-func (t *tally) mean() string { return units.Duration(t.latency / max(t.timed, 1)) }
+func (t *tally) mean() int64 { return t.latency / max(t.timed, 1) }
 
-// where names the file that has most of the cost, or else counts the files.
-func (t *tally) where() string {
-	name, wait := t.examples.worst(t.doctor.engine.Tree())
-	switch {
-	case t.files == 0:
-		return "files that the capture does not show"
-	case t.files == 1:
-		return name
-	case wait > t.cost/2:
-		return fmt.Sprintf("%s, most of it in %s", units.Plural(t.files, "file"), name)
+func (t *tally) finding(diagnosis Diagnosis) Finding {
+	examples, worstWait := t.examples.list(t.doctor.catalog)
+	return Finding{
+		Kind: t.kind.name, Client: t.doctor.catalog.Host(t.client.id), Diagnosis: diagnosis,
+		Calls: t.calls, Files: t.files, Cost: t.cost, Outage: t.outage, From: t.from, To: t.to,
+		Frames: slices.Clone(t.frames), XIDs: slices.Clone(t.xids), Examples: examples, MainFile: worstWait > t.cost/2,
+		client: t.client.id, kind: t.kind,
 	}
-	return units.Plural(t.files, "file")
-}
-
-// finding fills in everything but the sentences.
-func (t *tally) finding(kind string) Finding {
-	f := Finding{
-		Kind: kind, Client: t.doctor.address(t.client.id),
-		Calls: t.calls, Files: t.files, Cost: t.cost, From: t.from, To: t.to, Stalled: t.stalled,
-		Frames:   append([]uint64(nil), t.frames...),
-		Examples: t.examples.list(t.doctor.engine.Tree()),
-		client:   t.client.id, bit: t.bit,
-	}
-	var terms []string
-	if addr := t.doctor.engine.Host(t.client.id); addr.Is4() {
-		terms = append(terms, "ip.addr == "+f.Client)
-	} else if addr.IsValid() {
-		terms = append(terms, "ipv6.addr == "+f.Client)
-	}
-	if len(t.xids) > 0 {
-		xids := make([]string, len(t.xids))
-		for i, xid := range t.xids {
-			xids[i] = fmt.Sprintf("0x%08x", xid)
-		}
-		terms = append(terms, "rpc.xid in {"+strings.Join(xids, ", ")+"}")
-	}
-	f.Filter = strings.Join(terms, " && ")
-	return f
 }

@@ -1,9 +1,6 @@
 package filter
 
-import (
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
-)
+import "github.com/nfssniff/nfssniff/internal/event"
 
 // maxWords caps a FileSet. It is room for 64 million files met one after
 // another, and for a million however scattered.
@@ -34,74 +31,76 @@ func (s *FileSet) add(serial uint64) {
 	s.bits[serial/64] = word | 1<<(serial%64)
 }
 
-// fileMatcher applies --file to events.
+// fileMatcher applies --file to calls.
 type fileMatcher struct {
 	patterns patterns
-	engine   *model.Engine
+	files    event.Files
 	set      *FileSet // nil to judge each call by its own path alone
 	path     []byte
 }
 
-func (m *fileMatcher) match(ev *model.Event) bool {
+func (m *fileMatcher) match(ev *event.Call) bool {
 	// A call about a name with no known file has the directory as its File.
 	ownFile := ev.File != 0 && ev.File != ev.Dir
 	if m.set == nil || !ownFile {
-		return m.matchPath(ev, ownFile && ev.Is(model.OnDirectory))
+		return m.matchPath(ev, ownFile && ev.Is(event.OnDirectory))
 	}
-	serial := m.engine.Tree().Serial(ev.File)
+	serial := m.files.Serial(ev.File)
 	if m.set.has(serial) {
 		return true
 	}
 	if m.set.complete && !m.set.Overflowed {
 		return false
 	}
-	if !m.matchPath(ev, ev.Is(model.OnDirectory)) && !m.matchLastName(ev.File) {
+	if !m.matchPath(ev, ev.Is(event.OnDirectory)) && !m.matchLastName(ev.File) {
 		return false
 	}
 	m.set.add(serial)
 	return true
 }
 
-func (m *fileMatcher) matchPath(ev *model.Event, isDir bool) bool {
-	m.path = m.engine.AppendPath(m.path[:0], ev)
+func (m *fileMatcher) matchPath(ev *event.Call, isDir bool) bool {
+	m.path = ev.AppendPath(m.path[:0], m.files)
 	return m.patterns.match(m.path, isDir)
 }
 
-func (m *fileMatcher) matchLastName(file tree.FileID) bool {
-	files := m.engine.Tree()
-	m.path = files.AppendPath(m.path[:0], file)
-	return m.patterns.match(m.path, files.IsDir(file))
+func (m *fileMatcher) matchLastName(file event.FileID) bool {
+	m.path = m.files.AppendPath(m.path[:0], file)
+	return m.patterns.match(m.path, m.files.IsDir(file))
 }
 
 // Survey is the sink of a first read, which finds every file that ever has a
 // matching name. The second read can then select a file's calls from before it
 // had that name.
-type Survey struct{ matcher fileMatcher }
-
-// Survey returns a sink that fills set.
-func (f *Filter) Survey(engine *model.Engine, set *FileSet) *Survey {
-	return &Survey{fileMatcher{patterns: f.files, engine: engine, set: set}}
+type Survey struct {
+	event.Ignore
+	matcher fileMatcher
 }
 
-// Event implements model.Sink.
-func (s *Survey) Event(ev *model.Event) { s.matcher.match(ev) }
+// Survey returns a sink that fills set.
+func (f *Filter) Survey(files event.Files, set *FileSet) *Survey {
+	return &Survey{matcher: fileMatcher{patterns: f.files, files: files, set: set}}
+}
 
-// Fold implements model.Sink.
-func (s *Survey) Fold(file, _ tree.FileID, _ []model.ViewID) { s.checkLastName(file) }
+// Call implements event.Sink.
+func (s *Survey) Call(ev *event.Call) { s.matcher.match(ev) }
+
+// Fold implements event.Sink.
+func (s *Survey) Fold(file, _ event.FileID, _ []event.ViewID) { s.checkLastName(file) }
 
 // Finish adds the files that got their name after their last call.
 func (s *Survey) Finish() {
-	files := s.matcher.engine.Tree()
+	files := s.matcher.files
 	for file := files.Last(); file > 0; file-- {
-		if files.Live(file) {
+		if files.Serial(file) != 0 {
 			s.checkLastName(file)
 		}
 	}
 	s.matcher.set.complete = true
 }
 
-func (s *Survey) checkLastName(file tree.FileID) {
+func (s *Survey) checkLastName(file event.FileID) {
 	if m := &s.matcher; m.matchLastName(file) {
-		m.set.add(m.engine.Tree().Serial(file))
+		m.set.add(m.files.Serial(file))
 	}
 }

@@ -1,4 +1,4 @@
-// Package filter selects events. It stands behind the engine, which sees every
+// Package filter selects events. It stands behind the model, which sees every
 // call, so a selected event is the same as it would be with no filter.
 package filter
 

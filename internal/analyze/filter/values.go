@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 func parsePrefix(text string) (netip.Prefix, error) {
@@ -75,7 +75,7 @@ func (m *moment) after(other *moment) bool {
 
 // until returns how long after m the event began. A time of day is compared
 // with the packet's own stamp, which is what `calls` and Wireshark show.
-func (m *moment) until(ev *model.Event, origin int64) time.Duration {
+func (m *moment) until(ev *event.Span, origin int64) time.Duration {
 	if m.date.IsZero() {
 		return time.Duration(ev.Start-origin) - m.since
 	}

@@ -7,8 +7,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -22,7 +21,7 @@ type Run struct {
 	Client   netip.Addr
 	From, To int64
 
-	host    model.HostID
+	host    event.HostID
 	ordinal uint32 // the events' Run
 }
 
@@ -54,7 +53,7 @@ type Options struct {
 // lastUse holds the last runs that touched and that listed one view.
 type lastUse struct{ touched, listed uint32 }
 
-// Collector is an model.Sink that accumulates a List.
+// Collector is an event.Sink that accumulates a List.
 type Collector struct {
 	options Options
 	latest  []*Run // by client
@@ -68,15 +67,14 @@ type Collector struct {
 // New returns an empty collector.
 func New(options Options) *Collector { return &Collector{options: options} }
 
-// Event adds one event.
-func (c *Collector) Event(e *model.Event) {
+// Call adds one call.
+func (c *Collector) Call(e *event.Call) {
 	if e.Run == 0 {
 		return
 	}
-	r := c.runOf(e)
-	r.From, r.To = min(r.From, e.Start), max(r.To, e.Start, e.End, e.Until)
+	r := c.runOf(&e.Span)
 	r.count(e)
-	if e.Step == model.StepList && e.View != 0 {
+	if e.Step == event.StepList && e.View != 0 {
 		if use := c.views.At(uint32(e.View)); use.listed != e.Run {
 			use.listed = e.Run
 			r.Listed++
@@ -87,13 +85,12 @@ func (c *Collector) Event(e *model.Event) {
 	}
 }
 
-func (c *Collector) detail(r *Run, e *model.Event) {
-	if e.Is(model.Timed) {
-		step := &r.Steps[e.Step]
-		if step.latencies == nil {
-			step.latencies = new(histogram)
-		}
-		step.latencies.add(e.Latency())
+// Outage implements event.Sink.
+func (c *Collector) Outage(o *event.Outage) { c.runOf(&o.Span).charge(&o.Span, event.StepReconnect) }
+
+func (c *Collector) detail(r *Run, e *event.Call) {
+	if e.Is(event.Timed) {
+		r.Steps[e.Step].latencies.Add(e.Latency())
 	}
 	if use := c.views.At(uint32(e.View)); e.View != 0 && use.touched != e.Run {
 		if use.touched == 0 {
@@ -104,7 +101,8 @@ func (c *Collector) detail(r *Run, e *model.Event) {
 	}
 }
 
-func (c *Collector) runOf(e *model.Event) *Run {
+// runOf returns the run that a span belongs to, which it stretches to hold the span.
+func (c *Collector) runOf(e *event.Span) *Run {
 	for int(e.Client) >= len(c.latest) {
 		c.latest = append(c.latest, nil)
 	}
@@ -114,11 +112,12 @@ func (c *Collector) runOf(e *model.Event) *Run {
 		r = new(Run)
 		c.latest[e.Client] = r
 	case r.ordinal == e.Run:
+		r.From, r.To = min(r.From, e.Start), max(r.To, e.Last())
 		return r
 	default:
 		c.retire(r)
 	}
-	*r = Run{From: e.Start, To: e.Start, host: e.Client, ordinal: e.Run}
+	*r = Run{From: e.Start, To: e.Last(), host: e.Client, ordinal: e.Run}
 	return r
 }
 
@@ -140,7 +139,7 @@ func (c *Collector) retire(r *Run) {
 }
 
 // Fold forgets views whose numbers will be used again.
-func (c *Collector) Fold(_, _ tree.FileID, views []model.ViewID) {
+func (c *Collector) Fold(_, _ event.FileID, views []event.ViewID) {
 	for _, view := range views {
 		if uint32(view) < c.views.Len() {
 			*c.views.At(uint32(view)) = lastUse{}
@@ -149,8 +148,9 @@ func (c *Collector) Fold(_, _ tree.FileID, views []model.ViewID) {
 }
 
 // List returns the runs so far. address names a client.
-func (c *Collector) List(address func(model.HostID) netip.Addr) List {
-	l := List{Runs: slices.Clone(c.ended), Folded: c.folded, Total: c.old}
+func (c *Collector) List(address func(event.HostID) netip.Addr) List {
+	l := List{Runs: slices.Clone(c.ended), Folded: c.folded}
+	l.Total.add(&c.old)
 	for _, r := range c.latest {
 		if r != nil {
 			l.Runs = append(l.Runs, r.settled())

@@ -4,22 +4,23 @@ import (
 	"net/netip"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 )
 
-func nowhere(model.HostID) netip.Addr { return netip.Addr{} }
+func nowhere(event.HostID) netip.Addr { return netip.Addr{} }
 
-func call(client model.HostID, run uint32, start, took int64) *model.Event {
-	return &model.Event{
+func call(client event.HostID, run uint32, start, took int64) *event.Call {
+	return &event.Call{
 		Client: client, Run: run, Start: start, End: start + took, Until: start + took, Wait: took,
-		Step: model.StepRead, Marks: model.Timed | model.Waited,
+		Step: event.StepRead, Marks: event.Timed | model.Waited,
 	}
 }
 
 func TestRunsAreNumberedByStartAndLeaveOutGaps(t *testing.T) {
 	c := New(Options{})
-	for _, e := range []*model.Event{call(1, 1, 50, 10), call(2, 1, 0, 5), call(1, 0, 70, 0), call(1, 1, 80, 10), call(1, 2, 9e9, 7)} {
-		c.Event(e)
+	for _, e := range []*event.Call{call(1, 1, 50, 10), call(2, 1, 0, 5), call(1, 0, 70, 0), call(1, 1, 80, 10), call(1, 2, 9e9, 7)} {
+		c.Call(e)
 	}
 	l := c.List(nowhere)
 	if len(l.Runs) != 3 || l.Total.Wall != 52 || l.Total.Calls != 4 {
@@ -34,10 +35,10 @@ func TestOldRunsAreFoldedIntoTheTotal(t *testing.T) {
 	const n = MaxEnded + 11
 	c := New(Options{Detail: true})
 	for i := range uint32(n) {
-		c.Event(call(1, i+1, int64(i)*3e9, 1e6))
+		c.Call(call(1, i+1, int64(i)*3e9, 1e6))
 	}
 	l := c.List(nowhere)
-	if l.Folded != 10 || l.Total.Calls != n || l.Total.Steps[model.StepRead].Wait != n*1e6 {
+	if l.Folded != 10 || l.Total.Calls != n || l.Total.Steps[event.StepRead].Wait != n*1e6 {
 		t.Errorf("folded %d, %d calls, wait %d", l.Folded, l.Total.Calls, l.Total.Wait)
 	}
 	if r, err := l.Find(11); err != nil || r.From != 30e9 {
@@ -62,7 +63,7 @@ func TestMedianIsWithinABucket(t *testing.T) {
 
 func TestACallAllocatesNothing(t *testing.T) {
 	c, e := New(Options{Detail: true}), call(1, 1, 0, 1e6)
-	if n := testing.AllocsPerRun(100, func() { c.Event(e) }); n != 0 {
+	if n := testing.AllocsPerRun(100, func() { c.Call(e) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

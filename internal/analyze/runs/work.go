@@ -5,32 +5,32 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/analyze/latency"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // Step is the cost of one step. Times are nanoseconds.
 type Step struct {
 	Wait      int64
 	Calls     uint64
-	latencies *histogram // only with Options.Detail
+	latencies latency.Sketch // only with Options.Detail
 }
 
 // Median is the median latency, or 0 if it is unknown.
-func (s Step) Median() int64 { return s.latencies.median() }
+func (s Step) Median() int64 { return s.latencies.Percentile(50) }
 
 // Work is what one run, or several together, did and cost.
 type Work struct {
 	Wall, Wait int64 // Wall leaves out the gaps between runs
 	Calls      uint64
-	Steps      [model.Steps]Step
+	Steps      [event.Steps]Step
 
 	Created, Removed uint64 // names, of any type
 	Read, Written    uint64 // bytes
 	Listed, Entries  uint64 // directories, and the names that came with attributes
 	Files            uint64 // distinct ones that a call was about; only with Options.Detail
 
-	Versions  dialect.Set
+	Versions  event.Versions
 	Encrypted uint64 // calls whose work is unknown
 
 	open int64 // the summed length of the waits
@@ -43,28 +43,28 @@ func (w *Work) Own() int64 { return w.Wall - w.Wait }
 func (w *Work) InFlight() float64 { return float64(w.open) / float64(max(w.Wait, 1)) }
 
 // Ranked lists the steps that had calls or wait, costliest first.
-func (w *Work) Ranked() []model.Step {
-	var steps []model.Step
-	for step := range model.Steps {
+func (w *Work) Ranked() []event.Step {
+	var steps []event.Step
+	for step := range event.Steps {
 		if s := w.Steps[step]; s.Wait > 0 || s.Calls > 0 {
 			steps = append(steps, step)
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b model.Step) int { return cmp.Compare(w.Steps[b].Wait, w.Steps[a].Wait) })
+	slices.SortStableFunc(steps, func(a, b event.Step) int { return cmp.Compare(w.Steps[b].Wait, w.Steps[a].Wait) })
 	return steps
 }
 
-func (w *Work) count(e *model.Event) {
-	step := &w.Steps[e.Step]
-	step.Wait += e.Wait
-	w.Wait += e.Wait
-	if e.Is(model.Waited) {
-		w.open += e.Until - e.Start
+func (w *Work) charge(s *event.Span, step event.Step) {
+	w.Steps[step].Wait += s.Wait
+	w.Wait += s.Wait
+	if s.Waited {
+		w.open += s.Until - s.Start
 	}
-	if e.Is(model.Stall) {
-		return
-	}
-	step.Calls++
+}
+
+func (w *Work) count(e *event.Call) {
+	w.charge(&e.Span, e.Step)
+	w.Steps[e.Step].Calls++
 	w.Calls++
 	w.Versions.Add(e)
 	w.Entries += uint64(e.Entries)
@@ -74,11 +74,11 @@ func (w *Work) count(e *model.Event) {
 		w.Encrypted++
 	case e.Kind == decode.KindRead:
 		w.Read += uint64(e.Bytes)
-	case e.Kind == decode.KindWrite && !e.Is(model.Rewritten):
+	case e.Kind == decode.KindWrite && !e.Is(event.Rewritten):
 		w.Written += uint64(e.Bytes)
-	case e.Step == model.StepCreate && !e.Is(model.EndsCreate):
+	case e.Step == event.StepCreate && !e.Is(event.EndsCreate):
 		w.Created++
-	case e.Step == model.StepRemove:
+	case e.Step == event.StepRemove:
 		w.Removed++
 	}
 }
@@ -101,6 +101,6 @@ func (w *Work) add(v *Work) {
 		to := &w.Steps[i]
 		to.Wait += from.Wait
 		to.Calls += from.Calls
-		to.latencies = to.latencies.plus(from.latencies)
+		to.latencies.Merge(&from.latencies)
 	}
 }

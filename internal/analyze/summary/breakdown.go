@@ -5,9 +5,7 @@ import (
 	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -44,10 +42,10 @@ type Consumer struct {
 	UID     uint32
 	File    File
 	Program decode.Program
-	Version dialect.Version
+	Version event.Version
 	Proc    decode.Proc
 
-	Mostly      Work    // the largest part, by the figure that ranks the rows
+	Mostly      Glyph   // the largest part, by the figure that ranks the rows
 	MostlyShare float64 // from 0 to 1
 }
 
@@ -63,26 +61,22 @@ type Breakdown struct {
 
 // account is a row while it is being counted.
 type account struct {
-	wait                         int64
-	calls, errors, read, written uint64
-	works                        [Works]uint64
-	folded                       uint64
+	Load
+	glyphs [Glyphs]uint64
+	folded uint64
 }
 
-func (a *account) used() bool { return a.calls > 0 || a.wait > 0 }
+func (a *account) used() bool { return a.Calls > 0 || a.Wait > 0 }
 
-func (a *account) load() Load {
-	return Load{Totals{Wait: a.wait, Calls: a.calls, Read: a.read, Written: a.written}, a.errors}
+func (a *account) charge(t Totals, glyph Glyph, order Order) {
+	a.Add(t)
+	a.glyphs[glyph] += max(t.Cost(order), 1)
 }
 
 func (a *account) add(b *account) {
-	a.wait += b.wait
-	a.calls += b.calls
-	a.errors += b.errors
-	a.read += b.read
-	a.written += b.written
-	for work, weight := range b.works {
-		a.works[work] += weight
+	a.Load.add(b.Load)
+	for glyph, weight := range b.glyphs {
+		a.glyphs[glyph] += weight
 	}
 }
 
@@ -92,48 +86,48 @@ type sparseKey struct {
 	uid uint32
 }
 
-// Splitter is an model.Sink that accumulates a Breakdown.
+// Splitter is an event.Sink that accumulates a Breakdown.
 type Splitter struct {
 	view      View
-	names     func() (fileNames, hostNames)
+	catalog   event.Catalog
 	accounts  table.Rows[account] // by HostID, FileID or place in keys; 0 has no key
 	keys      []sparseKey
 	places    map[sparseKey]uint32
 	pastLimit account
 }
 
-// NewSplitter returns a splitter of e's events by view.By.
-func NewSplitter(e *model.Engine, view View) *Splitter {
-	return newSplitter(func() (fileNames, hostNames) { return e.Tree(), e }, view)
-}
-
-func newSplitter(names func() (fileNames, hostNames), view View) *Splitter {
+// NewSplitter returns a splitter by view.By.
+func NewSplitter(catalog event.Catalog, view View) *Splitter {
 	view.Top = cmp.Or(view.Top, defaultTop)
-	return &Splitter{view: view, names: names, keys: make([]sparseKey, 1), places: map[sparseKey]uint32{}}
+	return &Splitter{view: view, catalog: catalog, keys: make([]sparseKey, 1), places: map[sparseKey]uint32{}}
 }
 
-// Event adds one event.
-func (s *Splitter) Event(e *model.Event) {
-	a, t := s.accountOf(e), TotalsOf(e)
-	a.wait += t.Wait
-	a.calls += t.Calls
-	a.read += t.Read
-	a.written += t.Written
-	if t.Calls > 0 && e.Status.Failed() {
-		a.errors++
+// Call implements event.Sink.
+func (s *Splitter) Call(e *event.Call) {
+	a, glyph := s.accountOf(e), GlyphOf(e)
+	if e.Status.Failed() {
+		a.Errors++
 	}
-	work := WorkOf(e)
-	switch work { // a flush's WRITEs and its COMMIT are one piece of work
+	switch glyph { // A flush's WRITEs and its COMMIT are one piece of work.
 	case CloseCommit:
-		work = CloseWrite
+		glyph = CloseWrite
 	case BackgroundCommit:
-		work = BackgroundWrite
+		glyph = BackgroundWrite
 	default:
 	}
-	a.works[work] += max(t.Cost(s.view.Sort), 1)
+	a.charge(TotalsOf(e), glyph, s.view.Sort)
 }
 
-func (s *Splitter) accountOf(e *model.Event) *account {
+// Outage implements event.Sink. An outage has no key but its client.
+func (s *Splitter) Outage(o *event.Outage) {
+	a := s.accounts.At(0)
+	if s.view.By == PerClient {
+		a = s.accounts.At(uint32(o.Client))
+	}
+	a.charge(Totals{Wait: o.Wait}, Trouble, s.view.Sort)
+}
+
+func (s *Splitter) accountOf(e *event.Call) *account {
 	switch by := s.view.By; {
 	case by == PerClient:
 		return s.accounts.At(uint32(e.Client))
@@ -141,10 +135,10 @@ func (s *Splitter) accountOf(e *model.Event) *account {
 		return s.accounts.At(uint32(e.File))
 	case by == PerDir: // a file's directory may be learned later, so it is looked up last
 		return s.accounts.At(uint32(cmp.Or(e.Dir, e.File)))
-	case by == PerUID && e.Is(model.HasUID):
+	case by == PerUID && e.Is(event.HasUID):
 		return s.keyed(sparseKey{uid: e.UID})
-	case by == PerProc && !e.Is(model.Stall):
-		return s.keyed(sparseKey{procKey: procKey{e.Program, e.Proc, dialect.Of(e)}})
+	case by == PerProc:
+		return s.keyed(sparseKey{procKey: procKey{e.Program, e.Proc, e.Version}})
 	}
 	return s.accounts.At(0)
 }
@@ -162,7 +156,7 @@ func (s *Splitter) keyed(key sparseKey) *account {
 }
 
 // Fold moves a forgotten file's figures to its directory.
-func (s *Splitter) Fold(file, into tree.FileID, _ []model.ViewID) {
+func (s *Splitter) Fold(file, into event.FileID, _ []event.ViewID) {
 	if s.view.By != PerFile && s.view.By != PerDir {
 		return
 	}
@@ -181,12 +175,11 @@ func (s *Splitter) Breakdown() *Breakdown {
 	if s.view.By == PerDir {
 		accounts = s.directories()
 	}
-	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.load(), PastLimit: s.pastLimit.calls}
+	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.Load, PastLimit: s.pastLimit.Calls}
 	top := shortlist{size: s.view.Top}
 	for id := range accounts.Len() {
 		if a := accounts.At(id); a.used() {
-			load := a.load()
-			top.offer(candidate{load.Cost(b.Sort), load.Calls + 1, id}) // a stall alone has no call
+			top.offer(candidate{a.Cost(b.Sort), a.Calls + 1, id}) // An outage alone has no call.
 		}
 	}
 	listed := map[uint32]bool{}
@@ -197,7 +190,7 @@ func (s *Splitter) Breakdown() *Breakdown {
 	}
 	for id := range accounts.Len() {
 		if a := accounts.At(id); a.used() && !listed[id] {
-			b.LeftOut.add(a.load())
+			b.LeftOut.add(a.Load)
 			b.RowsLeftOut++
 		}
 	}
@@ -207,12 +200,11 @@ func (s *Splitter) Breakdown() *Breakdown {
 
 // directories adds each file's account to that of the directory that holds it.
 func (s *Splitter) directories() *table.Rows[account] {
-	names, _ := s.names()
 	var dirs table.Rows[account]
 	for id := range s.accounts.Len() {
-		if a, dir := s.accounts.At(id), tree.FileID(id); a.used() {
-			if dir != 0 && !names.IsDir(dir) {
-				dir = names.Parent(dir)
+		if a, dir := s.accounts.At(id), event.FileID(id); a.used() {
+			if dir != 0 && !s.catalog.IsDir(dir) {
+				dir = s.catalog.Parent(dir)
 			}
 			dirs.At(uint32(dir)).add(a)
 		}
@@ -221,28 +213,27 @@ func (s *Splitter) directories() *table.Rows[account] {
 }
 
 func (s *Splitter) consumer(id uint32, a *account) Consumer {
-	c := Consumer{Load: a.load(), Known: id != 0}
+	c := Consumer{Load: a.Load, Known: id != 0}
 	total := uint64(0)
-	for work, weight := range a.works {
-		if total += weight; weight > a.works[c.Mostly] {
-			c.Mostly = Work(work)
+	for glyph, weight := range a.glyphs {
+		if total += weight; weight > a.glyphs[c.Mostly] {
+			c.Mostly = Glyph(glyph)
 		}
 	}
-	c.MostlyShare = float64(a.works[c.Mostly]) / float64(total)
+	c.MostlyShare = float64(a.glyphs[c.Mostly]) / float64(total)
 	if !c.Known {
 		return c
 	}
-	names, hosts := s.names()
 	switch s.view.By {
 	case PerClient:
-		c.Client = hosts.Host(model.HostID(id))
+		c.Client = s.catalog.Host(event.HostID(id))
 	case PerUID:
 		c.UID = s.keys[id].uid
 	case PerProc:
 		key := s.keys[id]
 		c.Program, c.Version, c.Proc = key.program, key.version, key.proc
 	case PerDir, PerFile:
-		c.File = (&ranking{names: names, hosts: hosts}).describe(tree.FileID(id))
+		c.File = describe(s.catalog, event.FileID(id))
 		c.File.Folded = a.folded
 	}
 	return c

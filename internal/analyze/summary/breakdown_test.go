@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 func (w *world) splitter(view View) *Splitter { return newSplitter(w.names, view) }
@@ -20,17 +20,17 @@ func pathsAndCalls(b *Breakdown) (rows []string) {
 
 func TestBreakdownRanksByTheOrder(t *testing.T) {
 	w := newWorld(Options{})
-	write := call(0, decode.KindWrite, model.Sync, 0, ms)
+	write := call(0, decode.KindWrite, event.Sync, 0, ms)
 	write.Client, write.Bytes = 2, 4096
 	check := getAttr(0, 0, ms)
 	check.Client = 3
 	for order, want := range map[Order]struct {
 		client string
-		mostly Work
+		mostly Glyph
 	}{ByWait: {"192.0.2.1", Lookup}, ByBytes: {"192.0.2.2", SyncWrite}, ByCalls: {"192.0.2.3", Revalidate}} {
 		s := w.splitter(View{By: PerClient, Sort: order, Top: 1})
-		for _, e := range []*model.Event{call(0, decode.KindLookup, model.NoCause, 0, second), getAttr(0, 0, ms), write, check, check, check} {
-			s.Event(e)
+		for _, e := range []*event.Call{call(0, decode.KindLookup, event.NoCause, 0, second), getAttr(0, 0, ms), write, check, check, check} {
+			s.Call(e)
 		}
 		b := s.Breakdown()
 		if len(b.Rows) != 1 || b.Rows[0].Client.String() != want.client || b.Rows[0].Mostly != want.mostly {
@@ -50,11 +50,11 @@ func TestBreakdownSurvivesAFoldedFileNumberBeingReused(t *testing.T) {
 		w := newWorld(Options{})
 		a, b := w.dir(0, "a"), w.dir(0, "b")
 		file, s := w.file(a), w.splitter(View{By: key})
-		s.Event(getAttr(file, 0, ms))
-		s.Event(getAttr(file, ms, ms))
+		s.Call(getAttr(file, 0, ms))
+		s.Call(getAttr(file, ms, ms))
 		s.Fold(file, a, nil)
 		w.nodes[file] = node{"new", b, false}
-		s.Event(getAttr(file, 2*ms, ms))
+		s.Call(getAttr(file, 2*ms, ms))
 		if got := pathsAndCalls(s.Breakdown()); !slices.Equal(got, want) {
 			t.Errorf("by %s: got %q, want %q", key, got, want)
 		}
@@ -64,10 +64,10 @@ func TestBreakdownSurvivesAFoldedFileNumberBeingReused(t *testing.T) {
 func TestBreakdownCountsUsersPastTheLimit(t *testing.T) {
 	s := newWorld(Options{}).splitter(View{By: PerUID, Top: 2})
 	e := getAttr(0, 0, second)
-	s.Event(e)
-	e.Marks, e.Wait = e.Marks|model.HasUID, ms
+	s.Call(e)
+	e.Marks, e.Wait = e.Marks|event.HasUID, ms
 	for e.UID = 0; e.UID < maxKeys+5; e.UID++ {
-		s.Event(e)
+		s.Call(e)
 	}
 	b := s.Breakdown()
 	if b.Rows[0].Known || !b.Rows[1].Known || b.Rows[1].UID != 0 {
@@ -77,7 +77,7 @@ func TestBreakdownCountsUsersPastTheLimit(t *testing.T) {
 		t.Errorf("%d of %d calls are past the limit", b.PastLimit, b.All.Calls)
 	}
 	e.UID = 7
-	if allocs := testing.AllocsPerRun(100, func() { s.Event(e) }); allocs > 0 {
+	if allocs := testing.AllocsPerRun(100, func() { s.Call(e) }); allocs > 0 {
 		t.Errorf("%v allocations a call", allocs)
 	}
 }

@@ -1,12 +1,9 @@
-// Package summary computes every figure of a report from the engine's events.
+// Package summary computes every figure of a report from the events.
 // Its memory follows the files seen, never the calls.
 package summary
 
 import (
-	"net/netip"
-
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -14,31 +11,14 @@ const overallCells = 2048
 
 // Options say what to keep beyond totals and lanes.
 type Options struct {
-	Flushes bool // each flush, for Summary.Histories
+	Flushes int  // how many flushes, for Summary.Histories
 	Stories bool // single calls, for Summary.Stories
 }
 
-// fileNames is what a summary needs of a tree.Tree.
-type fileNames interface {
-	Last() tree.FileID
-	AppendPath(dst []byte, id tree.FileID) []byte
-	Named(id tree.FileID) bool
-	Parent(id tree.FileID) tree.FileID
-	IsDir(id tree.FileID) bool
-	Inode(id tree.FileID) uint64
-	Server(id tree.FileID) uint32
-}
-
-// hostNames is what a summary needs of an model.Engine besides its tree.
-type hostNames interface {
-	Host(id model.HostID) netip.Addr
-	Exports() []model.Export
-}
-
-// Collector is an model.Sink that accumulates a Summary.
+// Collector is an event.Sink that accumulates a Summary.
 type Collector struct {
 	options Options
-	names   func() (fileNames, hostNames)
+	catalog event.Catalog
 
 	started  bool
 	from, to int64
@@ -53,60 +33,50 @@ type Collector struct {
 // hostCalls counts the NFS calls that a host made and served.
 type hostCalls struct{ made, served uint64 }
 
-// New returns a collector for the events of e. It does not use e until
-// Summarize, so e may be given the collector as its sink afterwards.
-func New(e *model.Engine, options Options) *Collector {
-	return newCollector(func() (fileNames, hostNames) { return e.Tree(), e }, options)
-}
-
-func newCollector(names func() (fileNames, hostNames), options Options) *Collector {
+// New returns an empty collector. It takes calls and outages without asking the catalog.
+func New(catalog event.Catalog, options Options) *Collector {
 	scratch := make([]cell, overallCells)
-	return &Collector{
-		options: options,
-		names:   names,
-		overall: newGrid(overallCells, scratch),
-		files:   fileTable{scratch: scratch},
-	}
+	return &Collector{options: options, catalog: catalog, overall: newGrid(overallCells, scratch), files: fileTable{scratch: scratch}}
 }
 
-// Prefetch starts to fetch what Event will need for e.
-func (c *Collector) Prefetch(e *model.Event) { table.Prefetch(c.files.records.Peek(uint32(e.File))) }
-
-// Event adds one event.
-func (c *Collector) Event(e *model.Event) {
-	end := max(e.Start, e.End, e.Until)
-	if !c.started {
-		c.started, c.from, c.to, c.files.base = true, e.Start, end, e.Start
-	}
-	c.from, c.to = min(c.from, e.Start), max(c.to, end)
-
-	work, weight := WorkOf(e), float32(max(e.Wait, 1))
-	c.overall.add(e.Start, end, work, weight)
-
-	r := c.files.records.At(uint32(e.File))
-	r.wait += e.Wait
-	c.files.draw(r, e.Start, end, work, weight)
-	if e.Is(model.Stall) {
-		return
-	}
-	c.files.count(r, e)
+// Call implements event.Sink.
+func (c *Collector) Call(e *event.Call) {
+	glyph := GlyphOf(e)
+	c.files.count(c.draw(&e.Span, e.File, glyph), e)
 	c.procs.count(e)
 	if e.IsNFS() {
 		c.hosts.At(uint32(e.Client)).made++
 		c.hosts.At(uint32(e.Server)).served++
 	}
-	if c.options.Flushes && e.BeginsFlush() {
-		c.flushes.add(e)
+	if c.options.Flushes > 0 && e.BeginsFlush() {
+		c.flushes.add(e, c.options.Flushes)
 	}
 	if c.options.Stories && e.File != 0 {
-		c.stories.add(e, work)
+		c.stories.add(e, glyph)
 	}
 }
 
+// Outage implements event.Sink.
+func (c *Collector) Outage(o *event.Outage) { c.draw(&o.Span, 0, Trouble) }
+
+// draw adds a span to the lanes, and returns its file's record.
+func (c *Collector) draw(s *event.Span, file event.FileID, glyph Glyph) *record {
+	end, weight := s.Last(), float32(max(s.Wait, 1))
+	if !c.started {
+		c.started, c.from, c.to, c.files.base = true, s.Start, end, s.Start
+	}
+	c.from, c.to = min(c.from, s.Start), max(c.to, end)
+	c.overall.add(s.Start, end, glyph, weight)
+	r := c.files.records.At(uint32(file))
+	r.wait += s.Wait
+	c.files.draw(r, s.Start, end, glyph, weight)
+	return r
+}
+
 // Fold moves a forgotten file's figures to its directory.
-func (c *Collector) Fold(file, into tree.FileID, _ []model.ViewID) {
+func (c *Collector) Fold(file, into event.FileID, _ []event.ViewID) {
 	c.files.fold(file, into, c.from, c.to)
-	if c.options.Flushes {
+	if c.options.Flushes > 0 {
 		c.flushes.fold(file, into)
 	}
 	delete(c.stories.files, file)

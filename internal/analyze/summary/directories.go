@@ -3,7 +3,7 @@ package summary
 import (
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -13,7 +13,7 @@ const (
 
 // folder is a directory with the cost of everything below it.
 type folder struct {
-	id           tree.FileID
+	id           event.FileID
 	parent       uint32
 	cost, nested uint64 // nested is the part in subdirectories
 	split        bool   // its subdirectories compete for lanes in its place
@@ -23,14 +23,14 @@ type folder struct {
 // forest lists folders with parents before children. Folder 0 stands above
 // every directory whose parent is unknown.
 type forest struct {
-	names   fileNames
+	names   event.Files
 	folders []folder
 	index   []uint32 // by FileID: the folder that a file is in, or that a directory is
-	chain   []tree.FileID
+	chain   []event.FileID
 }
 
 // folderOf returns a directory's folder, which it adds with its ancestors.
-func (f *forest) folderOf(dir tree.FileID) uint32 {
+func (f *forest) folderOf(dir event.FileID) uint32 {
 	f.chain = f.chain[:0]
 	for ; dir != 0 && f.index[dir] == 0; dir = f.names.Parent(dir) {
 		f.chain = append(f.chain, dir)
@@ -73,7 +73,7 @@ func (f *forest) sumUp() {
 // pick gives lanes to the costliest directories, none inside another. One that
 // would take several lanes' worth gives way to its subdirectories, if its cost
 // lies there. One with all of the cost, or under a fiftieth, says nothing.
-func (f *forest) pick(lanes int) []tree.FileID {
+func (f *forest) pick(lanes int) []event.FileID {
 	total := f.folders[0].cost
 	f.folders[0].split = true
 	top := shortlist{size: lanes}
@@ -87,7 +87,7 @@ func (f *forest) pick(lanes int) []tree.FileID {
 			top.offer(candidate{cost: d.cost, id: uint32(i)})
 		}
 	}
-	var picked []tree.FileID
+	var picked []event.FileID
 	for _, c := range top.best() {
 		picked = append(picked, f.folders[c.id].id)
 		f.folders[c.id].lane = int32(len(picked))
@@ -110,7 +110,7 @@ func (r *ranking) listDirectories(s *Summary) {
 	sums := make([]laneSum, len(picked)+1)
 	totals := make([]Totals, len(sums))
 	var lane Lane
-	add := func(id tree.FileID) {
+	add := func(id event.FileID) {
 		at, record := f.folders[f.index[id]].lane, r.c.files.records.Peek(uint32(id))
 		r.addTotals(&totals[at], id)
 		if r.c.files.detailsOf(record).grid != 0 {
@@ -130,7 +130,7 @@ func (r *ranking) listDirectories(s *Summary) {
 	}
 	s.Rest = Group{totals[0], sums[0].lane(profile, s.From, s.To)}
 	for i, id := range picked {
-		dir := r.describe(id)
+		dir := describe(r.names, id)
 		dir.Group = Group{totals[i+1], sums[i+1].lane(profile, s.From, s.To)}
 		s.Directories = append(s.Directories, dir)
 	}

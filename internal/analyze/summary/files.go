@@ -1,7 +1,7 @@
 package summary
 
 import (
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -23,9 +23,9 @@ type fileTable struct {
 }
 
 // draw adds some waiting to a file's lane.
-func (t *fileTable) draw(r *record, from, to int64, work Work, wait float32) {
+func (t *fileTable) draw(r *record, from, to int64, glyph Glyph, wait float32) {
 	if t.detailsOf(r).grid == 0 {
-		v := span{float32(from-t.base) * 1e-9, float32(to-t.base) * 1e-9, wait, work}
+		v := span{float32(from-t.base) * 1e-9, float32(to-t.base) * 1e-9, wait, glyph}
 		if n := r.spans.len(); n < inlineSpans {
 			r.spans.set(n, v)
 			return
@@ -35,7 +35,7 @@ func (t *fileTable) draw(r *record, from, to int64, work Work, wait float32) {
 			return
 		}
 	}
-	t.grids[t.detailsOf(r).grid-1].add(from, to, work, wait)
+	t.grids[t.detailsOf(r).grid-1].add(from, to, glyph, wait)
 }
 
 // promote moves a file's spans to a grid, if the file has earned one.
@@ -53,13 +53,13 @@ func (t *fileTable) promote(r *record) bool {
 		d.grid = uint32(len(t.grids))
 	}
 	for _, s := range lane {
-		t.grids[d.grid-1].add(s.From, s.To, s.Work, float32(s.Wait))
+		t.grids[d.grid-1].add(s.From, s.To, s.Glyph, float32(s.Wait))
 	}
 	return true
 }
 
 func (t *fileTable) slice(s span) Slice {
-	return Slice{t.base + int64(float64(s.start)*1e9), t.base + int64(float64(s.end)*1e9), float64(s.wait), s.work}
+	return Slice{t.base + int64(float64(s.start)*1e9), t.base + int64(float64(s.end)*1e9), float64(s.wait), s.glyph}
 }
 
 // appendLane appends a file's lane; a grid is cut to the time from from to to.
@@ -72,7 +72,7 @@ func (t *fileTable) appendLane(lane Lane, r *record, from, to int64) Lane {
 	for i := range r.spans.len() {
 		s := t.slice(r.spans.get(i))
 		if half := int64(s.Wait / 2); r.calls > inlineSpans && half < (s.To-s.From)/20 {
-			lane = append(lane, Slice{s.From, s.From + half, s.Wait / 2, s.Work}, Slice{s.To - half, s.To, s.Wait / 2, s.Work})
+			lane = append(lane, Slice{s.From, s.From + half, s.Wait / 2, s.Glyph}, Slice{s.To - half, s.To, s.Wait / 2, s.Glyph})
 		} else {
 			lane = append(lane, s)
 		}
@@ -81,14 +81,14 @@ func (t *fileTable) appendLane(lane Lane, r *record, from, to int64) Lane {
 }
 
 // fold gives all of a file's figures to into, and clears its record.
-func (t *fileTable) fold(file, into tree.FileID, from, to int64) {
+func (t *fileTable) fold(file, into event.FileID, from, to int64) {
 	old, dir := t.records.At(uint32(file)), t.records.At(uint32(into))
 	if old.calls == 0 {
 		return
 	}
 	t.merge(dir, old)
 	for _, s := range t.appendLane(make(Lane, 0, 2*inlineSpans), old, from, to) {
-		t.draw(dir, s.From, s.To, s.Work, float32(s.Wait))
+		t.draw(dir, s.From, s.To, s.Glyph, float32(s.Wait))
 	}
 	if grid := t.detailsOf(old).grid; grid != 0 {
 		t.grids[grid-1].reset()
@@ -102,6 +102,6 @@ func (t *fileTable) fold(file, into tree.FileID, from, to int64) {
 	*old = record{}
 }
 
-func (t *fileTable) foldedInto(file tree.FileID) uint64 {
+func (t *fileTable) foldedInto(file event.FileID) uint64 {
 	return uint64(*t.folded.Peek(uint32(file)))
 }

@@ -3,7 +3,7 @@ package summary
 const finestShift = 14 // a cell is at least 16 µs wide
 
 // cell is the wait in one step of time, in nanoseconds.
-type cell [Works]float32
+type cell [Glyphs]float32
 
 // grid is a lane of a fixed number of cells, whose width doubles as time grows.
 // Cell number n starts at time n<<shift and is stored in a ring, so time may
@@ -27,19 +27,19 @@ func (g *grid) reset() {
 }
 
 // add spreads wait over the time from from to to.
-func (g *grid) add(from, to int64, work Work, wait float32) {
+func (g *grid) add(from, to int64, glyph Glyph, wait float32) {
 	first, last := from>>g.shift, to>>g.shift
 	if first < g.lo || last > g.hi {
 		g.cover(from, to)
 		first, last = from>>g.shift, to>>g.shift
 	}
 	if first == last {
-		g.at(first)[work] += wait
+		g.at(first)[glyph] += wait
 		return
 	}
 	rate := wait / float32(to-from)
 	for n := first; n <= last; n++ {
-		g.at(n)[work] += rate * float32(min(to, (n+1)<<g.shift)-max(from, n<<g.shift))
+		g.at(n)[glyph] += rate * float32(min(to, (n+1)<<g.shift)-max(from, n<<g.shift))
 	}
 }
 
@@ -59,8 +59,8 @@ func (g *grid) cover(from, to int64) {
 		clear(g.cells)
 		for n := g.lo; n <= g.hi; n++ {
 			into := g.at(n >> doublings)
-			for work, wait := range old.at(n) {
-				into[work] += wait
+			for glyph, wait := range old.at(n) {
+				into[glyph] += wait
 			}
 		}
 	}
@@ -72,9 +72,9 @@ func (g *grid) appendTo(lane Lane, from, to int64) Lane {
 	for n := g.lo; n <= g.hi; n++ {
 		start := min(max(n<<g.shift, from), to)
 		end := max(min((n+1)<<g.shift, to), start)
-		for work, wait := range g.at(n) {
+		for glyph, wait := range g.at(n) {
 			if wait > 0 {
-				lane = append(lane, Slice{start, end, float64(wait), Work(work)})
+				lane = append(lane, Slice{start, end, float64(wait), Glyph(glyph)})
 			}
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
-const maxFlushes = 1 << 22
+// MaxFlushes is as many flushes as a command keeps.
+const MaxFlushes = 1 << 22
 
 // Flush is one burst of WRITEs with its COMMITs.
 type Flush struct {
@@ -20,7 +20,7 @@ type Flush struct {
 	Frame           uint64
 	Writes, Commits uint32
 	next            uint32
-	Cause           model.Cause
+	Cause           event.Cause
 	CloseSeen       bool // a CLOSE on the wire ended it
 }
 
@@ -45,16 +45,16 @@ type flushTable struct {
 	lists table.Rows[flushList]
 }
 
-func (t *flushTable) add(e *model.Event) {
+func (t *flushTable) add(e *event.Call, limit int) {
 	list := t.lists.At(uint32(e.File))
-	if t.pool.Live() >= maxFlushes {
+	if t.pool.Live() >= limit {
 		list.leftOut++
 		return
 	}
 	i, flush := t.pool.New()
 	*flush = Flush{
 		Time: e.Start - e.Shift, Took: e.Flush.End - e.Start, Bytes: e.Flush.Bytes, Frame: e.Frame,
-		Writes: e.Flush.Writes, Commits: e.Flush.Commits, Cause: e.Cause, CloseSeen: e.Is(model.CloseSeen),
+		Writes: e.Flush.Writes, Commits: e.Flush.Commits, Cause: e.Cause, CloseSeen: e.Is(event.CloseSeen),
 	}
 	t.join(list, flushList{first: i, last: i})
 }
@@ -70,13 +70,13 @@ func (t *flushTable) join(list *flushList, tail flushList) {
 	}
 }
 
-func (t *flushTable) fold(file, into tree.FileID) {
+func (t *flushTable) fold(file, into event.FileID) {
 	list := t.lists.At(uint32(file))
 	t.join(t.lists.At(uint32(into)), *list)
 	*list = flushList{}
 }
 
-func (t *flushTable) fill(h *History, file tree.FileID) {
+func (t *flushTable) fill(h *History, file event.FileID) {
 	if uint32(file) >= t.lists.Len() {
 		return
 	}
@@ -88,10 +88,13 @@ func (t *flushTable) fill(h *History, file tree.FileID) {
 	slices.SortStableFunc(h.Flushes, func(a, b Flush) int { return cmp.Compare(a.Time, b.Time) })
 }
 
-func (c *Collector) histories(names fileNames, hosts hostNames) iter.Seq[*History] {
+// Histories yields every file that had a call, in the order first seen. The collector
+// must get no event meanwhile.
+func (c *Collector) Histories() iter.Seq[*History] {
+	names := c.catalog
 	return func(yield func(*History) bool) {
 		var h History
-		for id := tree.FileID(0); id <= names.Last(); id++ {
+		for id := event.FileID(0); id <= names.Last(); id++ {
 			r, folded := c.files.records.At(uint32(id)), c.files.foldedInto(id)
 			if r.calls == 0 || id == 0 && folded == 0 {
 				continue
@@ -100,7 +103,7 @@ func (c *Collector) histories(names fileNames, hosts hostNames) iter.Seq[*Histor
 			c.files.addTo(&h.Totals, r)
 			if id != 0 {
 				h.Path, h.Inode, h.IsDir = names.AppendPath(h.Path, id), names.Inode(id), names.IsDir(id)
-				h.Server = hosts.Host(model.HostID(names.Server(id)))
+				h.Server = names.Host(names.Server(id))
 			}
 			c.flushes.fill(&h, id)
 			if !yield(&h) {

@@ -32,7 +32,7 @@ type edge struct {
 }
 
 // laneSum adds up slices in constant time each, by noting only their edges.
-type laneSum [Works][]edge
+type laneSum [Glyphs][]edge
 
 func (l *laneSum) add(p *profile, s Slice) {
 	first, past := p.cellAt(s.From), p.cellAt(max(s.From, s.To-1))+1
@@ -40,10 +40,10 @@ func (l *laneSum) add(p *profile, s Slice) {
 	if within <= 0 {
 		return
 	}
-	if l[s.Work] == nil {
-		l[s.Work] = make([]edge, len(p.before))
+	if l[s.Glyph] == nil {
+		l[s.Glyph] = make([]edge, len(p.before))
 	}
-	edges, share := l[s.Work], s.Wait/within
+	edges, share := l[s.Glyph], s.Wait/within
 	edges[first].share += share
 	edges[first].slices++
 	edges[past].share -= share
@@ -53,12 +53,12 @@ func (l *laneSum) add(p *profile, s Slice) {
 func (l *laneSum) lane(p *profile, from, to int64) Lane {
 	g := *p.overall
 	g.cells = make([]cell, len(g.cells))
-	for work, edges := range l {
+	for glyph, edges := range l {
 		var sum edge
 		for i := range len(edges) - 1 {
 			sum.share += edges[i].share
 			if sum.slices += edges[i].slices; sum.slices > 0 {
-				g.at(g.lo + int64(i))[work] = float32(sum.share * (p.before[i+1] - p.before[i]))
+				g.at(g.lo + int64(i))[glyph] = float32(sum.share * (p.before[i+1] - p.before[i]))
 			}
 		}
 	}

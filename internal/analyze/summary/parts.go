@@ -2,34 +2,31 @@ package summary
 
 import (
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // These are parts of a summary, for a caller that keeps events in its own way.
 
-// TotalsOf returns what one event adds to its file's totals.
-func TotalsOf(e *model.Event) Totals {
-	t := Totals{Wait: e.Wait}
-	if !e.Is(model.Stall) {
-		t.Calls = 1
-	}
+// TotalsOf returns what one call adds to its file's totals.
+func TotalsOf(e *event.Call) Totals {
+	t := Totals{Wait: e.Wait, Calls: 1}
 	if e.Kind == decode.KindRead {
-		t.Read = Moved(e)
+		t.Read = e.Moved()
 	}
 	if e.Kind == decode.KindWrite {
-		t.Written = Moved(e)
+		t.Written = e.Moved()
 	}
 	return t
 }
 
-// Tell makes the story of one file from its events, of which there must be some.
-func Tell(file File, events []model.Event, e *model.Engine) Story {
+// Tell makes the story of one file from its calls, of which there must be some.
+func Tell(file File, events []event.Call, catalog event.Catalog) Story {
 	kept := keptCalls{calls: make([]keptCall, len(events))}
 	for i := range events {
-		kept.calls[i] = keptCall{events[i], WorkOf(&events[i])}
+		kept.calls[i] = keptCall{events[i], GlyphOf(&events[i])}
 		file.Add(TotalsOf(&events[i]))
 	}
-	return kept.tell(file, e)
+	return kept.tell(file, catalog)
 }
 
 // Branch is one node of a tree that is listed with parents before children.

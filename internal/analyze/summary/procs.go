@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/DataDog/sketches-go/ddsketch"
-	"github.com/DataDog/sketches-go/ddsketch/mapping"
-	"github.com/DataDog/sketches-go/ddsketch/store"
-
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/analyze/latency"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const (
 	maxProcs    = 512
 	maxStatuses = 128
-	accuracy    = 0.005 // of a percentile, relative
 )
 
 // Tally counts calls by how they ended.
@@ -46,7 +41,7 @@ func (t *Tally) Unread() uint64 { return t.Undecoded + t.Encrypted }
 // Procedure is one row of the table of procedures. Times are nanoseconds.
 type Procedure struct {
 	Program decode.Program
-	Version dialect.Version
+	Version event.Version
 	Proc    decode.Proc
 
 	Calls, Errors uint64
@@ -67,19 +62,19 @@ type Failure struct {
 // failure keeps numbers, because naming an unknown status allocates.
 type failure struct {
 	status  decode.Status
-	version dialect.Version
+	version event.Version
 	calls   uint64
 }
 
 type procKey struct {
 	program decode.Program
 	proc    decode.Proc
-	version dialect.Version
+	version event.Version
 }
 
 type procRow struct {
 	Procedure
-	latency *ddsketch.DDSketch
+	latency latency.Sketch
 }
 
 type procTable struct {
@@ -90,7 +85,7 @@ type procTable struct {
 	failures []failure
 }
 
-func (t *procTable) count(e *model.Event) {
+func (t *procTable) count(e *event.Call) {
 	failed := e.Status.Failed()
 	if e.IsNFS() {
 		t.nfs.count(e)
@@ -105,18 +100,17 @@ func (t *procTable) count(e *model.Event) {
 	}
 	row.Calls++
 	row.Traffic += uint64(e.Traffic)
-	row.Data += Moved(e)
+	row.Data += e.Moved()
 	row.Wait += e.Wait
 	if failed {
 		row.Errors++
 	}
-	if e.Is(model.Timed) && row.latency.Add(float64(e.Latency())) == nil {
-		row.Timed++
-		row.Max = max(row.Max, e.Latency())
+	if e.Is(event.Timed) {
+		row.latency.Add(e.Latency())
 	}
 }
 
-func (t *Tally) count(e *model.Event) {
+func (t *Tally) count(e *event.Call) {
 	t.Calls++
 	switch e.Outcome {
 	case exchange.Answered:
@@ -130,7 +124,7 @@ func (t *Tally) count(e *model.Event) {
 	case exchange.Evicted:
 		t.Evicted++
 	}
-	if e.Is(model.UDP) {
+	if e.Is(event.UDP) {
 		t.UDP++
 	} else {
 		t.TCP++
@@ -140,18 +134,18 @@ func (t *Tally) count(e *model.Event) {
 	}
 	t.Auths |= 1 << e.Auth
 	switch {
-	case e.Version != 3 && e.Version != 4 && e.Kind != decode.KindSession:
+	case e.Version.Major != 3 && e.Version.Major != 4 && e.Kind != decode.KindSession:
 		t.Undecoded++
 	case e.Encrypted():
 		t.Encrypted++
-	case e.Is(model.Undecoded):
+	case e.Is(event.Undecoded):
 		t.Malformed++
 	}
 }
 
-func (t *procTable) countFailure(e *model.Event) {
+func (t *procTable) countFailure(e *event.Call) {
 	t.nfs.Errors++
-	version := dialect.Version{Major: e.Version}
+	version := event.Version{Major: e.Version.Major}
 	for i := range t.failures {
 		if f := &t.failures[i]; f.status == e.Status && f.version == version {
 			f.calls++
@@ -164,8 +158,8 @@ func (t *procTable) countFailure(e *model.Event) {
 }
 
 // row returns nil if the table is full.
-func (t *procTable) row(e *model.Event) *procRow {
-	version := dialect.Of(e)
+func (t *procTable) row(e *event.Call) *procRow {
+	version := e.Version
 	slot := &t.recent[(uint32(e.Proc)+uint32(version.Minor)<<8)*2654435761>>24]
 	if row := *slot; row != nil && row.Proc == e.Proc && row.Program == e.Program && row.Version == version {
 		return row
@@ -176,17 +170,11 @@ func (t *procTable) row(e *model.Event) *procRow {
 		if t.rows == nil {
 			t.rows = map[procKey]*procRow{}
 		}
-		row = &procRow{Procedure{Program: e.Program, Version: version, Proc: e.Proc}, newSketch()}
+		row = &procRow{Procedure: Procedure{Program: e.Program, Version: version, Proc: e.Proc}}
 		t.rows[key] = row
 	}
 	*slot = row
 	return row
-}
-
-func newSketch() *ddsketch.DDSketch {
-	// The linear mapping needs no logarithm. It fails only for an accuracy outside (0, 1).
-	bins, _ := mapping.NewLinearlyInterpolatedMapping(accuracy)
-	return ddsketch.NewDDSketch(bins, store.NewDenseStore(), store.NewDenseStore())
 }
 
 // list returns the rows by program and version, NFS first, and then busiest first.
@@ -199,7 +187,7 @@ func (t *procTable) list() []Procedure {
 	for key, row := range t.rows {
 		p := row.Procedure
 		p.ProgramCalls = programCalls[procKey{program: key.program, version: key.version}]
-		p.P50, p.P99 = row.percentile(50), row.percentile(99)
+		p.Timed, p.P50, p.P99, p.Max = row.latency.Count(), row.latency.Percentile(50), row.latency.Percentile(99), row.latency.Percentile(100)
 		list = append(list, p)
 	}
 	rank := func(p Procedure) int64 {
@@ -215,24 +203,10 @@ func (t *procTable) list() []Procedure {
 	return list
 }
 
-// percentile is by nearest rank, so that p99 of a few calls is the slowest of
-// them; the sketch alone would round the rank down.
-func (r *procRow) percentile(percent uint64) int64 {
-	rank := (r.Timed*percent + 99) / 100
-	if rank >= r.Timed {
-		return r.Max
-	}
-	value, err := r.latency.GetValueAtQuantile((float64(rank) - 0.5) / float64(r.Timed-1))
-	if err != nil {
-		return r.Max
-	}
-	return min(int64(value), r.Max)
-}
-
 func (t *procTable) rankedFailures() []Failure {
 	var ranked []Failure
 	for _, f := range t.failures {
-		name := dialect.StatusName(decode.NFS, f.version, f.status)
+		name := event.StatusName(decode.NFS, f.version, f.status)
 		if at := slices.IndexFunc(ranked, func(r Failure) bool { return r.Status == name }); at >= 0 {
 			ranked[at].Calls += f.calls
 		} else {

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // ranking picks the files and directories of one summary. It makes a path only
 // for those that it picks.
 type ranking struct {
 	c     *Collector
-	names fileNames
-	hosts hostNames
+	names event.Catalog
 	view  View
 }
 
@@ -49,13 +47,13 @@ func (l *shortlist) best() []candidate {
 }
 
 // totals are a record's figures, with the files that they stand for.
-func (r *ranking) totals(id tree.FileID) (t Totals) {
+func (r *ranking) totals(id event.FileID) (t Totals) {
 	r.addTotals(&t, id)
 	return t
 }
 
 // addTotals spares the loops over every file a copy.
-func (r *ranking) addTotals(t *Totals, id tree.FileID) {
+func (r *ranking) addTotals(t *Totals, id event.FileID) {
 	r.c.files.addTo(t, r.c.files.records.Peek(uint32(id)))
 	t.Files += r.c.files.foldedInto(id)
 	switch {
@@ -68,8 +66,8 @@ func (r *ranking) addTotals(t *Totals, id tree.FileID) {
 }
 
 // active yields the files that had a call.
-func (r *ranking) active(yield func(tree.FileID) bool) {
-	for id, last := tree.FileID(1), r.names.Last(); id <= last; id++ {
+func (r *ranking) active(yield func(event.FileID) bool) {
+	for id, last := event.FileID(1), r.names.Last(); id <= last; id++ {
 		if r.c.files.records.Peek(uint32(id)).calls > 0 && !yield(id) {
 			return
 		}
@@ -98,8 +96,8 @@ func (r *ranking) listFiles(s *Summary) {
 	}
 	var listed Totals
 	for _, pick := range top.best() {
-		id := tree.FileID(pick.id)
-		file, record := r.describe(id), r.c.files.records.At(pick.id)
+		id := event.FileID(pick.id)
+		file, record := describe(r.names, id), r.c.files.records.At(pick.id)
 		file.Totals, file.GetAttrs, file.Folded = r.totals(id), r.c.files.getAttrs(record), r.c.files.foldedInto(id)
 		file.Lane = r.c.files.appendLane(nil, record, s.From, s.To)
 		for i := range file.Lane { // a span's times are rounded, and may fall just outside
@@ -112,7 +110,7 @@ func (r *ranking) listFiles(s *Summary) {
 			if all.Files > 0 && file.IsDir && kept.onlyFailedLookups() {
 				s.UntoldLookups += file.Calls
 			} else {
-				s.Stories = append(s.Stories, kept.tell(file, r.hosts))
+				s.Stories = append(s.Stories, kept.tell(file, r.names))
 			}
 		}
 	}
@@ -125,12 +123,6 @@ func (r *ranking) listFiles(s *Summary) {
 	s.Everything.Add(s.NoFile)
 }
 
-func (r *ranking) describe(id tree.FileID) File {
-	return File{
-		Path:   string(r.names.AppendPath(nil, id)),
-		Server: r.hosts.Host(model.HostID(r.names.Server(id))),
-		Named:  r.names.Named(id),
-		Inode:  r.names.Inode(id),
-		IsDir:  r.names.IsDir(id),
-	}
+func describe(c event.Catalog, id event.FileID) File {
+	return File{Path: c.Path(id), Server: c.Host(c.Server(id)), Named: c.Named(id), Inode: c.Inode(id), IsDir: c.IsDir(id)}
 }

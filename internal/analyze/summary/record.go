@@ -2,7 +2,7 @@ package summary
 
 import (
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // GetAttrs counts GETATTRs by cause.
@@ -33,31 +33,23 @@ func (t *fileTable) edit(r *record) *details {
 	return t.details.At(r.details)
 }
 
-func (t *fileTable) count(r *record, e *model.Event) {
+func (t *fileTable) count(r *record, e *event.Call) {
 	r.calls++
 	switch {
 	case e.Kind == decode.KindRead:
-		t.edit(r).read += Moved(e)
+		t.edit(r).read += e.Moved()
 	case e.Kind == decode.KindWrite:
-		t.edit(r).written += Moved(e)
+		t.edit(r).written += e.Moved()
 	case e.Kind != decode.KindGetAttr:
-	case e.Cause == model.Expired:
+	case e.Cause == event.Expired:
 		r.expired++
-	case e.Cause == model.Open:
+	case e.Cause == event.Open:
 		t.edit(r).open++
-	case e.Cause == model.Uncached:
+	case e.Cause == event.Uncached:
 		t.edit(r).uncached++
 	default:
 		t.edit(r).other++
 	}
-}
-
-// Moved is the file data that a call read or wrote: none if it failed.
-func Moved(e *model.Event) uint64 {
-	if e.Status.Failed() {
-		return 0
-	}
-	return uint64(e.Bytes)
 }
 
 func (t *fileTable) addTo(sum *Totals, r *record) {

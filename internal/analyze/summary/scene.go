@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // SceneKind says what a Scene holds.
@@ -26,7 +25,7 @@ type Scene struct {
 	Kind       SceneKind
 	From, To   int64
 	Client     netip.Addr
-	Cause      model.Cause
+	Cause      event.Cause
 	Calls      uint64
 	Flushes    uint64
 	ClosesSeen uint64 // flushes that a CLOSE on the wire ended
@@ -45,7 +44,7 @@ type Row struct {
 	StatusName string
 	Holder     netip.Addr   // of the lock or delegation in the way of the first call, if seen
 	Flags      decode.Flags // those that all of them have
-	Work       Work
+	Glyph      Glyph
 
 	Calls, Timed       uint64
 	Changed, Unchanged uint64
@@ -63,7 +62,7 @@ type Row struct {
 }
 
 func (c *keptCall) flushes() bool {
-	return c.Cause != model.NoCause && (c.Kind == decode.KindWrite || c.Kind == decode.KindCommit)
+	return c.Cause != event.NoCause && (c.Kind == decode.KindWrite || c.Kind == decode.KindCommit)
 }
 
 func (c *keptCall) continues(previous *keptCall) bool {
@@ -74,7 +73,7 @@ func (c *keptCall) continues(previous *keptCall) bool {
 }
 
 // scenes folds the calls, which are in time order. A silence longer than pause is a scene.
-func (k *keptCalls) scenes(pause int64, hosts hostNames) []Scene {
+func (k *keptCalls) scenes(pause int64, hosts event.Catalog) []Scene {
 	var scenes []Scene
 	busyUntil, lastFlush := k.calls[0].Start, -1
 	for i := range k.calls {
@@ -91,7 +90,7 @@ func (k *keptCalls) scenes(pause int64, hosts hostNames) []Scene {
 		if c.flushes() {
 			scene.Kind, lastFlush = Flushing, len(scenes)-1
 		}
-		busyUntil = max(busyUntil, c.end())
+		busyUntil = max(busyUntil, c.Last())
 	}
 	if lastFlush >= 0 && k.leftOut == 0 {
 		scenes[lastFlush].LastFlush = true
@@ -100,27 +99,27 @@ func (k *keptCalls) scenes(pause int64, hosts hostNames) []Scene {
 }
 
 func pauseKind(before, after *keptCall) SceneKind {
-	writing := before.Kind == decode.KindCreate || before.Flags&(decode.Creates|decode.SetsSize) != 0 || before.Cause == model.Background
-	if writing && after.Kind == decode.KindWrite && after.Cause != model.Sync && before.Client == after.Client {
+	writing := before.Kind == decode.KindCreate || before.Flags&(decode.Creates|decode.SetsSize) != 0 || before.Cause == event.Background
+	if writing && after.Kind == decode.KindWrite && after.Cause != event.Sync && before.Client == after.Client {
 		return Buffering
 	}
 	return Pause
 }
 
-func (s *Scene) add(c *keptCall, hosts hostNames) {
-	s.To = max(s.To, c.end())
+func (s *Scene) add(c *keptCall, hosts event.Catalog) {
+	s.To = max(s.To, c.Last())
 	s.Calls++
 	if c.BeginsFlush() {
 		s.Flushes++
-		s.ClosesSeen += oneIf(c.Is(model.CloseSeen))
+		s.ClosesSeen += oneIf(c.Is(event.CloseSeen))
 	}
 	at := slices.IndexFunc(s.Rows, func(r Row) bool { return r.Proc == c.Proc && r.Status == c.Status })
 	if at < 0 {
 		at = len(s.Rows)
 		s.Rows = append(s.Rows, Row{
 			From: c.Start, To: c.Start, Frame: c.Frame, Proc: c.Proc, Kind: c.Kind, Status: c.Status,
-			Flags: c.Flags, Work: c.work, Offset: c.Offset, Age: c.Age,
-			StatusName: dialect.StatusName(c.Program, dialect.Of(&c.Event), c.Status),
+			Flags: c.Flags, Glyph: c.glyph, Offset: c.Offset, Age: c.Age,
+			StatusName: event.StatusName(c.Program, c.Version, c.Status),
 		})
 		if c.Holder != 0 {
 			s.Rows[at].Holder = hosts.Host(c.Holder)
@@ -130,14 +129,14 @@ func (s *Scene) add(c *keptCall, hosts hostNames) {
 }
 
 func (r *Row) add(c *keptCall) {
-	r.Took += max(c.end()-max(c.Start, r.To), 0)
-	r.To = max(r.To, c.end())
+	r.Took += max(c.Last()-max(c.Start, r.To), 0)
+	r.To = max(r.To, c.Last())
 	r.Flags &= c.Flags
 	r.Calls++
-	r.Timed += oneIf(c.Is(model.Timed))
-	r.Changed += oneIf(c.Is(model.Changed))
-	r.Unchanged += oneIf(c.Is(model.Unchanged))
-	r.Guessed += oneIf(c.Is(model.Likely))
+	r.Timed += oneIf(c.Is(event.Timed))
+	r.Changed += oneIf(c.Is(event.Changed))
+	r.Unchanged += oneIf(c.Is(event.Unchanged))
+	r.Guessed += oneIf(c.Is(event.Likely))
 	r.Resent += oneIf(c.Resends > 0)
 	r.Delegated += oneIf(c.Flags&decode.Delegated != 0)
 	r.Entries += uint64(c.Entries)

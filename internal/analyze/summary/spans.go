@@ -6,20 +6,20 @@ const inlineSpans = 4
 // collector's base, and wait is in nanoseconds.
 type span struct {
 	start, end, wait float32
-	work             Work
+	glyph            Glyph
 }
 
 // spans is the small lane that every file has. Its fields are kept apart to
 // avoid padding. A span with no wait is free, and the free ones come last.
 type spans struct {
 	start, end, wait [inlineSpans]float32
-	work             [inlineSpans]Work
+	glyph            [inlineSpans]Glyph
 }
 
-func (s *spans) get(i int) span { return span{s.start[i], s.end[i], s.wait[i], s.work[i]} }
+func (s *spans) get(i int) span { return span{s.start[i], s.end[i], s.wait[i], s.glyph[i]} }
 
 func (s *spans) set(i int, v span) {
-	s.start[i], s.end[i], s.wait[i], s.work[i] = v.start, v.end, v.wait, v.work
+	s.start[i], s.end[i], s.wait[i], s.glyph[i] = v.start, v.end, v.wait, v.glyph
 }
 
 func (s *spans) len() int {
@@ -52,9 +52,9 @@ func (s *spans) squeeze(v span) {
 }
 
 func (a span) join(b span) span {
-	work := a.work
+	glyph := a.glyph
 	if b.wait > a.wait {
-		work = b.work
+		glyph = b.glyph
 	}
-	return span{min(a.start, b.start), max(a.end, b.end), a.wait + b.wait, work}
+	return span{min(a.start, b.start), max(a.end, b.end), a.wait + b.wait, glyph}
 }

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -38,8 +37,8 @@ type flight struct {
 }
 
 type keptCall struct {
-	model.Event
-	work Work
+	event.Call
+	glyph Glyph
 }
 
 type keptCalls struct {
@@ -49,18 +48,18 @@ type keptCalls struct {
 
 // storyTable keeps single calls for the first few files.
 type storyTable struct {
-	files map[tree.FileID]*keptCalls
+	files map[event.FileID]*keptCalls
 	calls int
 }
 
-func (t *storyTable) add(e *model.Event, work Work) {
+func (t *storyTable) add(e *event.Call, glyph Glyph) {
 	kept := t.files[e.File]
 	if kept == nil {
 		if len(t.files) >= maxStories {
 			return
 		}
 		if t.files == nil {
-			t.files = map[tree.FileID]*keptCalls{}
+			t.files = map[event.FileID]*keptCalls{}
 		}
 		kept = &keptCalls{}
 		t.files[e.File] = kept
@@ -70,31 +69,29 @@ func (t *storyTable) add(e *model.Event, work Work) {
 		return
 	}
 	t.calls++
-	kept.calls = append(kept.calls, keptCall{*e, work})
+	kept.calls = append(kept.calls, keptCall{*e, glyph})
 }
-
-func (c *keptCall) end() int64 { return max(c.Start, c.End, c.Until) }
 
 // onlyFailedLookups is true of a directory that matched just because a file's
 // name was looked up there before the file was made.
 func (k *keptCalls) onlyFailedLookups() bool {
 	return k.leftOut == 0 && !slices.ContainsFunc(k.calls, func(c keptCall) bool {
-		return c.work != Lookup || !c.Status.Failed()
+		return c.glyph != Lookup || !c.Status.Failed()
 	})
 }
 
-func (k *keptCalls) tell(file File, hosts hostNames) Story {
+func (k *keptCalls) tell(file File, hosts event.Catalog) Story {
 	slices.SortFunc(k.calls, func(a, b keptCall) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq))
 	})
 	s := Story{File: file, CallsLeftOut: k.leftOut}
-	clients := map[model.HostID]bool{}
+	clients := map[event.HostID]bool{}
 	first, last := k.calls[0].Start, k.calls[0].Start
 	for i := range k.calls {
 		c := &k.calls[i]
 		clients[c.Client] = true
-		last = max(last, c.end())
-		s.Lane = append(s.Lane, Slice{c.Start, c.end(), float64(max(c.Wait, 1)), c.work})
+		last = max(last, c.Last())
+		s.Lane = append(s.Lane, Slice{c.Start, c.Last(), float64(max(c.Wait, 1)), c.glyph})
 	}
 	s.Clients, s.First, s.Last = len(clients), first, last
 	s.From, s.To = k.focus(first, last, file.Wait)
@@ -127,7 +124,7 @@ func (k *keptCalls) focus(first, last, total int64) (from, to int64) {
 			}
 			from, wait = c.Start, 0
 		}
-		to, wait = max(to, c.end()), wait+c.Wait
+		to, wait = max(to, c.Last()), wait+c.Wait
 	}
 	if wait > total/4*3 && k.countBetween(from, to) > len(k.calls)/2 {
 		return from, to

@@ -9,8 +9,7 @@ import (
 	"sync"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -122,21 +121,19 @@ type Summary struct {
 	Sort    Order
 	Files   []File // the top ones
 	LeftOut Totals // the other files
-	NoFile  Totals // stalls, and calls on no file or on a forgotten one
+	NoFile  Totals // outages, and calls on no file or on a forgotten one
 
 	Stories       []Story
 	UntoldLookups uint64 // failed ones, in directories that have no other story
 	StoriesWanted bool   // with no Stories: too many files matched
 
-	// Histories yields every file that had a call, in the order first seen. It
-	// reads the collector, which must get no event meanwhile.
-	Histories iter.Seq[*History]
+	Histories iter.Seq[*History] // see Collector.Histories
 }
 
 // Versions lists the versions of NFS that had calls, oldest first. NFSv4's NULL
 // names no minor version, so it does not count beside calls that do.
-func (s *Summary) Versions() []dialect.Version {
-	var versions []dialect.Version
+func (s *Summary) Versions() []event.Version {
+	var versions []event.Version
 	for _, p := range s.Procedures {
 		if p.Program != decode.NFS {
 			continue
@@ -154,7 +151,6 @@ func (c *Collector) Summarize(view View) *Summary {
 	if view.Top <= 0 {
 		view.Top = defaultTop
 	}
-	names, hosts := c.names()
 	s := &Summary{
 		From: c.from, To: c.to,
 		NFS:           c.procs.nfs,
@@ -163,14 +159,15 @@ func (c *Collector) Summarize(view View) *Summary {
 		UnlistedCalls: c.procs.unlisted,
 		Sort:          view.Sort,
 		StoriesWanted: c.options.Stories,
-		Histories:     c.histories(names, hosts),
+		Histories:     c.Histories(),
 	}
-	c.listHosts(s, hosts)
+	c.listHosts(s)
 	s.Everything.Lane = c.overall.appendTo(nil, c.from, c.to)
 
-	r := ranking{c: c, names: names, hosts: hosts, view: view}
+	r := ranking{c: c, names: c.catalog, view: view}
 	var directories sync.WaitGroup
-	if s.ManyFiles = r.moreThan(uint64(min(view.Top, fewFiles))); s.ManyFiles {
+	s.ManyFiles = r.moreThan(uint64(min(view.Top, fewFiles)))
+	if s.ManyFiles {
 		directories.Go(func() { r.listDirectories(s) })
 	}
 	r.listFiles(s)
@@ -178,20 +175,20 @@ func (c *Collector) Summarize(view View) *Summary {
 	return s
 }
 
-func (c *Collector) listHosts(s *Summary, hosts hostNames) {
+func (c *Collector) listHosts(s *Summary) {
 	for id := range c.hosts.Len() {
 		calls := c.hosts.At(id)
 		if calls.made > 0 {
-			s.Clients = append(s.Clients, Host{hosts.Host(model.HostID(id)), calls.made})
+			s.Clients = append(s.Clients, Host{c.catalog.Host(event.HostID(id)), calls.made})
 		}
 		if calls.served > 0 {
-			s.Servers = append(s.Servers, Host{hosts.Host(model.HostID(id)), calls.served})
+			s.Servers = append(s.Servers, Host{c.catalog.Host(event.HostID(id)), calls.served})
 		}
 	}
 	busiest := func(a, b Host) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), a.Addr.Compare(b.Addr)) }
 	slices.SortFunc(s.Clients, busiest)
 	slices.SortFunc(s.Servers, busiest)
-	for _, export := range hosts.Exports() {
+	for _, export := range c.catalog.Exports() {
 		if c.hosts.At(uint32(export.Client)).made > 0 && c.hosts.At(uint32(export.Server)).served > 0 {
 			s.Exports = append(s.Exports, export.Path)
 		}

@@ -10,9 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -45,12 +44,12 @@ func TestNoEvents(t *testing.T) {
 func TestOrders(t *testing.T) {
 	w := newWorld(Options{})
 	slow, busy, big := w.file(0), w.file(0), w.file(0)
-	w.Event(getAttr(slow, 0, second))
-	w.Event(getAttr(busy, second, ms))
-	w.Event(getAttr(busy, 2*second, ms))
-	read := call(big, decode.KindRead, model.NoCause, 3*second, ms)
+	w.Call(getAttr(slow, 0, second))
+	w.Call(getAttr(busy, second, ms))
+	w.Call(getAttr(busy, 2*second, ms))
+	read := call(big, decode.KindRead, event.NoCause, 3*second, ms)
 	read.Bytes = 4096
-	w.Event(read)
+	w.Call(read)
 	for name, want := range map[string]string{"wait": "/f1", "calls": "/f2", "bytes": "/f3"} {
 		order, err := ParseOrder(name)
 		if err != nil {
@@ -68,9 +67,9 @@ func TestOrders(t *testing.T) {
 
 func TestStallIsWaitButNoCall(t *testing.T) {
 	w := newWorld(Options{})
-	stall := call(0, decode.KindOther, model.NoCause, 0, second)
+	stall := call(0, decode.KindOther, event.NoCause, 0, second)
 	stall.Marks |= model.Stall
-	w.Event(stall)
+	w.Call(stall)
 	s := w.Summarize(View{})
 	equal(t, "totals", s.Everything.Totals, Totals{Wait: second})
 	equal(t, "NFS calls", w.Summarize(View{}).NFS.Calls, 0)
@@ -78,9 +77,9 @@ func TestStallIsWaitButNoCall(t *testing.T) {
 
 func TestFailedWriteMovesNoData(t *testing.T) {
 	w := newWorld(Options{})
-	write := call(w.file(0), decode.KindWrite, model.Close, 0, ms)
+	write := call(w.file(0), decode.KindWrite, event.Close, 0, ms)
 	write.Bytes, write.Status = 4096, decode.Status(28)
-	w.Event(write)
+	w.Call(write)
 	s := w.Summarize(View{})
 	equal(t, "written", s.Everything.Written+s.Procedures[0].Data, 0)
 	equal(t, "failures", s.Failures, []Failure{{"NOSPC", 1}})
@@ -89,18 +88,18 @@ func TestFailedWriteMovesNoData(t *testing.T) {
 func TestProcedures(t *testing.T) {
 	w := newWorld(Options{})
 	for i := range int64(200) {
-		w.Event(getAttr(0, i*second, (i+1)*ms))
+		w.Call(getAttr(0, i*second, (i+1)*ms))
 	}
 	v4 := getAttr(0, 0, ms)
 	v4.Version, v4.Marks, v4.Status = 4, 0, decode.Status(70)
-	w.Event(v4)
+	w.Call(v4)
 	s := w.Summarize(View{})
 	equal(t, "rows", len(s.Procedures), 2)
 	near(t, "p50", float64(s.Procedures[0].P50), float64(100*ms), accuracy*1.01)
 	near(t, "p99", float64(s.Procedures[0].P99), float64(198*ms), accuracy*1.01)
 	equal(t, "max", s.Procedures[0].Max, 200*ms)
 	equal(t, "version 4", s.Procedures[1], Procedure{
-		Program: decode.NFS, Version: dialect.Version{Major: 4}, Proc: v4.Proc, Calls: 1, Errors: 1, ProgramCalls: 1, Wait: ms,
+		Program: decode.NFS, Version: event.Version{Major: 4}, Proc: v4.Proc, Calls: 1, Errors: 1, ProgramCalls: 1, Wait: ms,
 	})
 	equal(t, "tally", s.NFS, Tally{Auths: 1 << decode.AuthNone, Calls: 201, Answered: 201, Errors: 1, TCP: 201})
 }
@@ -110,7 +109,7 @@ func TestProceduresPastTheLimitAreCounted(t *testing.T) {
 	for i := range maxProcs + 7 {
 		e := getAttr(0, 0, ms)
 		e.Proc = decode.Proc(i)
-		w.Event(e)
+		w.Call(e)
 	}
 	equal(t, "unlisted", w.Summarize(View{}).UnlistedCalls, 7)
 }
@@ -120,12 +119,12 @@ func TestLanesKeepTheWaitInAnyOrderOfTime(t *testing.T) {
 	for range 20 {
 		w, length := newWorld(Options{}), second<<random.IntN(16)
 		root := w.dir(0, "r")
-		dirs := []tree.FileID{w.dir(root, "a"), w.dir(root, "b"), w.dir(root, "c"), root, 0}
+		dirs := []event.FileID{w.dir(root, "a"), w.dir(root, "b"), w.dir(root, "c"), root, 0}
 		for i := range 300 {
 			w.file(dirs[i%len(dirs)])
 		}
 		for range 3000 {
-			w.Event(getAttr(tree.FileID(random.IntN(len(w.nodes))), random.Int64N(length), 1+random.Int64N(length/1000)))
+			w.Call(getAttr(event.FileID(random.IntN(len(w.nodes))), random.Int64N(length), 1+random.Int64N(length/1000)))
 		}
 		s := w.Summarize(View{})
 		groups, sum := []Group{s.Rest}, Totals{}
@@ -147,15 +146,15 @@ func TestDirectoryLanesStayOutOfIdleTime(t *testing.T) {
 	w := newWorld(Options{})
 	root := w.dir(0, "r")
 	deep := w.dir(root, "deep")
-	var files []tree.FileID
-	for _, dir := range []tree.FileID{w.dir(deep, "a"), w.dir(deep, "b"), w.dir(root, "c")} {
+	var files []event.FileID
+	for _, dir := range []event.FileID{w.dir(deep, "a"), w.dir(deep, "b"), w.dir(root, "c")} {
 		for range 200 {
 			files = append(files, w.file(dir))
 		}
 	}
 	for sweep := range int64(6) {
 		for i, file := range files {
-			w.Event(getAttr(file, sweep*4*second+int64(i)*ms, ms))
+			w.Call(getAttr(file, sweep*4*second+int64(i)*ms, ms))
 		}
 	}
 	s := w.Summarize(View{})
@@ -170,12 +169,12 @@ func TestFoldKeepsTotalsAndFreesTheNumber(t *testing.T) {
 	dir := w.dir(0, "d")
 	file := w.file(dir)
 	for i := range int64(10) {
-		write := call(file, decode.KindWrite, model.Sync, i*second, ms)
-		write.Bytes, write.Flush = 100, model.Flush{End: write.End, Bytes: 100, Writes: 1}
-		w.Event(write)
+		write := call(file, decode.KindWrite, event.Sync, i*second, ms)
+		write.Bytes, write.Flush = 100, event.Flush{End: write.End, Bytes: 100, Writes: 1}
+		w.Call(write)
 	}
 	w.Fold(file, dir, nil)
-	w.Event(call(file, decode.KindGetAttr, model.NoCause, 11*second, ms))
+	w.Call(call(file, decode.KindGetAttr, event.NoCause, 11*second, ms))
 
 	s := w.Summarize(View{})
 	equal(t, "totals", s.Everything.Totals, Totals{Files: 2, Directories: 1, Wait: 11 * ms, Calls: 11, Written: 1000})
@@ -195,16 +194,16 @@ func TestFoldKeepsTotalsAndFreesTheNumber(t *testing.T) {
 func TestStory(t *testing.T) {
 	w := newWorld(Options{Stories: true})
 	file := w.file(0)
-	w.Event(call(file, decode.KindCreate, model.NoCause, 0, ms))
+	w.Call(call(file, decode.KindCreate, event.NoCause, 0, ms))
 	for i := int64(3); i >= 0; i-- {
-		write := call(file, decode.KindWrite, model.Close, 2*second+i*ms, 10*ms)
+		write := call(file, decode.KindWrite, event.Close, 2*second+i*ms, 10*ms)
 		write.Offset, write.Bytes = uint64(i*100), 100
 		if i == 0 {
-			write.Flush = model.Flush{Writes: 4, Commits: 1}
+			write.Flush = event.Flush{Writes: 4, Commits: 1}
 		}
-		w.Event(write)
+		w.Call(write)
 	}
-	w.Event(call(file, decode.KindCommit, model.Close, 2*second+13*ms, 7*ms))
+	w.Call(call(file, decode.KindCommit, event.Close, 2*second+13*ms, 7*ms))
 
 	story := w.Summarize(View{}).Stories[0]
 	var kinds []SceneKind
@@ -223,7 +222,7 @@ func TestLongStoryIsAbridgedAndLosesNoCall(t *testing.T) {
 	file := w.file(0)
 	const calls = maxStoryCalls + 50
 	for i := range int64(calls) {
-		w.Event(call(file, []decode.Kind{decode.KindRead, decode.KindAccess}[i%2], model.NoCause, i*ms, ms))
+		w.Call(call(file, []decode.Kind{decode.KindRead, decode.KindAccess}[i%2], event.NoCause, i*ms, ms))
 	}
 	story := w.Summarize(View{}).Stories[0]
 	told := story.CallsLeftOut
@@ -241,9 +240,9 @@ func TestEventsNeedNoMemory(t *testing.T) {
 	}
 	w, e := newWorld(Options{}), getAttr(0, 0, ms)
 	sweep := func() {
-		for file := range tree.FileID(20_000) {
+		for file := range event.FileID(20_000) {
 			e.File, e.Start, e.End = file, e.End, e.End+ms
-			w.Event(e)
+			w.Call(e)
 		}
 	}
 	for range 40 {
@@ -273,8 +272,8 @@ func millionFiles() *world {
 func (w *world) sweep(events int) {
 	e := getAttr(0, 0, ms/10)
 	for i := range events {
-		e.File, e.Start, e.End = tree.FileID(i%len(w.nodes)), e.End, e.End+ms/10
-		w.Event(e)
+		e.File, e.Start, e.End = event.FileID(i%len(w.nodes)), e.End, e.End+ms/10
+		w.Call(e)
 	}
 }
 

@@ -5,41 +5,41 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const null4 decode.Proc = 1<<27 | 4<<20
 
-func in4(minor uint8, e *model.Event) *model.Event {
+func in4(minor uint8, e *event.Call) *event.Call {
 	e.Version, e.Minor, e.Proc = 4, minor, e.Proc|1<<31|null4
 	return e
 }
 
 func TestVersionsStayApart(t *testing.T) {
 	w := newWorld(Options{})
-	ping := call(0, decode.KindSession, model.NoCause, 0, ms)
+	ping := call(0, decode.KindSession, event.NoCause, 0, ms)
 	ping.Version, ping.Proc = 4, null4
-	w.Event(ping)
-	for _, e := range []*model.Event{in4(2, getAttr(0, 0, ms)), getAttr(0, 0, ms), in4(0, getAttr(0, 0, ms)), in4(1, getAttr(0, 0, ms))} {
+	w.Call(ping)
+	for _, e := range []*event.Call{in4(2, getAttr(0, 0, ms)), getAttr(0, 0, ms), in4(0, getAttr(0, 0, ms)), in4(1, getAttr(0, 0, ms))} {
 		e.Status = decode.Jukebox
-		w.Event(e)
+		w.Call(e)
 	}
 	s := w.Summarize(View{})
 	equal(t, "rows", len(s.Procedures), 5)
 	equal(t, "versions", fmt.Sprint(s.Versions()), "[3 4.0 4.1 4.2]")
 	equal(t, "failures", s.Failures, []Failure{{"DELAY", 3}, {"JUKEBOX", 1}})
 
-	hidden := call(0, decode.KindOther, model.NoCause, 0, ms)
-	hidden.Version, hidden.Proc, hidden.Status, hidden.Marks = 4, null4+1, decode.Encrypted, model.Undecoded
+	hidden := call(0, decode.KindOther, event.NoCause, 0, ms)
+	hidden.Version, hidden.Proc, hidden.Status, hidden.Marks = 4, null4+1, decode.Encrypted, event.Undecoded
 	hidden.Auth = decode.AuthGSSPrivacy
-	w.Event(hidden)
+	w.Call(hidden)
 	s = w.Summarize(View{})
 	equal(t, "versions with krb5p", fmt.Sprint(s.Versions()), "[3 4.0 4.1 4.2 4]")
 	equal(t, "tally", s.NFS, Tally{Calls: 6, Answered: 6, Errors: 4, Encrypted: 1, TCP: 6, Auths: 1<<decode.AuthNone | 1<<decode.AuthGSSPrivacy})
 }
 
 func TestWorkOfStatefulCalls(t *testing.T) {
-	for want, e := range map[Work]model.Event{
+	for want, e := range map[Glyph]event.Call{
 		OpenFile:    {Kind: decode.KindOpen},
 		Create:      {Kind: decode.KindOpen, Flags: decode.Creates},
 		Lookup:      {Kind: decode.KindOpen, Status: decode.NoEnt},
@@ -47,10 +47,10 @@ func TestWorkOfStatefulCalls(t *testing.T) {
 		Retry:       {Kind: decode.KindOpen, Status: decode.Grace},
 		CloseFile:   {Kind: decode.KindClose},
 		Delegation:  {Kind: decode.KindRecall},
-		LockRefused: {Kind: decode.KindLock, Status: decode.Denied, Marks: model.Refused},
-		Encrypted:   {Kind: decode.KindGetAttr, Status: decode.NoReply, Auth: decode.AuthGSSPrivacy, Marks: model.Undecoded},
+		LockRefused: {Kind: decode.KindLock, Status: decode.Denied, Marks: event.Refused},
+		Encrypted:   {Kind: decode.KindGetAttr, Status: decode.NoReply, Auth: decode.AuthGSSPrivacy, Marks: event.Undecoded},
 	} {
 		e.Program = decode.NFS
-		equal(t, fmt.Sprint("kind ", e.Kind, ", status ", e.Status), WorkOf(&e), want)
+		equal(t, fmt.Sprint("kind ", e.Kind, ", status ", e.Status), GlyphOf(&e), want)
 	}
 }

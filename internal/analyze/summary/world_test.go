@@ -5,8 +5,8 @@ import (
 	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
 const (
@@ -23,7 +23,7 @@ type world struct {
 
 type node struct {
 	name   string
-	parent tree.FileID
+	parent event.FileID
 	isDir  bool
 }
 
@@ -33,45 +33,45 @@ func newWorld(options Options) *world {
 	return w
 }
 
-func (w *world) dir(parent tree.FileID, name string) tree.FileID {
+func (w *world) dir(parent event.FileID, name string) event.FileID {
 	w.nodes = append(w.nodes, node{name, parent, true})
 	return w.Last()
 }
 
-func (w *world) file(parent tree.FileID) tree.FileID {
+func (w *world) file(parent event.FileID) event.FileID {
 	w.nodes = append(w.nodes, node{fmt.Sprint("f", len(w.nodes)), parent, false})
 	return w.Last()
 }
 
-func (w *world) AppendPath(dst []byte, id tree.FileID) []byte {
+func (w *world) AppendPath(dst []byte, id event.FileID) []byte {
 	if id == 0 {
 		return dst
 	}
 	return append(w.AppendPath(dst, w.Parent(id)), "/"+w.nodes[id].name...)
 }
 
-func (w *world) Last() tree.FileID                 { return tree.FileID(len(w.nodes) - 1) }
-func (w *world) Named(tree.FileID) bool            { return true }
-func (w *world) Parent(id tree.FileID) tree.FileID { return w.nodes[id].parent }
-func (w *world) IsDir(id tree.FileID) bool         { return w.nodes[id].isDir }
-func (w *world) Inode(id tree.FileID) uint64       { return uint64(id) }
-func (w *world) Server(tree.FileID) uint32         { return 2 }
-func (w *world) Exports() []model.Export           { return nil }
-func (w *world) Host(id model.HostID) netip.Addr {
+func (w *world) Last() event.FileID                  { return event.FileID(len(w.nodes) - 1) }
+func (w *world) Named(event.FileID) bool             { return true }
+func (w *world) Parent(id event.FileID) event.FileID { return w.nodes[id].parent }
+func (w *world) IsDir(id event.FileID) bool          { return w.nodes[id].isDir }
+func (w *world) Inode(id event.FileID) uint64        { return uint64(id) }
+func (w *world) Server(event.FileID) uint32          { return 2 }
+func (w *world) Exports() []event.Export             { return nil }
+func (w *world) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
 
 // call is an answered call, waited for from at until at+took.
-func call(file tree.FileID, kind decode.Kind, cause model.Cause, at, took int64) *model.Event {
-	return &model.Event{
-		Start: epoch + at, End: epoch + at + took, Wait: took, Marks: model.Timed | model.Waited,
+func call(file event.FileID, kind decode.Kind, cause event.Cause, at, took int64) *event.Call {
+	return &event.Call{
+		Start: epoch + at, End: epoch + at + took, Wait: took, Marks: event.Timed | model.Waited,
 		Client: 1, Server: 2, File: file, Program: decode.NFS, Version: 3,
 		Proc: decode.Proc(kind), Kind: kind, Cause: cause, Status: decode.OK,
 	}
 }
 
-func getAttr(file tree.FileID, at, took int64) *model.Event {
-	return call(file, decode.KindGetAttr, model.Expired, at, took)
+func getAttr(file event.FileID, at, took int64) *event.Call {
+	return call(file, decode.KindGetAttr, event.Expired, at, took)
 }
 
 // picture draws the columns in which a lane is active.

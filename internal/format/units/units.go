@@ -90,3 +90,24 @@ func Percent[N integer](part, whole N) string {
 
 // Seconds converts nanoseconds.
 func Seconds(nanos int64) float64 { return float64(nanos) / 1e9 }
+
+// OrDash returns a figure for a table, or a dash if it is not known.
+func OrDash(known bool, value string) string {
+	if known {
+		return value
+	}
+	return "-"
+}
+
+// AppendDecimal writes n/scale in full. scale is a power of ten.
+func AppendDecimal(dst []byte, n int64, scale uint64) []byte {
+	size := uint64(n)
+	if n < 0 {
+		dst, size = append(dst, '-'), -size
+	}
+	dst = strconv.AppendUint(dst, size/scale, 10)
+	point := len(dst)
+	dst = strconv.AppendUint(dst, scale+size%scale, 10) // This is a 1, and then the decimals with their zeros.
+	dst[point] = '.'
+	return dst
+}

@@ -44,9 +44,20 @@ func (e Entry) ticks(now int64) int32 {
 // Policy is the timeout, in ticks, after each number of doublings.
 type Policy [doublingMask + 1]int32
 
-// Policies returns the policies for files and for directories.
-func Policies(o mount.Options) (files, directories Policy) {
-	return newPolicy(o.RegMin, o.RegMax), newPolicy(o.DirMin, o.DirMax)
+// Policies are those of one mount.
+type Policies struct{ files, directories Policy }
+
+// NewPolicies returns the policies that some options set.
+func NewPolicies(o mount.Options) Policies {
+	return Policies{newPolicy(o.RegMin, o.RegMax), newPolicy(o.DirMin, o.DirMax)}
+}
+
+// For returns the policy for a directory, or for any other file.
+func (p *Policies) For(directory bool) *Policy {
+	if directory {
+		return &p.directories
+	}
+	return &p.files
 }
 
 func newPolicy(least, most uint32) (p Policy) {

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/attrcache"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 )
 
@@ -20,17 +20,17 @@ type sweeps struct {
 	last        int64
 }
 
-func (s *sweeps) Event(ev *model.Event) {
+func (s *sweeps) Call(ev *event.Call) {
 	if ev.Start-s.last > int64(2*time.Second) {
 		s.starts, s.revalidated = append(s.starts, ev.Start), append(s.revalidated, false)
 	}
 	s.last = ev.Start
-	if ev.Kind == decode.KindGetAttr && !ev.Is(model.OnDirectory) {
+	if ev.Kind == decode.KindGetAttr && !ev.Is(event.OnDirectory) {
 		s.revalidated[len(s.revalidated)-1] = true
 	}
 }
 
-func (*sweeps) Fold(_, _ tree.FileID, _ []model.ViewID) {}
+func (*sweeps) Fold(_, _ event.FileID, _ []event.ViewID) {}
 
 // The model is given only the times of the sweeps.
 func TestModelAgreesWithTheWireOnSevenSweeps(t *testing.T) {

@@ -4,6 +4,8 @@ package mount
 import (
 	"fmt"
 	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/linux"
 )
 
 // LookupCache is the value of the lookupcache option.
@@ -42,7 +44,7 @@ type Options struct {
 
 // Default returns what Linux uses when a mount names no option.
 func Default() Options {
-	return Options{RegMin: 3, RegMax: 60, DirMin: 30, DirMax: 60, CTO: true}
+	return Options{RegMin: linux.AcRegMin, RegMax: linux.AcRegMax, DirMin: linux.AcDirMin, DirMax: linux.AcDirMax, CTO: true}
 }
 
 // Uncached reports whether attributes are never cached, as with noac or actimeo=0.
@@ -68,4 +70,16 @@ func (o Options) String() string {
 		parts = append(parts, "sync")
 	}
 	return strings.Join(parts, ",")
+}
+
+// MustWith returns the options after a change such as "nocto,actimeo=60", which
+// is a constant in the program. Only the groups that it names are Stated.
+func (o Options) MustWith(change string) Options {
+	o.Stated = 0
+	for _, option := range split(change) {
+		if modelled, err := o.apply(option); !modelled || err != nil {
+			panic(fmt.Sprintf("mount: %q is not a valid cache option", option))
+		}
+	}
+	return o
 }

@@ -113,10 +113,6 @@ func (p *Proposal) Loosened() Group {
 	return groups & p.To.Stated
 }
 
-// Shortened lists the timeouts that the change lowers, as "acregmax from 60 to 10 s".
-func (p *Proposal) Shortened() []string {
-	return lowerLimits(p.From, p.To)
-}
 
 func lowerLimits(from, to Options) []string {
 	var lower []string
@@ -126,4 +122,15 @@ func lowerLimits(from, to Options) []string {
 		}
 	}
 	return lower
+}
+
+// Tightening is the parts of a change that cache less.
+type Tightening struct {
+	Timeouts          string // those that it lowers, as "acregmax from 60 to 10 s"
+	Sync, CTO, Lookup bool
+}
+
+// Tightened returns the parts of the change that cache less.
+func (p *Proposal) Tightened() Tightening {
+	return Tightening{strings.Join(lowerLimits(p.From, p.To), ", "), p.To.Sync && !p.From.Sync, p.To.CTO && !p.From.CTO, p.To.Lookup > p.From.Lookup}
 }

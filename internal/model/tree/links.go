@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -16,14 +17,14 @@ const (
 
 // link is one name of a file. With no directory, it is an export's whole path.
 type link struct {
-	dir, file FileID
+	dir, file event.FileID
 	name      table.Ref
 	next      uint32
 	gone      bool  // removed on the server, and kept only because the file has no other name
 	list      uint8 // the list that it is from, or 0 for the wire
 }
 
-func (t *Tree) findLink(hash uint32, dir FileID, name []byte) uint32 {
+func (t *Tree) findLink(hash uint32, dir event.FileID, name []byte) uint32 {
 	return t.byName.Find(hash, func(row uint32) bool {
 		l := t.links.At(row)
 		return l.dir == dir && bytes.Equal(t.text.Get(l.name), name)
@@ -31,12 +32,12 @@ func (t *Tree) findLink(hash uint32, dir FileID, name []byte) uint32 {
 }
 
 // Child returns the file that has this name in dir, or 0.
-func (t *Tree) Child(dir FileID, name []byte) FileID {
-	return t.links.At(t.findLink(t.hash(uint32(dir), name), dir, name)).file
+func (t *Tree) Child(dir event.FileID, name []byte) event.FileID {
+	return t.links.At(t.findLink(hashOf(dir, name), dir, name)).file
 }
 
 // Mount names the root of an export, unless its whole path is already known.
-func (t *Tree) Mount(id FileID, path []byte) {
+func (t *Tree) Mount(id event.FileID, path []byte) {
 	if id == 0 || len(path) == 0 || t.Named(id) && t.links.At(t.file(id).link).list == 0 {
 		return
 	}
@@ -52,17 +53,12 @@ func (t *Tree) Mount(id FileID, path []byte) {
 
 // Learn records that name in dir leads to id, and reports whether that was
 // already known. A further name does not replace the one that a file goes by.
-func (t *Tree) Learn(dir FileID, name []byte, id FileID) bool {
-	return t.learn(t.hash(uint32(dir), name), dir, name, id, false)
+func (t *Tree) Learn(dir event.FileID, name []byte, id event.FileID) bool {
+	return t.learn(hashOf(dir, name), dir, name, id, false)
 }
 
-// LearnHashed is Learn with the result of PrefetchName.
-func (t *Tree) LearnHashed(hash uint32, dir FileID, name []byte, id FileID) bool {
-	return t.learn(hash, dir, name, id, false)
-}
-
-func (t *Tree) learn(hash uint32, dir FileID, name []byte, id FileID, replace bool) bool {
-	if dir == 0 || id == 0 || len(name) == 0 || string(name) == "." || string(name) == ".." {
+func (t *Tree) learn(hash uint32, dir event.FileID, name []byte, id event.FileID, replace bool) bool {
+	if dir == 0 || id == 0 || len(name) == 0 || isDots(name) {
 		return false
 	}
 	if old := t.findLink(hash, dir, name); old != 0 {
@@ -78,7 +74,7 @@ func (t *Tree) learn(hash uint32, dir FileID, name []byte, id FileID, replace bo
 		return false
 	}
 	if t.links.At(f.link).list != 0 {
-		t.yieldListed(f, dir, name)
+		t.listing.yield(f, dir, name)
 	}
 	if f.link != 0 {
 		current := t.links.At(f.link)
@@ -86,7 +82,7 @@ func (t *Tree) learn(hash uint32, dir FileID, name []byte, id FileID, replace bo
 		// export's root keeps the path that it was mounted by.
 		replace = current.dir != 0 && current.list == 0 && (replace || current.gone || f.kind == decode.Directory)
 		if replace {
-			t.remember(id)
+			t.former.remember(id)
 			if current.gone || f.kind == decode.Directory {
 				t.dropLink(f.link)
 			}
@@ -97,15 +93,15 @@ func (t *Tree) learn(hash uint32, dir FileID, name []byte, id FileID, replace bo
 }
 
 // Remove records that dir no longer has this name.
-func (t *Tree) Remove(dir FileID, name []byte) {
-	if row := t.findLink(t.hash(uint32(dir), name), dir, name); row != 0 {
+func (t *Tree) Remove(dir event.FileID, name []byte) {
+	if row := t.findLink(hashOf(dir, name), dir, name); row != 0 {
 		t.unlink(row)
 	}
 }
 
 // Rename moves a name, and returns the file that has it, or 0 if that is unknown.
-func (t *Tree) Rename(dir FileID, name []byte, toDir FileID, toName []byte) FileID {
-	row := t.findLink(t.hash(uint32(dir), name), dir, name)
+func (t *Tree) Rename(dir event.FileID, name []byte, toDir event.FileID, toName []byte) event.FileID {
+	row := t.findLink(hashOf(dir, name), dir, name)
 	id := t.links.At(row).file
 	switch {
 	case id == 0:
@@ -113,13 +109,13 @@ func (t *Tree) Rename(dir FileID, name []byte, toDir FileID, toName []byte) File
 	case t.Child(toDir, toName) != id: // between two names of one file, a rename does nothing
 		wasCurrent := t.file(id).link == row
 		t.unlink(row)
-		t.learn(t.hash(uint32(toDir), toName), toDir, toName, id, wasCurrent)
+		t.learn(hashOf(toDir, toName), toDir, toName, id, wasCurrent)
 	}
 	return id
 }
 
 // wouldCycle reports whether id is dir or above it.
-func (t *Tree) wouldCycle(dir, id FileID) bool {
+func (t *Tree) wouldCycle(dir, id event.FileID) bool {
 	if t.IsLeaf(id) {
 		return dir == id
 	}
@@ -139,7 +135,7 @@ func (t *Tree) countLinks(f *file) (n int) {
 	return n
 }
 
-func (t *Tree) addLink(dir FileID, name []byte, id FileID, current bool) uint32 {
+func (t *Tree) addLink(dir event.FileID, name []byte, id event.FileID, current bool) uint32 {
 	row, l := t.links.New()
 	l.dir, l.file, l.name = dir, id, t.text.Add(name)
 	f := t.file(id)
@@ -165,14 +161,14 @@ func (t *Tree) unlink(row uint32) {
 			t.unindex(row)
 			return
 		}
-		t.remember(l.file)
+		t.former.remember(l.file)
 	}
 	t.dropLink(row)
 }
 
 func (t *Tree) unindex(row uint32) {
 	if l := t.links.At(row); !l.gone && l.dir != 0 {
-		t.byName.Remove(t.hash(uint32(l.dir), t.text.Get(l.name)), row)
+		t.byName.Remove(hashOf(l.dir, t.text.Get(l.name)), row)
 		l.gone = true
 	}
 }
@@ -191,3 +187,5 @@ func (t *Tree) dropLink(row uint32) {
 	t.text.Free(l.name)
 	t.links.Free(row)
 }
+
+func isDots(name []byte) bool { return string(name) == "." || string(name) == ".." }

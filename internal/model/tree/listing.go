@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // Listed is one path in a Listing. The zero value is none.
@@ -23,9 +24,9 @@ type ListedFile struct {
 // Listing supplies names that come from elsewhere than the wire.
 type Listing interface {
 	// ByHandle is asked when a file is first seen.
-	ByHandle(server uint32, handle []byte) Listed
+	ByHandle(server event.HostID, handle []byte) Listed
 	// ByAttributes is asked when a file that ByHandle did not know is first described.
-	ByAttributes(server uint32, handle []byte, attr *decode.Attr) Listed
+	ByAttributes(server event.HostID, handle []byte, attr *decode.Attr) Listed
 	File(Listed) ListedFile
 	// Compared is told whether the wire gave a file the name that a list did.
 	Compared(list uint8, same bool)
@@ -33,7 +34,7 @@ type Listing interface {
 
 type listedDir struct {
 	Listed
-	server uint32
+	server event.HostID
 }
 
 // listing ties a Listing to the tree. A listed directory that the wire has not
@@ -41,94 +42,95 @@ type listedDir struct {
 // change no cause and no count.
 type listing struct {
 	Listing
-	dirs map[listedDir]FileID
-	keys map[FileID]listedDir
+	tree *Tree
+	dirs map[listedDir]event.FileID
+	keys map[event.FileID]listedDir
 }
 
 // UseListing names files from l until the wire names them. Call it before Intern.
 func (t *Tree) UseListing(l Listing) {
-	t.listing = &listing{l, map[listedDir]FileID{}, map[FileID]listedDir{}}
+	t.listing = &listing{l, t, map[listedDir]event.FileID{}, map[event.FileID]listedDir{}}
 }
 
 // adopt gives a file from the wire its listed name, and the files listed in it.
-func (t *Tree) adopt(id FileID, entry Listed) {
+func (s *listing) adopt(id event.FileID, entry Listed) {
 	if entry.List == 0 {
 		return
 	}
-	f, listed := t.file(id), t.listing.File(entry)
+	f, listed := s.tree.file(id), s.File(entry)
 	f.looked = true
 	if listed.HasFiles {
-		t.becomeDir(id, listedDir{entry, f.server})
+		s.becomeDir(id, listedDir{entry, f.server})
 	}
 	if f.link == 0 {
-		t.linkListed(id, entry.List, listed)
-	} else if l := t.links.At(f.link); l.dir != 0 && listed.Parent.List != 0 {
-		t.listing.Compared(entry.List, bytes.Equal(t.text.Get(l.name), listed.Name))
+		s.linkListed(id, entry.List, listed)
+	} else if l := s.tree.links.At(f.link); l.dir != 0 && listed.Parent.List != 0 {
+		s.Compared(entry.List, bytes.Equal(s.tree.text.Get(l.name), listed.Name))
 	}
 }
 
 // becomeDir makes id the file behind a listed directory. A stand-in that came
 // first stays as an unseen step between id and the files already linked to it.
-func (t *Tree) becomeDir(id FileID, key listedDir) {
-	if old := t.listing.dirs[key]; old != 0 {
-		standIn := t.file(old)
-		if standIn.handle != 0 || t.wouldCycle(id, old) {
+func (s *listing) becomeDir(id event.FileID, key listedDir) {
+	if old := s.dirs[key]; old != 0 {
+		standIn := s.tree.file(old)
+		if standIn.handle != 0 || s.tree.wouldCycle(id, old) {
 			return
 		}
 		if standIn.link != 0 {
-			t.dropLink(standIn.link)
+			s.tree.dropLink(standIn.link)
 		}
-		t.links.At(t.addLink(id, []byte("."), old, true)).gone = true
+		s.tree.links.At(s.tree.addLink(id, []byte("."), old, true)).gone = true
 		standIn.merged = true
-		delete(t.listing.keys, old)
+		delete(s.keys, old)
 	}
-	t.listing.dirs[key], t.listing.keys[id] = id, key
+	s.dirs[key], s.keys[id] = id, key
 }
 
-func (t *Tree) linkListed(id FileID, list uint8, listed ListedFile) {
-	var dir FileID
+func (s *listing) linkListed(id event.FileID, list uint8, listed ListedFile) {
+	var dir event.FileID
 	if listed.Parent.List != 0 {
-		dir = t.dirFor(listedDir{listed.Parent, t.file(id).server})
-		if t.file(dir).depth >= MaxDepth || t.wouldCycle(dir, id) {
-			t.Refused++
+		dir = s.dirFor(listedDir{listed.Parent, s.tree.file(id).server})
+		if s.tree.file(dir).depth >= MaxDepth || s.tree.wouldCycle(dir, id) {
+			s.tree.Refused++
 			return
 		}
-		t.file(dir).kind = decode.Directory
+		s.tree.file(dir).kind = decode.Directory
 	}
-	l := t.links.At(t.addLink(dir, listed.Name, id, true))
+	l := s.tree.links.At(s.tree.addLink(dir, listed.Name, id, true))
 	l.gone, l.list = true, list
 }
 
 // dirFor returns the file behind a listed directory, or else a new stand-in.
-func (t *Tree) dirFor(key listedDir) FileID {
-	if id := t.listing.dirs[key]; id != 0 {
+func (s *listing) dirFor(key listedDir) event.FileID {
+	if id := s.dirs[key]; id != 0 {
 		return id
 	}
-	row, f := t.files.New()
-	id, listed := FileID(row), t.listing.File(key.Listed)
-	t.serial++
-	f.serial, f.server, f.inode = t.serial, key.server, listed.Inode
-	t.becomeDir(id, key)
-	t.linkListed(id, key.List, listed)
+	row, f := s.tree.files.New()
+	id, listed := event.FileID(row), s.File(key.Listed)
+	s.tree.serial++
+	f.serial, f.server, f.inode = s.tree.serial, key.server, listed.Inode
+	s.becomeDir(id, key)
+	s.linkListed(id, key.List, listed)
 	return id
 }
 
-// yieldListed drops a file's listed name for one from the wire, unless that
+// yield drops a file's listed name for one from the wire, unless that
 // would only trade a whole path for a part of it.
-func (t *Tree) yieldListed(f *file, dir FileID, name []byte) {
-	l := t.links.At(f.link)
-	differs := l.dir != 0 && !bytes.Equal(t.text.Get(l.name), name)
+func (s *listing) yield(f *file, dir event.FileID, name []byte) {
+	l := s.tree.links.At(f.link)
+	differs := l.dir != 0 && !bytes.Equal(s.tree.text.Get(l.name), name)
 	if l.dir != 0 {
-		t.listing.Compared(l.list, !differs)
+		s.Compared(l.list, !differs)
 	}
-	if differs || t.Named(dir) {
-		t.dropLink(f.link)
+	if differs || s.tree.Named(dir) {
+		s.tree.dropLink(f.link)
 	}
 }
 
-func (l *listing) forget(id FileID) {
-	if key, ok := l.keys[id]; ok {
-		delete(l.dirs, key)
-		delete(l.keys, id)
+func (s *listing) forget(id event.FileID) {
+	if key, ok := s.keys[id]; ok {
+		delete(s.dirs, key)
+		delete(s.keys, id)
 	}
 }

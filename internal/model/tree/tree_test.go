@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-func (t *Tree) add(dir FileID, name string) FileID {
+func (t *Tree) add(dir event.FileID, name string) event.FileID {
 	id := t.Intern(1, fmt.Append(nil, "handle", t.serial))
 	t.Learn(dir, []byte(name), id)
 	return id
 }
 
-func wantPath(t *testing.T, files *Tree, id FileID, want string) {
+func wantPath(t *testing.T, files *Tree, id event.FileID, want string) {
 	t.Helper()
 	if got := files.Path(id); got != want {
 		t.Errorf("path %q, want %q", got, want)
@@ -27,7 +28,7 @@ func TestAPathGrowsAsMoreIsLearned(t *testing.T) {
 	dir := files.Intern(1, []byte{0xab, 1})
 	file := files.add(dir, "a.c")
 	wantPath(t, files, file, "<handle ab01>/a.c")
-	files.Describe(dir, &decode.Attr{FileID: 812})
+	files.Describe(dir, &decode.Attr{event.FileID: 812})
 	wantPath(t, files, file, "<inode 812>/a.c")
 	if files.Named(file) {
 		t.Error("a partial path counts as named")
@@ -71,10 +72,10 @@ func TestDepthIsLimited(t *testing.T) {
 func TestNoOrderOfChangesMakesACycleOrALeak(t *testing.T) {
 	for seed := range uint64(200) {
 		random, files := rand.New(rand.NewPCG(seed, 0)), New()
-		file := func() FileID { return files.Intern(1, []byte{byte(random.IntN(8))}) }
+		file := func() event.FileID { return files.Intern(1, []byte{byte(random.IntN(8))}) }
 		name := func() []byte { return []byte{byte('a' + random.IntN(3))} }
 		for range 200 {
-			files.Clock++
+			files.Tick()
 			switch id := file(); random.IntN(9) {
 			case 0:
 				files.Remove(id, name())
@@ -90,13 +91,13 @@ func TestNoOrderOfChangesMakesACycleOrALeak(t *testing.T) {
 				files.Learn(id, name(), file())
 			}
 			for id, steps := file(), 0; id != 0; id = files.Parent(id) {
-				if steps++; steps > 8 || !files.Live(id) {
+				if steps++; steps > 8 || files.Serial(id) == 0 {
 					t.Fatalf("seed %d: a cycle or a forgotten directory above %d", seed, id)
 				}
 			}
 		}
 		links := 0
-		for id := FileID(1); id <= files.Last(); id++ {
+		for id := event.FileID(1); id <= files.Last(); id++ {
 			links += files.countLinks(files.file(id))
 		}
 		if links != files.links.Live() {

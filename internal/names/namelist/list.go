@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"net/netip"
 
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
@@ -62,7 +63,7 @@ func (l *List) path(row uint32) []byte {
 	if e.parent == 0 {
 		return bytes.Clone(l.text.Get(e.name))
 	}
-	return tree.Join(l.path(e.parent), l.text.Get(e.name))
+	return event.Join(l.path(e.parent), l.text.Get(e.name))
 }
 
 // builder holds what only reading needs.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
@@ -35,11 +36,11 @@ type binding struct {
 // Matcher applies lists to one read of a capture. It implements tree.Listing.
 type Matcher struct {
 	lists   []binding
-	address func(server uint32) netip.Addr
+	address func(server event.HostID) netip.Addr
 }
 
 // NewMatcher returns a matcher for a tree whose servers have these addresses.
-func NewMatcher(lists []*List, address func(server uint32) netip.Addr) *Matcher {
+func NewMatcher(lists []*List, address func(server event.HostID) netip.Addr) *Matcher {
 	m := &Matcher{address: address}
 	for i, list := range lists {
 		m.lists = append(m.lists, binding{List: list, number: uint8(i + 1)})
@@ -50,7 +51,7 @@ func NewMatcher(lists []*List, address func(server uint32) netip.Addr) *Matcher 
 func (l *List) describes(server netip.Addr) bool { return slices.Contains(l.servers, server) }
 
 // ByHandle trusts a handle alone only on the server that its list describes.
-func (m *Matcher) ByHandle(server uint32, handle []byte) tree.Listed {
+func (m *Matcher) ByHandle(server event.HostID, handle []byte) tree.Listed {
 	addr := m.address(server)
 	for i := range m.lists {
 		if b := &m.lists[i]; b.byHandles && b.describes(addr) {
@@ -67,7 +68,7 @@ func (m *Matcher) ByHandle(server uint32, handle []byte) tree.Listed {
 
 // ByAttributes looks for the inode number, and for the handle in the lists of
 // other addresses, as one server can have many.
-func (m *Matcher) ByAttributes(server uint32, handle []byte, attr *decode.Attr) tree.Listed {
+func (m *Matcher) ByAttributes(server event.HostID, handle []byte, attr *decode.Attr) tree.Listed {
 	at := place{m.address(server), attr.FSID}
 	claimed := slices.ContainsFunc(m.lists, func(b binding) bool { return b.claims(at) })
 	var chosen *binding

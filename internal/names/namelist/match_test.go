@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
@@ -24,13 +25,13 @@ func newWire(t *testing.T, lists ...*List) wire {
 	return w
 }
 
-func (w wire) see(server uint32, handle byte, fsid, inode uint64, kind decode.FileType) tree.FileID {
+func (w wire) see(server uint32, handle byte, fsid, inode uint64, kind decode.FileType) event.FileID {
 	id := w.Intern(server, []byte{handle})
 	w.Describe(id, &decode.Attr{Type: kind, FSID: fsid, FileID: inode})
 	return id
 }
 
-func (w wire) wantPath(id tree.FileID, want string) {
+func (w wire) wantPath(id event.FileID, want string) {
 	w.Helper()
 	if got := w.Path(id); got != want {
 		w.Errorf("got %q, want %q", got, want)

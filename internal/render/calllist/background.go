@@ -1,13 +1,15 @@
 package calllist
 
+import "github.com/nfssniff/nfssniff/internal/system/pump"
+
 const (
-	parcels     = 4
-	parcelRows  = 512
-	parcelBytes = 128 << 10 // of paths
+	batches         = 4
+	rowsSentAtOnce  = 512
+	bytesSentAtOnce = 128 << 10 // of paths
 )
 
-// parcel carries rows to the writing goroutine, and its first error back.
-type parcel struct {
+// batch carries rows to the writing goroutine, and its first error back.
+type batch struct {
 	rows  []Row
 	paths []byte             // behind the rows' paths
 	then  func(Writer) error // Flush, End or nil
@@ -15,26 +17,24 @@ type parcel struct {
 }
 
 // Background is a Writer that formats and writes on a goroutine of its own.
-// An error is returned a few parcels late, or by Close.
+// An error is returned a few batches late, or by Close.
 type Background struct {
-	full, free chan *parcel
-	current    *parcel
+	batches *pump.Pump[batch]
+	done    chan error
+	current *batch
 }
 
 // InBackground starts to write to out. The caller must call Close.
 func InBackground(out Writer) *Background {
-	b := &Background{full: make(chan *parcel, parcels), free: make(chan *parcel, parcels), current: new(parcel)}
-	for range parcels - 1 {
-		b.free <- new(parcel)
-	}
+	b := &Background{batches: pump.New[batch](batches), done: make(chan error, 1)}
+	b.current = b.batches.Empty()
 	go b.run(out)
 	return b
 }
 
 func (b *Background) run(out Writer) {
-	defer close(b.free)
 	var err error
-	for p := range b.full {
+	for p := range b.batches.Full() {
 		for i := 0; i < len(p.rows) && err == nil; i++ {
 			err = out.Write(&p.rows[i])
 		}
@@ -42,8 +42,9 @@ func (b *Background) run(out Writer) {
 			err = p.then(out)
 		}
 		p.rows, p.paths, p.err = p.rows[:0], p.paths[:0], err
-		b.free <- p
+		b.batches.Return(p)
 	}
+	b.done <- err
 }
 
 func (b *Background) Write(row *Row) error {
@@ -51,7 +52,7 @@ func (b *Background) Write(row *Row) error {
 	start := len(p.paths)
 	p.rows, p.paths = append(p.rows, *row), append(p.paths, row.Path...)
 	p.rows[len(p.rows)-1].Path = p.paths[start:]
-	if len(p.rows) < parcelRows && len(p.paths) < parcelBytes {
+	if len(p.rows) < rowsSentAtOnce && len(p.paths) < bytesSentAtOnce {
 		return nil
 	}
 	return b.send(nil)
@@ -65,17 +66,13 @@ func (b *Background) End() error { return b.send(Writer.End) }
 
 func (b *Background) send(then func(Writer) error) error {
 	b.current.then = then
-	b.full <- b.current
-	b.current = <-b.free
+	b.batches.Send(b.current)
+	b.current = b.batches.Empty()
 	return b.current.err
 }
 
 // Close waits until all that was flushed has been written.
 func (b *Background) Close() error {
-	close(b.full)
-	err := b.current.err
-	for p := range b.free {
-		err = p.err // the last to return knows the most
-	}
-	return err
+	b.batches.Close()
+	return <-b.done
 }

@@ -15,7 +15,7 @@ const (
 	kindTime
 )
 
-// column is one field of a row in CSV and Parquet.
+// column is one field of a row in JSON, CSV and Parquet.
 type column struct {
 	name string
 	kind kind
@@ -24,7 +24,7 @@ type column struct {
 	number func(*Row) (n int64, known bool)
 }
 
-// dataColumns has the JSON's names in the JSON's order. docs/calls.md describes them.
+// dataColumns are described in docs/calls.md.
 var dataColumns = []column{
 	{name: "xid", kind: kindXID},
 	wordColumn("program", func(r *Row) string { return r.Program.String() }),

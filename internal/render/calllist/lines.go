@@ -2,7 +2,8 @@ package calllist
 
 import (
 	"io"
-	"strconv"
+
+	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 // flushBytes is how much is gathered for one write.
@@ -48,20 +49,7 @@ func (l *lines) addHeader() {
 // date: with six decimals if that is enough, and otherwise nine.
 func appendSeconds(dst []byte, nanos int64) []byte {
 	if nanos%1000 == 0 {
-		return appendDecimal(dst, nanos/1000, 1e6)
+		return units.AppendDecimal(dst, nanos/1000, 1e6)
 	}
-	return appendDecimal(dst, nanos, 1e9)
-}
-
-// appendDecimal writes n/scale in full. scale is a power of ten.
-func appendDecimal(dst []byte, n int64, scale uint64) []byte {
-	size := uint64(n)
-	if n < 0 {
-		dst, size = append(dst, '-'), -size
-	}
-	dst = strconv.AppendUint(dst, size/scale, 10)
-	point := len(dst)
-	dst = strconv.AppendUint(dst, scale+size%scale, 10) // a 1, then the decimals with their zeros
-	dst[point] = '.'
-	return dst
+	return units.AppendDecimal(dst, nanos, 1e9)
 }

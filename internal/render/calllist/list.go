@@ -2,11 +2,9 @@ package calllist
 
 import (
 	"math"
-	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // Past either limit, the earliest row is written without waiting for its turn.
@@ -15,25 +13,18 @@ const (
 	maxPathBytes = 64 << 20
 )
 
-// Engine is the part of an model.Engine that a list needs.
-type Engine interface {
-	AppendPath(dst []byte, ev *model.Event) []byte
-	Host(id model.HostID) netip.Addr
-	Horizon() int64
-	Operations(ev *model.Event) []decode.Proc
-}
-
-// List is an model.Sink that writes calls in the order sent. Events come in
+// List is an event.Sink that writes calls in the order sent. Events come in
 // the order in which they end, so it holds each until no earlier one can come.
 type List struct {
-	engine Engine
-	origin func() int64
-	out    Writer
-	err    error // the first from out
+	event.Ignore // Rows hold their own paths, so a fold changes nothing.
+	catalog      event.Catalog
+	clock        event.Clock
+	out          Writer
+	err          error // the first from out
 
-	// Rows up to queuedSlot are in the queue, and later ones on the shelf.
+	// Rows up to queuedSlot are in the queue, and later ones in the buckets.
 	queue      queue
-	shelf      shelf
+	buckets    buckets
 	queuedSlot int64
 
 	maxRows   int
@@ -46,33 +37,33 @@ type List struct {
 	outOfOrder uint64
 }
 
-// New returns a list that writes to out. origin returns the time of the first packet.
-func New(engine Engine, origin func() int64, out Writer) *List {
-	return &List{engine: engine, origin: origin, out: out, maxRows: maxRows, queuedSlot: math.MinInt64, latest: math.MinInt64}
+// New returns a list that writes to out.
+func New(catalog event.Catalog, clock event.Clock, out Writer) *List {
+	return &List{catalog: catalog, clock: clock, out: out, maxRows: maxRows, queuedSlot: math.MinInt64, latest: math.MinInt64}
 }
 
-// Event implements model.Sink.
-func (l *List) Event(ev *model.Event) {
-	if ev.Is(model.Stall) || l.err != nil {
+// Call implements event.Sink.
+func (l *List) Call(ev *event.Call) {
+	if l.err != nil {
 		return
 	}
 	row := &l.incoming
-	row.set(ev, l.origin())
-	row.Ops, row.Path = l.engine.Operations(ev), l.engine.AppendPath(row.Path[:0], ev)
+	row.set(ev, l.clock.Origin())
+	row.Ops, row.Path = l.catalog.Operations(ev.Ops), ev.AppendPath(row.Path[:0], l.catalog)
 	if slotOf(row.Since) > l.queuedSlot {
-		l.shelf.add(row)
+		l.buckets.add(row)
 	} else {
 		l.enqueue(&row.Call, row.Path, row.Ops)
 	}
-	if len(l.shelf.slots) > maxSlots {
-		l.unshelve()
+	if len(l.buckets.slots) > maxSlots {
+		l.emptyBucket()
 	}
-	for l.held() > l.maxRows || l.pathBytes+l.shelf.pathBytes > maxPathBytes && l.held() > 0 {
+	for l.held() > l.maxRows || l.pathBytes+l.buckets.pathBytes > maxPathBytes && l.held() > 0 {
 		l.writeEarliest()
 	}
 }
 
-func (l *List) held() int { return len(l.queue.heap) + l.shelf.rows }
+func (l *List) held() int { return len(l.queue.heap) + l.buckets.rows }
 
 func (l *List) enqueue(call *Call, path []byte, ops []decode.Proc) {
 	row := l.queue.blank()
@@ -82,21 +73,18 @@ func (l *List) enqueue(call *Call, path []byte, ops []decode.Proc) {
 	l.queue.push(row)
 }
 
-func (l *List) unshelve() {
-	l.queuedSlot = l.shelf.slots[0].number
-	l.shelf.takeEarliest(l.enqueue)
+func (l *List) emptyBucket() {
+	l.queuedSlot = l.buckets.slots[0].number
+	l.buckets.takeEarliest(l.enqueue)
 }
 
 // front returns the queue with the earliest row in it. A row must be held.
 func (l *List) front() *queue {
 	if len(l.queue.heap) == 0 {
-		l.unshelve()
+		l.emptyBucket()
 	}
 	return &l.queue
 }
-
-// Fold implements model.Sink. Rows hold their own paths, so it changes nothing.
-func (l *List) Fold(_, _ tree.FileID, _ []model.ViewID) {}
 
 // Release writes the rows whose turn has come. Call it after events, and not
 // between batches, or the place of a straggler would depend on their size.
@@ -104,7 +92,7 @@ func (l *List) Release() {
 	if l.held() == 0 {
 		return
 	}
-	horizon, origin := l.engine.Horizon(), l.origin()
+	horizon, origin := l.clock.Horizon(), l.clock.Origin()
 	for l.held() > 0 && l.front().heap[0].since+origin < horizon {
 		l.writeEarliest()
 	}
@@ -146,18 +134,18 @@ func (l *List) writeEarliest() {
 	if l.err == nil {
 		l.err = l.out.Write(row)
 	}
-	if l.pathBytes+l.shelf.pathBytes > maxPathBytes {
+	if l.pathBytes+l.buckets.pathBytes > maxPathBytes {
 		l.pathBytes -= cap(row.Path)
 		row.Path = nil
 	}
 }
 
-func (l *List) host(id model.HostID) string {
+func (l *List) host(id event.HostID) string {
 	for len(l.hosts) <= int(id) {
 		l.hosts = append(l.hosts, "")
 	}
 	if l.hosts[id] == "" && id != 0 {
-		l.hosts[id] = l.engine.Host(id).String()
+		l.hosts[id] = l.catalog.Host(id).String()
 	}
 	return l.hosts[id]
 }

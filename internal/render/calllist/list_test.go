@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -21,13 +22,13 @@ type fakeEngine struct {
 	ops     []decode.Proc
 }
 
-func (e *fakeEngine) AppendPath(dst []byte, _ *model.Event) []byte { return append(dst, e.path...) }
-func (e *fakeEngine) Horizon() int64                               { return e.horizon }
-func (e *fakeEngine) Host(id model.HostID) netip.Addr {
+func (e *fakeEngine) AppendPath(dst []byte, _ *event.Call) []byte { return append(dst, e.path...) }
+func (e *fakeEngine) Horizon() int64                              { return e.horizon }
+func (e *fakeEngine) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
 
-func (e *fakeEngine) Operations(*model.Event) []decode.Proc { return e.ops }
+func (e *fakeEngine) Operations(*event.Call) []decode.Proc { return e.ops }
 
 func atZero() int64 { return 0 }
 
@@ -51,8 +52,8 @@ func TestRowsComeInTheOrderSent(t *testing.T) {
 	engine, out := new(fakeEngine), new(recorder)
 	list := New(engine, atZero, out)
 	for i := range int64(events) {
-		list.Event(&model.Event{Start: i + random.Int64N(lateness), Frame: random.Uint64N(3), Seq: random.Uint64()})
-		list.Event(&model.Event{Marks: model.Stall})
+		list.Call(&event.Call{Start: i + random.Int64N(lateness), Frame: random.Uint64N(3), Seq: random.Uint64()})
+		list.Call(&event.Call{Marks: model.Stall})
 		engine.horizon = i
 		list.Release()
 	}
@@ -73,7 +74,7 @@ func TestRowsComeInTheOrderSent(t *testing.T) {
 func TestShelvedRowsComeBackWholeAndInOrder(t *testing.T) {
 	const events = 20_000
 	ops := []decode.Proc{write.Proc, write.Proc}
-	// The second spread has more slots than the shelf keeps.
+	// The second spread has more slots than the buckets keeps.
 	for _, spread := range []int64{50 << slotBits, 10 * maxSlots << slotBits} {
 		random := rand.New(rand.NewPCG(1, 2))
 		engine, out := new(fakeEngine), new(recorder)
@@ -85,7 +86,7 @@ func TestShelvedRowsComeBackWholeAndInOrder(t *testing.T) {
 			if frame%3 == 0 {
 				engine.ops = ops
 			}
-			list.Event(&model.Event{Start: random.Int64N(spread), Frame: frame})
+			list.Call(&event.Call{Start: random.Int64N(spread), Frame: frame})
 		}
 		if err := errors.Join(list.Finish(), background.Close()); err != nil || len(out.rows) != events || list.OutOfOrder() != 0 {
 			t.Fatalf("%v, with %d rows, %d out of order", err, len(out.rows), list.OutOfOrder())
@@ -110,7 +111,7 @@ func TestRowCapWritesEarlyAndCounts(t *testing.T) {
 	list := New(new(fakeEngine), atZero, out)
 	list.maxRows = 2
 	for _, start := range []int64{5, 6, 7, 8, 1, 2} {
-		list.Event(&model.Event{Start: start})
+		list.Call(&event.Call{Start: start})
 	}
 	if len(out.rows) != 4 || list.Finish() != nil || len(out.rows) != 6 || list.OutOfOrder() != 2 {
 		t.Errorf("%d rows, %d out of order", len(out.rows), list.OutOfOrder())
@@ -120,7 +121,7 @@ func TestRowCapWritesEarlyAndCounts(t *testing.T) {
 func TestLongPathsAreCapped(t *testing.T) {
 	list := New(&fakeEngine{path: strings.Repeat("x", 1<<20)}, atZero, NewJSON(io.Discard))
 	for start := range int64(70) {
-		list.Event(&model.Event{Start: start})
+		list.Call(&event.Call{Start: start})
 	}
 	if list.pathBytes > maxPathBytes || list.Written() != 6 {
 		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written())
@@ -130,23 +131,23 @@ func TestLongPathsAreCapped(t *testing.T) {
 func TestWriteErrorStopsTheList(t *testing.T) {
 	out := &recorder{err: io.ErrClosedPipe}
 	list := New(new(fakeEngine), atZero, out)
-	list.Event(new(model.Event))
-	list.Event(new(model.Event))
+	list.Call(new(event.Call))
+	list.Call(new(event.Call))
 	if err := list.Finish(); !errors.Is(err, io.ErrClosedPipe) || len(out.rows) != 1 {
 		t.Errorf("%v after %d rows", err, len(out.rows))
 	}
 }
 
-var write = model.Event{
+var write = event.Call{
 	Start: 1_800_000_005_000_000_001, End: 1_800_000_005_001_500_001, Shift: 5e9, Wait: 750_000,
 	Frame: 12, Offset: 4096, XID: 0x0ae06693, UID: 1000, Client: 11, Server: 1, Bytes: 256,
 	Program: decode.NFS, Version: 3, Proc: 1<<27 | 3<<20 | 7, Kind: decode.KindWrite,
-	Marks: model.Timed | model.HasUID, Cause: model.Sync, Resends: 1,
+	Marks: event.Timed | event.HasUID, Cause: event.Sync, Resends: 1,
 }
 
-var unanswered = model.Event{
+var unanswered = event.Call{
 	Start: 1_800_000_006e9, Frame: 1234567, Program: decode.Mount, Version: 3, Proc: 2<<27 | 3<<20,
-	Status: decode.NoReply, Outcome: exchange.CutOff, Marks: model.UDP,
+	Status: decode.NoReply, Outcome: exchange.CutOff, Marks: event.UDP,
 }
 
 func format(t *testing.T, newWriter func(io.Writer) Writer) string {
@@ -154,9 +155,9 @@ func format(t *testing.T, newWriter func(io.Writer) Writer) string {
 	var text strings.Builder
 	engine := &fakeEngine{path: "/export/caf\xe9\n\"é"}
 	list := New(engine, func() int64 { return 1_800_000_000e9 }, newWriter(&text))
-	list.Event(&write)
+	list.Call(&write)
 	engine.path = ""
-	list.Event(&unanswered)
+	list.Call(&unanswered)
 	if err := list.Finish(); err != nil {
 		t.Fatal(err)
 	}
@@ -204,7 +205,7 @@ func steadyList(out Writer) (addRow func()) {
 	addRow = func() {
 		ev.Start, ev.End = ev.Start+1, ev.End+1
 		engine.horizon = ev.Start - held
-		list.Event(&ev)
+		list.Call(&ev)
 		list.Release()
 	}
 	for range 2 * held {

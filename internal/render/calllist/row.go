@@ -3,8 +3,7 @@ package calllist
 
 import (
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -26,7 +25,7 @@ type Call struct {
 	Offset  uint64 // if HasOffset
 	seq     uint64
 
-	client, server model.HostID
+	client, server event.HostID
 
 	XID   uint32
 	UID   uint32 // if HasUID
@@ -35,10 +34,10 @@ type Call struct {
 	Program decode.Program
 	Proc    decode.Proc
 	Status  decode.Status // if Replied
-	marks   model.Marks
+	marks   event.Marks
 	Resends uint16
-	Version dialect.Version
-	Cause   model.Cause
+	Version event.Version
+	Cause   event.Cause
 	kind    decode.Kind
 	flags   decode.Flags
 	outcome exchange.Outcome
@@ -55,12 +54,12 @@ type Writer interface {
 }
 
 // set copies from an event.
-func (r *Call) set(ev *model.Event, origin int64) {
+func (r *Call) set(ev *event.Call, origin int64) {
 	r.client, r.server = ev.Client, ev.Server
 	r.Time, r.Since, r.Latency, r.Wait = ev.Start-ev.Shift, ev.Start-origin, ev.Latency(), ev.Wait
 	r.Frame, r.Offset, r.seq = ev.Frame, ev.Offset, ev.Seq
 	r.XID, r.UID, r.Bytes = ev.XID, ev.UID, ev.Bytes
-	r.Program, r.Version, r.Proc, r.Status = ev.Program, dialect.Of(ev), ev.Proc, ev.Status
+	r.Program, r.Version, r.Proc, r.Status = ev.Program, ev.Version, ev.Proc, ev.Status
 	r.flags = ev.Flags
 	r.marks, r.Resends, r.Cause, r.kind, r.outcome = ev.Marks, ev.Resends, ev.Cause, ev.Kind, ev.Outcome
 	if ev.Encrypted() {
@@ -72,30 +71,30 @@ func (r *Call) set(ev *model.Event, origin int64) {
 func (r *Row) Replied() bool { return r.Status != decode.NoReply }
 
 // StatusName is the status as the call's version names it.
-func (r *Row) StatusName() string { return dialect.StatusName(r.Program, r.Version, r.Status) }
+func (r *Row) StatusName() string { return event.StatusName(r.Program, r.Version, r.Status) }
 
 // Timed reports whether the latency is known.
-func (r *Row) Timed() bool { return r.marks&model.Timed != 0 }
+func (r *Row) Timed() bool { return r.marks&event.Timed != 0 }
 
 // HasUID reports whether the call's credential names a user.
-func (r *Row) HasUID() bool { return r.marks&model.HasUID != 0 }
+func (r *Row) HasUID() bool { return r.marks&event.HasUID != 0 }
 
 // CauseIsGuess reports whether the cause is only likely.
 func (r *Row) CauseIsGuess() bool {
-	return r.Cause != model.NoCause && r.marks&model.Likely != 0
+	return r.Cause != event.NoCause && r.marks&event.Likely != 0
 }
 
 // Changed reports whether the reply showed a change that this client did not
 // make, and whether that is known.
 func (r *Row) Changed() (changed, known bool) {
-	return r.marks&model.Changed != 0, r.marks&(model.Changed|model.Unchanged) != 0
+	return r.marks&event.Changed != 0, r.marks&(event.Changed|event.Unchanged) != 0
 }
 
 // Delegated reports whether the call is an open that was given a delegation.
 func (r *Row) Delegated() bool { return r.flags&decode.Delegated != 0 }
 
 // CloseSeen reports whether the call is part of a flush that a CLOSE on the wire ended.
-func (r *Row) CloseSeen() bool { return r.marks&model.CloseSeen != 0 }
+func (r *Row) CloseSeen() bool { return r.marks&event.CloseSeen != 0 }
 
 // appendOps appends the names of all the call's operations.
 func (r *Row) appendOps(b []byte, separator string) []byte {
@@ -121,7 +120,7 @@ func (r *Row) HasOffset() bool {
 
 // Transport is "tcp" or "udp".
 func (r *Row) Transport() string {
-	if r.marks&model.UDP != 0 {
+	if r.marks&event.UDP != 0 {
 		return "udp"
 	}
 	return "tcp"

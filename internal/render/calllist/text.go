@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 // The columns before the path, which comes last because it has any width.
@@ -79,9 +80,9 @@ func (t *table) fill(r *Row) {
 	for i := range c {
 		c[i] = c[i][:0]
 	}
-	c[timeColumn] = appendDecimal(c[timeColumn], r.Since/1000, 1e6)
+	c[timeColumn] = units.AppendDecimal(c[timeColumn], r.Since/1000, 1e6)
 	if r.Timed() {
-		c[tookColumn] = appendDecimal(c[tookColumn], r.Latency/1000, 1e3)
+		c[tookColumn] = units.AppendDecimal(c[tookColumn], r.Latency/1000, 1e3)
 	}
 	c[frameColumn] = strconv.AppendUint(c[frameColumn], r.Frame, 10)
 	c[clientColumn] = append(c[clientColumn], r.Client...)

@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/chart"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/dialect"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 const defaultListed, maxListed = 10, 500
@@ -20,24 +19,18 @@ const defaultListed, maxListed = 10, 500
 // data is what the script gets: Data in page/model.js describes each field. It is
 // in columns, and in differences where those are shorter, to keep the page small.
 type data struct {
-	From    int64      `json:"from"`
-	To      int64      `json:"to"`
-	Fastest int64      `json:"fastest"`
-	Slowest int64      `json:"slowest"`
-	Clients int        `json:"clients"`
-	Sort    string     `json:"sort"`
-	Listed  int        `json:"listed"`
-	Works   []workData `json:"works"`
-	Calls   []string   `json:"calls"`
-	Spots   []spot     `json:"spots"`
-	Rows    rowData    `json:"rows"`
-	Marks   markData   `json:"marks"`
-}
-
-type workData struct {
-	Letter string `json:"letter"`
-	Label  string `json:"label"`
-	Key    string `json:"key"`
+	From    int64               `json:"from"`
+	To      int64               `json:"to"`
+	Fastest int64               `json:"fastest"`
+	Slowest int64               `json:"slowest"`
+	Clients int                 `json:"clients"`
+	Sort    string              `json:"sort"`
+	Listed  int                 `json:"listed"`
+	Glyphs  []report.GlyphWords `json:"works"`
+	Calls   []string            `json:"calls"`
+	Spots   []spot              `json:"spots"`
+	Rows    rowData             `json:"rows"`
+	Marks   markData            `json:"marks"`
 }
 
 type rowData struct {
@@ -58,7 +51,7 @@ type markData struct {
 	Wait    []int64  `json:"wait"`
 	Slowest []int64  `json:"slowest"`
 	Frame   []int64  `json:"frame"`
-	Work    []int    `json:"work"`
+	Glyph   []int    `json:"work"`
 	Call    []int    `json:"call"`
 	Bytes   []uint64 `json:"bytes"`
 	Calls   []uint32 `json:"calls"`
@@ -77,21 +70,17 @@ func (d *data) widenScale(fastest, slowest int64) {
 // encoder turns a chart into data.
 type encoder struct {
 	*data
-	result      *pipeline.Result
-	address     func(model.HostID) netip.Addr
+	result      *analyze.Result
+	address     func(event.HostID) netip.Addr
 	calls       map[chart.Call]int
 	from, frame int64 // of the last mark
 }
 
-func newData(drawn *chart.Chart, r *pipeline.Result, view summary.View, address func(model.HostID) netip.Addr) *data {
+func newData(drawn *chart.Chart, r *analyze.Result, view summary.View, address func(event.HostID) netip.Addr) *data {
 	e := encoder{result: r, address: address, calls: map[chart.Call]int{}, data: &data{
 		From: micros(r.Summary.From - r.Origin), To: micros(r.Summary.To - r.Origin), Clients: max(len(r.Summary.Clients), 1),
-		Sort: view.Sort.String(), Listed: min(cmp.Or(view.Top, defaultListed), maxListed),
+		Glyphs: report.Glyphs[:], Sort: view.Sort.String(), Listed: min(cmp.Or(view.Top, defaultListed), maxListed),
 	}}
-	for work := range summary.Works {
-		letter, label, key := render.WorkWords(work)
-		e.Works = append(e.Works, workData{letter, label, key})
-	}
 	for i := range drawn.Rows {
 		e.addRow(&drawn.Rows[i], i)
 	}
@@ -126,12 +115,12 @@ func (e *encoder) rowName(row *chart.Row, at int) string {
 	case row.Kind == chart.Others && row.Files+row.Directories == 0:
 		return "(earlier calls of other rows)"
 	case row.Kind == chart.Others:
-		return "(others: " + render.CountFiles(row.Totals) + ")"
+		return "(others: " + report.CountFiles(row.Totals) + ")"
 	case row.Kind != chart.File && !strings.HasSuffix(name, "/"):
 		name += "/"
 	}
 	if row.Parent == 0 && len(e.result.Summary.Servers) > 1 {
-		return render.HostName(e.address(row.Server)) + ":" + name
+		return report.HostName(e.address(row.Server)) + ":" + name
 	}
 	return name
 }
@@ -145,7 +134,7 @@ func (e *encoder) addMark(m *chart.Mark) {
 	d.Slowest = append(d.Slowest, length-slowest)
 	d.Latency = append(d.Latency, micros(m.Latency)-slowest)
 	d.Frame = append(d.Frame, int64(m.Frame)-e.frame)
-	d.Work = append(d.Work, int(m.Work))
+	d.Glyph = append(d.Glyph, int(m.Glyph))
 	d.Call = append(d.Call, e.callIndex(m.Call))
 	d.Bytes = append(d.Bytes, m.Bytes)
 	d.Calls = append(d.Calls, m.Calls)
@@ -174,10 +163,20 @@ func (e *encoder) callName(call chart.Call) string {
 		name = strings.ToUpper(call.Program.String()) + " " + name
 	}
 	if call.Status.Failed() {
-		name += " → " + dialect.StatusName(call.Program, call.Version, call.Status)
+		name += " → " + event.StatusName(call.Program, call.Version, call.Status)
 	}
 	if len(e.result.Summary.Clients) > 1 {
-		name += ", client " + render.HostName(e.address(call.Client))
+		name += ", client " + report.HostName(e.address(call.Client))
 	}
 	return name
+}
+
+func legend(drawn *chart.Chart) []report.LegendItem {
+	var used [summary.Glyphs]bool
+	for _, row := range drawn.Rows {
+		for i := range row.Marks {
+			used[row.Marks[i].Glyph] = true
+		}
+	}
+	return report.Legend(&used)
 }

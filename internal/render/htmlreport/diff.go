@@ -2,14 +2,14 @@ package htmlreport
 
 import (
 	"github.com/nfssniff/nfssniff/internal/analyze/compare"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 const listedInDiff = 4
 
 // diff is what the template shows of a comparison.
 type diff struct {
-	*render.DiffWords
+	*report.Diff
 	Spots [2]*spot // of the sides that are single runs
 	Bars  []bar    // one for each of Extras
 }
@@ -20,8 +20,8 @@ type bar struct {
 	Slower   bool
 }
 
-func newDiff(c *compare.Comparison, captures []*capture) *diff {
-	d := &diff{DiffWords: render.DescribeDiff(c)}
+func newDiff(c *report.Diff, captures []*capture) *diff {
+	d := &diff{Diff: c}
 	largest := int64(1)
 	for _, extra := range d.Extras {
 		largest = max(largest, extra, -extra)
@@ -32,7 +32,7 @@ func newDiff(c *compare.Comparison, captures []*capture) *diff {
 	}
 	for i, side := range []compare.Side{c.A, c.B} {
 		in := captures[i%len(captures)]
-		if run, err := in.runs.Find(side.Run); err == nil && in.Data != nil {
+		if run, err := in.Runs.Find(side.Run); err == nil && in.Data != nil {
 			d.Spots[i] = new(in.addRunSpot(run))
 		}
 	}

@@ -4,19 +4,19 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/chart"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // leftOut says what the timelines lack.
-func leftOut(drawn *chart.Chart, engine model.Stats) []string {
+func leftOut(drawn *chart.Chart, losses event.Losses) []string {
 	var notes []string
 	if sum := drawn.Summed; sum.Calls > 0 {
 		notes = append(notes, fmt.Sprintf("Names: %s, with %s and %s of wait, have no row and cannot be searched for. They are summed as “others” in their directories.",
-			render.CountFiles(sum), units.Plural(sum.Calls, "call"), units.Duration(sum.Wait)))
+			report.CountFiles(sum), units.Plural(sum.Calls, "call"), units.Duration(sum.Wait)))
 	}
-	if engine.FoldedFiles > 0 && drawn.Summed.Calls > 0 {
+	if losses.FoldedFiles > 0 && drawn.Summed.Calls > 0 {
 		notes = append(notes, "The “others” include files that were forgotten while reading: see --max-files.")
 	}
 	if drawn.Step > 0 {

@@ -1,5 +1,5 @@
 // Package htmlreport writes reports and comparisons as one self-contained page.
-// Its words are render's, and its timelines are drawn by the script in page/.
+// Its words are the report's, and its timelines are drawn by the script in page/.
 package htmlreport
 
 import (
@@ -7,17 +7,15 @@ import (
 	"io"
 	"net/netip"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/chart"
-	"github.com/nfssniff/nfssniff/internal/analyze/compare"
-	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // The captures of a page share these, which keep it near 5 MB.
@@ -25,7 +23,7 @@ const maxMarks, maxFiles = 100_000, 25_000
 
 const namedInputs = 3
 
-// Page gathers captures. Give Observe to the analysis of each, and then Add its result.
+// Page gathers captures. Give Observe to the analysis of each, and then Add its report.
 type Page struct {
 	view     summary.View
 	limits   chart.Limits
@@ -34,22 +32,19 @@ type Page struct {
 
 	// These belong to the analysis under way.
 	recorder *chart.Recorder
-	address  func(model.HostID) netip.Addr
+	address  func(event.HostID) netip.Addr
 }
 
 // capture is what the template shows of one input.
 type capture struct {
-	*render.Words
+	*report.Report
 	ID, Name, Began string
-	FindingSpots    []spot // one for each of Findings
-	RunSpots        []spot // one for each row of Runs, below the heading
+	FindingSpots    []spot // one for each of Entries
+	RunSpots        []spot // one for each of ListedRuns
 	LeftOut         []string
 	Merged          bool // a mark may be several calls
-	Legend          []legendItem
+	Legend          []report.LegendItem
 	Data            *data // nil if there is nothing to draw
-
-	origin int64
-	runs   runs.List
 }
 
 // NewPage returns a page for so many captures.
@@ -58,26 +53,35 @@ func NewPage(captures int, view summary.View) *Page {
 }
 
 // Observe is one of pipeline.ReportOptions.Observers.
-func (p *Page) Observe(engine *model.Engine) model.Sink {
-	p.recorder, p.address = chart.NewRecorder(engine.Tree(), p.limits, p.view.Sort), engine.Host
+func (p *Page) Observe(catalog event.Catalog, _ event.Clock) event.Sink {
+	p.recorder, p.address = chart.NewRecorder(catalog, p.limits, p.view.Sort), catalog.Host
 	return p.recorder
 }
 
-// Add takes the result of the analysis that was last observed, and reports whether the page has all its captures.
-func (p *Page) Add(r *pipeline.Result) (full bool) {
+// Add takes the report of the analysis that was last observed, and reports whether the page has all its captures.
+func (p *Page) Add(words *report.Report) (full bool) {
+	r := words.Result
 	c := &capture{
-		Words: render.Describe(r), ID: fmt.Sprint("capture", len(p.captures)+1), Name: inputsName(r.Inputs),
-		Began:  time.Unix(0, r.Origin).UTC().Format("2006-01-02 15:04:05.000 MST"),
-		origin: r.Origin, runs: r.Runs,
+		Report: words, ID: fmt.Sprint("capture", len(p.captures)+1), Name: inputsName(r.Inputs),
+		Began: time.Unix(0, r.Origin).UTC().Format("2006-01-02 15:04:05.000 MST"),
 	}
 	if drawn := p.recorder.Chart(namedFiles(r)); len(drawn.Rows) > 1 {
 		c.Data = newData(drawn, r, p.view, p.address)
-		c.Legend, c.LeftOut, c.Merged = legend(drawn), leftOut(drawn, r.Engine), drawn.Step > 0
-		c.addFindingSpots(r, drawn, p.recorder)
-		c.addRunSpots()
+		c.Legend, c.LeftOut, c.Merged = legend(drawn), leftOut(drawn, r.Losses), drawn.Step > 0
+		c.addFindingSpots(drawn)
+		for _, run := range c.ListedRuns {
+			c.RunSpots = append(c.RunSpots, c.addRunSpot(run))
+		}
 	}
+	// The next capture's tables are about to be built, so let go of what reaches into this one's.
+	r.FilesOf, r.Summary.Histories = nil, nil
 	p.captures, p.recorder, p.address = append(p.captures, c), nil, nil
 	return len(p.captures) == p.wanted
+}
+
+// Remarks are those that close the page.
+func (c *capture) Remarks() []report.Remark {
+	return slices.Concat(c.DataRemarks, c.HealthRemarks, c.MountRemarks)
 }
 
 // inputsName is short enough for a title.
@@ -99,6 +103,6 @@ func inputsName(inputs []string) string {
 func (p *Page) WriteReport(w io.Writer) error { return p.write(w, nil) }
 
 // WriteDiff writes a comparison, and the timelines of the one or two captures that it was made from.
-func (p *Page) WriteDiff(w io.Writer, c *compare.Comparison) error {
+func (p *Page) WriteDiff(w io.Writer, c *report.Diff) error {
 	return p.write(w, newDiff(c, p.captures))
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/chart"
 	"github.com/nfssniff/nfssniff/internal/analyze/compare"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
@@ -23,10 +23,10 @@ func sampleInput(t *testing.T, name string) pipeline.Input {
 	return pipeline.Files([]string{sample.Path(t, name)}, nil)
 }
 
-func add(t *testing.T, p *Page, input pipeline.Input) *pipeline.Result {
+func add(t *testing.T, p *Page, input pipeline.Input) *analyze.Result {
 	t.Helper()
 	r, err := pipeline.Report(t.Context(), pipeline.Job{Input: input}, pipeline.ReportOptions{
-		View: p.view, Runs: runs.Options{Detail: true}, Observers: []func(*model.Engine) model.Sink{p.Observe},
+		View: p.view, Runs: runs.Options{Detail: true}, Observers: []event.Observer{p.Observe},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ func diffPage(t *testing.T) (string, *compare.Comparison) {
 	t.Helper()
 	p := NewPage(2, summary.View{})
 	a, b := add(t, p, sampleInput(t, "untar-async")), add(t, p, sampleInput(t, "untar-sync"))
-	c := compare.Compare(compare.Side{Work: a.Runs.Total, Name: "A", Input: "a", Runs: 1}, compare.Side{Work: b.Runs.Total, Name: "B", Input: "b", Run: 1, Runs: 1})
+	c := compare.Compare(compare.Side{Glyph: a.Runs.Total, Name: "A", Input: "a", Runs: 1}, compare.Side{Glyph: b.Runs.Total, Name: "B", Input: "b", Run: 1, Runs: 1})
 	return written(t, p, c), c
 }
 

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/chart"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // spot is a time range, and perhaps some files, that a click shows in a capture's timelines.
@@ -25,8 +25,8 @@ type spot struct {
 }
 
 // namedFiles are those that the findings name, and so must have rows.
-func namedFiles(r *pipeline.Result) []tree.FileID {
-	var files []tree.FileID
+func namedFiles(r *analyze.Result) []event.FileID {
+	var files []event.FileID
 	for _, f := range r.Findings {
 		for _, example := range f.Examples {
 			files = append(files, example.File)
@@ -37,25 +37,22 @@ func namedFiles(r *pipeline.Result) []tree.FileID {
 
 func (c *capture) addSpot(s spot) spot {
 	s.Capture, s.Index = c.ID, len(c.Data.Spots)
-	s.From, s.To = micros(s.From-c.origin), micros(s.To-c.origin)
+	s.From, s.To = micros(s.From-c.Origin), micros(s.To-c.Origin)
 	c.Data.Spots = append(c.Data.Spots, s)
 	return s
 }
 
 func (c *capture) during(from, to int64) string {
-	return fmt.Sprintf("from %.3f s to %.3f s", units.Seconds(from-c.origin), units.Seconds(to-c.origin))
+	return fmt.Sprintf("from %.3f s to %.3f s", units.Seconds(from-c.Origin), units.Seconds(to-c.Origin))
 }
 
-func (c *capture) addFindingSpots(r *pipeline.Result, drawn *chart.Chart, recorder *chart.Recorder) {
-	for i, group := range c.Findings {
-		s, files := spot{From: group.Findings[0].From}, map[tree.FileID]bool{}
-		for _, view := range r.ViewsOf(group.Group) {
-			files[recorder.FileOf(view)] = true
-		}
-		count, stalled := uint64(len(files)), false // a finding's own count includes the files folded since
+func (c *capture) addFindingSpots(drawn *chart.Chart) {
+	for i, group := range c.Entries {
+		s, files := spot{From: group.Findings[0].From}, c.FilesOf(group.Group)
+		count, stalled := uint64(len(files)), false // A finding's own count includes the files folded since.
 		for _, f := range group.Findings {
 			s.From, s.To = min(s.From, f.From), max(s.To, f.To)
-			count, stalled = max(count, f.Files), stalled || f.Stalled
+			count, stalled = max(count, f.Files), stalled || f.Outage
 		}
 		for file := range files {
 			if row, ok := drawn.RowOf(file); ok {
@@ -86,17 +83,8 @@ func rowsShown(rows, files uint64) string {
 	return "Each row shows all the calls of its file."
 }
 
-func (c *capture) addRunSpots() {
-	if len(c.Runs.Rows) == 0 {
-		return
-	}
-	for _, run := range c.runs.Longest(render.ListedRuns) {
-		c.RunSpots = append(c.RunSpots, c.addRunSpot(run))
-	}
-}
-
 func (c *capture) addRunSpot(run *runs.Run) spot {
 	s := spot{From: run.From, To: run.To, Extent: c.during(run.From, run.To)}
-	s.Caption = fmt.Sprintf("Run %d of %s: %s. The figures are those of the whole capture.", run.Number, render.HostName(run.Client), s.Extent)
+	s.Caption = fmt.Sprintf("Run %d of %s: %s. The figures are those of the whole capture.", run.Number, report.HostName(run.Client), s.Extent)
 	return c.addSpot(s)
 }

@@ -190,7 +190,7 @@ func (b *tab) search(keys string) {
 }
 
 // colored counts the pixels of a canvas that have the colour of a kind of work in the legend.
-func (b *tab) colored(canvas, work string) int {
+func (b *tab) colored(canvas, glyph string) int {
 	b.Helper()
 	return value[int](b, fmt.Sprintf(`[$(%q)].map(c => {
 		const want = getComputedStyle($("[data-work=%s] i")).backgroundColor.match(/\d+/g);
@@ -198,5 +198,5 @@ func (b *tab) colored(canvas, work string) int {
 		pixels.drawImage(c, 0, 0);
 		return pixels.getImageData(0, 0, c.width, c.height).data
 			.filter((_, i, d) => i %% 4 == 0 && d[i + 3] > 0 && want.every((v, k) => Math.abs(d[i + k] - v) < 3)).length;
-	})[0]`, canvas, work))
+	})[0]`, canvas, glyph))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // Names, labels and buckets are public, and held to testdata/metrics.txt.
@@ -37,8 +37,8 @@ var (
 )
 
 var (
-	flushCauses        = []model.Cause{model.Close, model.Sync, model.Background}
-	revalidationCauses = []model.Cause{model.Expired, model.Open, model.Uncached}
+	flushCauses        = []event.Cause{event.Close, event.Sync, event.Background}
+	revalidationCauses = []event.Cause{event.Expired, event.Open, event.Uncached}
 )
 
 func metric(name, help string, labels ...string) *prometheus.Desc {

@@ -4,9 +4,8 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -43,7 +42,7 @@ type callTotals struct {
 type pairTotals struct {
 	unanswered, resent uint64
 	disconnected       nanoseconds
-	causes             [model.Causes]causeTotals
+	causes             [event.Causes]causeTotals
 }
 
 type causeTotals struct {
@@ -51,16 +50,17 @@ type causeTotals struct {
 	wait           nanoseconds
 }
 
-// counter is the model.Sink behind the metrics.
+// counter is the event.Sink behind the metrics.
 type counter struct {
-	host        func(model.HostID) netip.Addr
-	pairs       *table[pairTotals]
-	calls       *table[callTotals]
-	errors      *table[uint64]
-	lostReplies uint64
+	event.Ignore // No metric is kept by file.
+	host         func(event.HostID) netip.Addr
+	pairs        *table[pairTotals]
+	calls        *table[callTotals]
+	errors       *table[uint64]
+	lostReplies  uint64
 }
 
-func newCounter(host func(model.HostID) netip.Addr) *counter {
+func newCounter(host func(event.HostID) netip.Addr) *counter {
 	c := &counter{host: host}
 	c.pairs = newTable[pairTotals](maxPairs, c.describe)
 	c.calls = newTable[callTotals](maxCallRows, c.describe)
@@ -68,13 +68,10 @@ func newCounter(host func(model.HostID) netip.Addr) *counter {
 	return c
 }
 
-func (c *counter) Event(e *model.Event) {
+func (c *counter) Call(e *event.Call) {
 	k := key{client: e.Client, server: e.Server}
 	c.pairs.at(k).add(e)
-	if e.Is(model.Stall) {
-		return
-	}
-	k.program, k.version, k.proc = e.Program, dialect.Of(e), e.Proc
+	k.program, k.version, k.proc = e.Program, e.Version, e.Proc
 	c.calls.at(k).add(e)
 	if e.Status.Failed() {
 		k.status = e.Status
@@ -85,14 +82,11 @@ func (c *counter) Event(e *model.Event) {
 	}
 }
 
-// Fold has nothing to move: no metric is kept by file.
-func (*counter) Fold(_, _ tree.FileID, _ []model.ViewID) {}
+func (c *counter) Outage(o *event.Outage) {
+	c.pairs.at(key{client: o.Client, server: o.Server}).disconnected += nanoseconds(o.End - o.Start)
+}
 
-func (t *pairTotals) add(e *model.Event) {
-	if e.Is(model.Stall) {
-		t.disconnected += nanoseconds(e.End - e.Start)
-		return
-	}
+func (t *pairTotals) add(e *event.Call) {
 	if e.Outcome == exchange.Unanswered {
 		t.unanswered++
 	}
@@ -107,14 +101,12 @@ func (t *pairTotals) add(e *model.Event) {
 	}
 }
 
-func (t *callTotals) add(e *model.Event) {
+func (t *callTotals) add(e *event.Call) {
 	t.calls++
 	t.messageBytes += uint64(e.Traffic)
 	t.wait += nanoseconds(e.Wait)
-	if !e.Status.Failed() {
-		t.dataBytes += uint64(e.Bytes)
-	}
-	if e.Is(model.Timed) {
+	t.dataBytes += e.Moved()
+	if e.Is(event.Timed) {
 		latency, bucket := time.Duration(e.Latency()), 0
 		for bucket < len(bounds) && latency > bounds[bucket] {
 			bucket++
@@ -131,11 +123,11 @@ func (c *counter) describe(k key) labels {
 	}
 	return labels{
 		c.hostLabel(k.client), c.hostLabel(k.server),
-		k.program.String(), k.version.String(), k.proc.String(), dialect.StatusName(k.program, k.version, k.status),
+		k.program.String(), k.version.String(), k.proc.String(), event.StatusName(k.program, k.version, k.status),
 	}
 }
 
-func (c *counter) hostLabel(id model.HostID) string {
+func (c *counter) hostLabel(id event.HostID) string {
 	if id == 0 {
 		return other
 	}
@@ -144,13 +136,13 @@ func (c *counter) hostLabel(id model.HostID) string {
 
 // snapshot is all that a scrape reads. It never changes.
 type snapshot struct {
-	health
+	analyze.Reading
 	pairs       tableCopy[pairTotals]
 	calls       tableCopy[callTotals]
 	errors      tableCopy[uint64]
 	lostReplies uint64
 }
 
-func (c *counter) snapshot(h health) *snapshot {
-	return &snapshot{h, c.pairs.copy(), c.calls.copy(), c.errors.copy(), c.lostReplies}
+func (c *counter) snapshot(reading analyze.Reading) *snapshot {
+	return &snapshot{reading, c.pairs.copy(), c.calls.copy(), c.errors.copy(), c.lostReplies}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -19,24 +20,24 @@ const (
 )
 
 func testCounter() *counter {
-	return newCounter(func(id model.HostID) netip.Addr {
+	return newCounter(func(id event.HostID) netip.Addr {
 		return netip.AddrFrom4([4]byte{10, 0, byte(id >> 8), byte(id)})
 	})
 }
 
-func getAttr(client int, latency time.Duration) model.Event {
-	return model.Event{
-		Client: model.HostID(client), Server: 1, Program: decode.NFS, Version: 3, Proc: getAttr3,
-		End: int64(latency), Wait: int64(latency), Marks: model.Timed, Cause: model.Expired,
+func getAttr(client int, latency time.Duration) event.Call {
+	return event.Call{
+		Client: event.HostID(client), Server: 1, Program: decode.NFS, Version: 3, Proc: getAttr3,
+		End: int64(latency), Wait: int64(latency), Marks: event.Timed, Cause: event.Expired,
 	}
 }
 
-func pageOf(t *testing.T, events ...model.Event) page {
+func pageOf(t *testing.T, events ...event.Call) page {
 	t.Helper()
 	s := listen(t)
 	s.counter = testCounter()
 	for i := range events {
-		s.counter.Event(&events[i])
+		s.counter.Call(&events[i])
 	}
 	s.publish(health{})
 	return fetch(t, s)
@@ -46,7 +47,7 @@ func TestBucketsAndOutcomes(t *testing.T) {
 	unanswered, lost := getAttr(2, 0), getAttr(2, 0)
 	unanswered.Marks, unanswered.Outcome = 0, exchange.Unanswered
 	lost.Marks, lost.Outcome = 0, exchange.ReplyLost
-	stall := model.Event{Client: 2, Server: 1, End: 3e9, Marks: model.Stall}
+	stall := event.Call{Client: 2, Server: 1, End: 3e9, Marks: model.Stall}
 	p := pageOf(t, getAttr(2, time.Millisecond), getAttr(2, time.Millisecond+1), getAttr(2, time.Hour), unanswered, lost, stall)
 	for bound, want := range map[string]float64{"0.0005": 0, "0.001": 1, "0.0025": 2, "60": 2, "+Inf": 3} {
 		p.expect(t, want, "call_duration_seconds_bucket", "le="+bound)
@@ -61,7 +62,7 @@ func TestBucketsAndOutcomes(t *testing.T) {
 
 func TestVersionsHaveTheirOwnSeries(t *testing.T) {
 	const getAttr4 decode.Proc = 1<<31 | 1<<27 | 4<<20 | 9
-	events := []model.Event{getAttr(2, 0)}
+	events := []event.Call{getAttr(2, 0)}
 	for minor := range uint8(3) {
 		e := getAttr(2, 0)
 		e.Version, e.Minor, e.Proc, e.Status = 4, minor, getAttr4, decode.Jukebox
@@ -76,7 +77,7 @@ func TestVersionsHaveTheirOwnSeries(t *testing.T) {
 
 func TestOverflowKeepsTotals(t *testing.T) {
 	const extra = 100
-	var events []model.Event
+	var events []event.Call
 	for client := range maxCallRows + extra {
 		events = append(events, getAttr(client+1, time.Millisecond))
 	}
@@ -89,7 +90,7 @@ func TestOverflowKeepsTotals(t *testing.T) {
 
 func TestEndlessStatusesAreCapped(t *testing.T) {
 	const calls = 2 * maxErrorRows
-	events := make([]model.Event, calls)
+	events := make([]event.Call, calls)
 	for i := range events {
 		events[i] = getAttr(2, 0)
 		events[i].Status = decode.Status(i + 1)
@@ -108,7 +109,7 @@ func TestKeysWithTheSameLabelsShareASeries(t *testing.T) {
 
 func TestStalledScrapeBlocksNothing(t *testing.T) {
 	s, e := &Server{counter: testCounter()}, getAttr(2, 0)
-	s.counter.Event(&e)
+	s.counter.Call(&e)
 	s.publish(health{})
 	samples := make(chan prometheus.Metric)
 	go func() {
@@ -116,7 +117,7 @@ func TestStalledScrapeBlocksNothing(t *testing.T) {
 		close(samples)
 	}()
 	<-samples
-	s.counter.Event(&e)
+	s.counter.Call(&e)
 	s.publish(health{})
 	if calls := s.collector.latest.Load().calls.rows[0].totals.calls; calls != 2 {
 		t.Errorf("published %d calls, want 2", calls)
@@ -132,7 +133,7 @@ func TestEventsDoNotAllocate(t *testing.T) {
 		for client := range 2 * maxCallRows {
 			e := getAttr(client+1, time.Millisecond)
 			e.Status = decode.Stale
-			c.Event(&e)
+			c.Call(&e)
 		}
 	})
 	if allocations > 0 {
@@ -142,12 +143,12 @@ func TestEventsDoNotAllocate(t *testing.T) {
 
 func BenchmarkEvent(b *testing.B) {
 	c := testCounter()
-	var events [16]model.Event
+	var events [16]event.Call
 	for i := range events {
 		events[i] = getAttr(i+1, time.Millisecond)
 	}
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
-		c.Event(&events[i%len(events)])
+		c.Call(&events[i%len(events)])
 	}
 }

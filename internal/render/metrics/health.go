@@ -3,10 +3,7 @@ package metrics
 import (
 	"strings"
 
-	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 var (
@@ -24,18 +21,11 @@ var (
 	evictions           = metric("evictions_total", "Items given up to stay within a memory limit.", "kind")
 )
 
-// health is what the stages before the sink know of their losses.
-type health struct {
-	capture  capture.Stats
-	exchange exchange.Health
-	engine   model.Stats
-}
-
 func (out scrape) health(s *snapshot) {
-	h := &s.exchange
+	h := &s.Health
 	out.count(packets, h.Packets)
-	if s.capture.DropsKnown {
-		out.count(droppedPackets, s.capture.Dropped)
+	if s.Capture.DropsKnown {
+		out.count(droppedPackets, s.Capture.Dropped)
 	}
 	out.count(cutPackets, h.CutPackets)
 	out.count(holes, h.Holes)
@@ -43,12 +33,12 @@ func (out scrape) health(s *snapshot) {
 	out.count(lostReplies, s.lostReplies)
 	out.count(repliesWithoutCall, h.RepliesWithoutCall)
 	out.count(incompleteDatagrams, h.Walk.IncompleteDatagrams)
-	out.count(unreadableCalls, s.engine.Undecoded)
-	out.count(unknownOperations, s.engine.UnknownOps)
+	out.count(unreadableCalls, s.Losses.Undecoded)
+	out.count(unknownOperations, s.Losses.UnknownOps)
 
 	out.count(unreadablePackets, h.Walk.Cut, "cut_headers")
 	out.count(unreadablePackets, h.Walk.Malformed, "malformed")
-	for _, u := range pipeline.Unreadables(h) {
+	for _, u := range report.Unreadables(h) {
 		out.count(unreadablePackets, u.Packets, strings.TrimSuffix(u.Key, "_packets"))
 	}
 
@@ -59,6 +49,6 @@ func (out scrape) health(s *snapshot) {
 	out.count(evictions, h.Evicted.Records, "records")
 	out.count(evictions, h.Evicted.Outages, "outages")
 	out.count(evictions, h.Walk.EvictedDatagrams, "datagrams")
-	out.count(evictions, s.engine.DecidedEarly, "hindsight")
-	out.count(evictions, s.engine.HostOverflow, "hosts")
+	out.count(evictions, s.Losses.DecidedEarly, "hindsight")
+	out.count(evictions, s.Losses.HostOverflow, "hosts")
 }

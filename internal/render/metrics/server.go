@@ -19,8 +19,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/net/netutil"
 
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -42,7 +42,6 @@ type Server struct {
 	collector collector
 
 	// Only the analysis goroutine uses these.
-	engine    *model.Engine
 	counter   *counter
 	published time.Time
 }
@@ -88,23 +87,19 @@ func bind(address string) (net.Listener, error) {
 // Addr is the address that was bound, with the port chosen if it was given as 0.
 func (s *Server) Addr() string { return s.address }
 
-// Observer returns the sink that counts the events of e.
-func (s *Server) Observer(e *model.Engine) model.Sink {
-	s.engine, s.counter = e, newCounter(e.Host)
+// Observer returns the sink that counts the events.
+func (s *Server) Observer(catalog event.Catalog, _ event.Clock) event.Sink {
+	s.counter = newCounter(catalog.Host)
 	return s.counter
 }
 
 // Update shows the totals so far to scrapes. Call it after every batch, on the
 // goroutine that feeds the sink; most calls return at once.
-func (s *Server) Update(m *pipeline.Moment) {
+func (s *Server) Update(m *analyze.Moment) {
 	if now := time.Now(); now.Sub(s.published) >= publishInterval {
 		s.published = now
-		s.publish(health{m.Capture(), *m.Health(), s.engine.Stats()})
+		s.collector.latest.Store(s.counter.snapshot(m.Reading))
 	}
-}
-
-func (s *Server) publish(h health) {
-	s.collector.latest.Store(s.counter.snapshot(h))
 }
 
 // Close stops serving. It reports an error that ended the serving earlier.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
@@ -43,7 +43,7 @@ func analyse(t *testing.T, s *Server, name string, between func(*pipeline.Moment
 	job := pipeline.Job{Input: pipeline.Files([]string{sample.Path(t, name)}, nil)}
 	job.Input.Stream = true
 	r, err := pipeline.Report(t.Context(), job, pipeline.ReportOptions{
-		Observers: []func(*model.Engine) model.Sink{s.Observer},
+		Observers: []event.Observer{s.Observer},
 		Between:   between,
 	})
 	must(t, err)

@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/dialect"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // spareRows is the room past a table's limit for rows that name no hosts.
@@ -14,10 +13,10 @@ const spareRows = 256
 // key is a label set in numbers. A table leaves the fields that it does not use
 // at zero. The zero key has "other" for every label.
 type key struct {
-	client, server model.HostID
+	client, server event.HostID
 	program        decode.Program
 	proc           decode.Proc
-	version        dialect.Version
+	version        event.Version
 	status         decode.Status
 }
 

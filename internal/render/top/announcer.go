@@ -1,11 +1,12 @@
 package top
 
 import (
-	"strings"
+	"net/netip"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // Announcer stands in for the screen off a terminal. It says each kind of
@@ -16,7 +17,10 @@ type Announcer struct {
 	pace pace
 }
 
-type subject struct{ kind, client string }
+type subject struct {
+	kind   string
+	client netip.Addr
+}
 
 // NewAnnouncer returns an announcer. The lines hold names from the wire: say
 // must escape them.
@@ -25,7 +29,7 @@ func NewAnnouncer(say func(line string)) *Announcer {
 }
 
 // Update says the new findings, at most once a second.
-func (a *Announcer) Update(m *pipeline.Moment) {
+func (a *Announcer) Update(m *analyze.Moment) {
 	a.pace.run(func() { a.announce(m.Findings()) })
 }
 
@@ -33,15 +37,10 @@ func (a *Announcer) Update(m *pipeline.Moment) {
 func (a *Announcer) Finish(findings []diagnose.Finding) { a.announce(findings) }
 
 func (a *Announcer) announce(findings []diagnose.Finding) {
-	for _, f := range findings {
-		if a.said[subject{f.Kind, f.Client}] {
-			continue
+	for i, f := range findings {
+		if about := (subject{f.Kind, f.Client}); !a.said[about] {
+			a.said[about] = true
+			a.say(f.Kind + ": " + report.Describe(findings[i : i+1])[0].TitleWithClient())
 		}
-		a.said[subject{f.Kind, f.Client}] = true
-		line := f.Kind + ": " + f.Title
-		if !strings.Contains(line, f.Client) {
-			line += " (client " + f.Client + ")"
-		}
-		a.say(line)
 	}
 }

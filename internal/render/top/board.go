@@ -8,12 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/DataDog/sketches-go/ddsketch"
-
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/analyze/latency"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -34,8 +32,8 @@ type cell struct {
 	serial               uint64 // tells the file from a later one with its number
 	wait                 int64
 	calls, read, written uint64
-	file                 tree.FileID
-	work                 summary.Work
+	file                 event.FileID
+	glyph                summary.Glyph
 	pooled               bool // the work was on files inside this directory
 }
 
@@ -49,11 +47,11 @@ type tick struct {
 	cells   []cell
 	index   map[uint64]uint16 // of cells, by cellKey
 	errors  uint64
-	latency *ddsketch.DDSketch
+	latency latency.Sketch
 }
 
 func cellKey(c *cell) uint64 {
-	key := c.serial<<8 | uint64(c.work)<<1
+	key := c.serial<<8 | uint64(c.glyph)<<1
 	if c.pooled {
 		key++
 	}
@@ -62,11 +60,13 @@ func cellKey(c *cell) uint64 {
 
 // Board keeps the last minute of events in a fixed amount of memory.
 type Board struct {
-	engine    *model.Engine
-	ticks     [windowTicks]tick
-	recent    recentCalls
-	calls     uint64 // NFS calls since the start
-	encrypted uint64 // of those
+	event.Ignore // Cells hold serials, which are never used again, so a fold changes nothing.
+	catalog      event.Catalog
+	clock        event.Clock
+	ticks        [windowTicks]tick
+	recent       recentCalls
+	calls        uint64 // NFS calls since the start
+	encrypted    uint64 // of those
 
 	pace pace
 	told *request // the last request that was answered
@@ -81,69 +81,66 @@ type Board struct {
 func NewBoard() *Board {
 	b := &Board{pace: pace{every: refreshEvery}}
 	for i := range b.ticks {
-		b.ticks[i] = tick{number: -1, index: map[uint64]uint16{}, latency: newSketch()}
+		b.ticks[i] = tick{number: -1, index: map[uint64]uint16{}}
 	}
 	return b
 }
 
-func newSketch() *ddsketch.DDSketch {
-	sketch, _ := ddsketch.NewDefaultDDSketch(0.01) // fails only outside 0 to 1
-	return sketch
-}
-
-// Observer returns the sink for the events of e.
-func (b *Board) Observer(e *model.Engine) model.Sink {
-	b.engine = e
+// Observer returns the sink for the events.
+func (b *Board) Observer(catalog event.Catalog, clock event.Clock) event.Sink {
+	b.catalog, b.clock = catalog, clock
 	return b
 }
 
-// Event counts a call when it ends, and spreads its wait over the time it took.
-func (b *Board) Event(e *model.Event) {
-	totals, work := summary.TotalsOf(e), summary.WorkOf(e)
-	nfsCall := e.IsNFS() && !e.Is(model.Stall)
-	if nfsCall {
+// Call counts a call when it ends.
+func (b *Board) Call(e *event.Call) {
+	if e.IsNFS() {
 		b.calls++
 		if e.Encrypted() {
 			b.encrypted++
 		}
 	}
-	end := max(e.Start, min(max(e.End, e.Until), b.engine.Now()))
-	last := end / tickLength
-	t := b.tickAt(last)
+	t, c := b.spread(&e.Span, e.File, summary.GlyphOf(e))
 	if t == nil {
 		return
 	}
-	share := func(number int64) int64 {
-		overlap := min(end, (number+1)*tickLength) - max(e.Start, number*tickLength)
-		return int64(float64(e.Wait) * float64(overlap) / float64(end-e.Start))
-	}
-	for number := max(e.Start/tickLength, last-windowTicks+1); number < last; number++ {
-		if earlier := b.tickAt(number); earlier != nil {
-			b.cellFor(earlier, e.File, work).wait += share(number)
-		}
-	}
-	if e.Start < last*tickLength {
-		totals.Wait = share(last)
-	}
-	c := b.cellFor(t, e.File, work)
-	c.wait += totals.Wait
-	c.calls += totals.Calls
+	totals := summary.TotalsOf(e)
+	c.calls++
 	c.read += totals.Read
 	c.written += totals.Written
-	if c.file != 0 && !c.pooled && totals.Calls > 0 {
+	if c.file != 0 && !c.pooled {
 		b.recent.add(c.serial, e)
 	}
-	if nfsCall && e.Status.Failed() {
+	if e.IsNFS() && e.Status.Failed() {
 		t.errors++
 	}
-	if nfsCall && e.Is(model.Timed) {
-		_ = t.latency.Add(float64(e.Latency())) // every int64 is in range
+	if e.IsNFS() && e.Is(event.Timed) {
+		t.latency.Add(e.Latency())
 	}
 }
 
-// Fold has nothing to move: cells hold serials, which are never used again, and
-// a snapshot counts those of forgotten files for no file.
-func (*Board) Fold(_, _ tree.FileID, _ []model.ViewID) {}
+// Outage implements event.Sink.
+func (b *Board) Outage(o *event.Outage) { b.spread(&o.Span, 0, summary.Trouble) }
+
+// spread shares a span's wait among the ticks that it took. It returns the last of
+// them with its cell, or nil if that has left the window.
+func (b *Board) spread(s *event.Span, file event.FileID, glyph summary.Glyph) (t *tick, c *cell) {
+	end := max(s.Start, min(s.Last(), b.clock.Now()))
+	first, last := s.Start/tickLength, end/tickLength
+	for number := max(first, last-windowTicks+1); number <= last; number++ {
+		t = b.tickAt(number)
+		if t == nil {
+			continue
+		}
+		share := 1.0
+		if first < last {
+			share = float64(min(end, (number+1)*tickLength)-max(s.Start, number*tickLength)) / float64(end-s.Start)
+		}
+		c = b.cellFor(t, file, glyph)
+		c.wait += int64(float64(s.Wait) * share)
+	}
+	return t, c
+}
 
 // tickAt returns a tick, or nil if a later one has taken its place.
 func (b *Board) tickAt(number int64) *tick {
@@ -160,21 +157,21 @@ func (b *Board) tickAt(number int64) *tick {
 }
 
 // cellFor returns the file's cell, or if the tick is full its directory's, or that of no file.
-func (b *Board) cellFor(t *tick, file tree.FileID, work summary.Work) *cell {
+func (b *Board) cellFor(t *tick, file event.FileID, glyph summary.Glyph) *cell {
 	if file == 0 {
-		return t.find(cell{work: work}, math.MaxInt)
+		return t.find(cell{glyph: glyph}, math.MaxInt)
 	}
-	files := b.engine.Tree()
-	if c := t.find(cell{serial: files.Serial(file), file: file, work: work}, maxFileCells); c != nil {
+	files := b.catalog
+	if c := t.find(cell{serial: files.Serial(file), file: file, glyph: glyph}, maxFileCells); c != nil {
 		return c
 	}
 	if !files.IsDir(file) {
 		file = files.Parent(file)
 	}
-	if c := t.find(cell{serial: files.Serial(file), file: file, work: work, pooled: true}, maxCells); c != nil {
+	if c := t.find(cell{serial: files.Serial(file), file: file, glyph: glyph, pooled: true}, maxCells); c != nil {
 		return c
 	}
-	return t.find(cell{work: work, pooled: true}, math.MaxInt)
+	return t.find(cell{glyph: glyph, pooled: true}, math.MaxInt)
 }
 
 // find returns the cell like blank, which it adds unless there are limit cells.
@@ -192,7 +189,7 @@ func (t *tick) find(blank cell, limit int) *cell {
 }
 
 // Update publishes a snapshot if one is due, and the story that the screen wants.
-func (b *Board) Update(m *pipeline.Moment) {
+func (b *Board) Update(m *analyze.Moment) {
 	b.pace.run(func() { b.publish(m) })
 	if wanted := b.wanted.Load(); wanted != nil && wanted != b.told {
 		b.told = wanted

@@ -9,8 +9,8 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -31,7 +31,7 @@ func TestTotalsMatchTheReport(t *testing.T) {
 // storm is a board with many files in one directory.
 type storm struct {
 	*Board
-	files []tree.FileID
+	files []event.FileID
 }
 
 const stormStart = int64(1_800_000_000 * time.Second)
@@ -55,9 +55,9 @@ func (s storm) advance(to int64) {
 }
 
 func (s storm) call(i int, at int64) {
-	s.Event(&model.Event{
+	s.Call(&event.Call{
 		Start: at - 1000, End: at, Wait: 1000, File: s.files[i%len(s.files)],
-		Program: decode.NFS, Kind: decode.KindGetAttr, Marks: model.Timed,
+		Program: decode.NFS, Kind: decode.KindGetAttr, Marks: event.Timed,
 	})
 }
 

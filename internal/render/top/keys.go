@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 )
 
 const maxFilter = 256 // bytes
@@ -30,19 +30,19 @@ func (m *screen) press(key tea.KeyPressMsg) tea.Cmd {
 		m.live.Paused = !m.live.Paused
 		m.takeNews()
 	case "/":
-		m.turnTo(render.LanesPage)
+		m.turnTo(terminal.LanesPage)
 		m.live.Typing = true
 	case "f":
-		m.toggle(render.FindingsPage)
+		m.toggle(terminal.FindingsPage)
 	case "?", "h", "f1":
-		m.toggle(render.HelpPage)
+		m.toggle(terminal.HelpPage)
 	case "enter", "right":
 		m.openStory()
 	case "esc", "left", "backspace":
-		if m.live.Page == render.LanesPage && name == "esc" {
+		if m.live.Page == terminal.LanesPage && name == "esc" {
 			m.setFilter("")
 		}
-		m.turnTo(render.LanesPage)
+		m.turnTo(terminal.LanesPage)
 	case "ctrl+l":
 		return tea.ClearScreen
 	default:
@@ -62,7 +62,7 @@ func (m *screen) distance(key string) int {
 }
 
 func (m *screen) move(rows int) {
-	if m.live.Page != render.LanesPage {
+	if m.live.Page != terminal.LanesPage {
 		m.live.Scroll += rows
 	} else if serials := m.ranking.serials; len(serials) > 0 && rows != 0 {
 		m.live.Selected = min(max(m.live.Selected+rows, 0), len(serials)-1)
@@ -97,25 +97,25 @@ func (m *screen) setFilter(filter string) {
 	}
 }
 
-func (m *screen) turnTo(page render.Page) {
+func (m *screen) turnTo(page terminal.Page) {
 	if page != m.live.Page {
 		m.live.Page, m.live.Scroll = page, 0
 		m.asked, m.live.Story, m.live.StoryGone = nil, nil, false
 	}
 }
 
-func (m *screen) toggle(page render.Page) {
+func (m *screen) toggle(page terminal.Page) {
 	if m.live.Page == page {
-		page = render.LanesPage
+		page = terminal.LanesPage
 	}
 	m.turnTo(page)
 }
 
 func (m *screen) openStory() {
-	if m.live.Page != render.LanesPage || len(m.ranking.Files) == 0 {
+	if m.live.Page != terminal.LanesPage || len(m.ranking.Files) == 0 {
 		return
 	}
-	m.turnTo(render.StoryPage)
+	m.turnTo(terminal.StoryPage)
 	m.selected, m.answered = m.ranking.serials[m.live.Selected], m.board.story.Load()
 	m.ask(m.selected, m.ranking.Files[m.live.Selected])
 }

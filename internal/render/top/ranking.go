@@ -94,13 +94,13 @@ func (e *entry) draw(g *summary.Group) {
 	g.Add(e.totals())
 	weight := float64(max(e.wait, int64(e.calls)))
 	for i := len(g.Lane) - 1; i >= 0 && g.Lane[i].From == e.start+1; i-- {
-		if g.Lane[i].Work == e.work {
+		if g.Lane[i].Glyph == e.glyph {
 			g.Lane[i].Wait += weight
 			return
 		}
 	}
 	// An instant just inside the tick cannot spill into a neighbouring column.
-	g.Lane = append(g.Lane, summary.Slice{From: e.start + 1, To: e.start + 1, Wait: weight, Work: e.work})
+	g.Lane = append(g.Lane, summary.Slice{From: e.start + 1, To: e.start + 1, Wait: weight, Glyph: e.glyph})
 }
 
 func (s *snapshot) listFiles(r *ranking, active []uint32, own []summary.Totals) {

@@ -7,15 +7,15 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 )
 
 // screen is the state of the screen.
 type screen struct {
 	board *Board
-	style render.Style
-	live  render.Live
-	frame render.LiveFrame
+	style terminal.Style
+	live  terminal.Live
+	frame terminal.LiveFrame
 
 	shown    *snapshot
 	ranking  *ranking
@@ -28,8 +28,8 @@ type screen struct {
 func newScreen(b *Board, options Options) *screen {
 	m := &screen{
 		board: b, shown: &snapshot{nodes: make([]node, 1)},
-		style: render.Style{Width: 80, Color: options.Color, ASCII: options.ASCII},
-		live:  render.Live{Title: options.Title, Height: 24, Window: window, Tick: tickLength},
+		style: terminal.Style{Width: 80, Color: options.Color, ASCII: options.ASCII},
+		live:  terminal.Live{Title: options.Title, Height: 24, Window: window, Tick: tickLength},
 	}
 	m.rank()
 	m.draw()
@@ -90,7 +90,7 @@ func (m *screen) ask(serial uint64, file summary.File) {
 }
 
 func (m *screen) rank() {
-	m.ranking = m.shown.rank(m.order, m.live.Filter, render.DirectoryLanes(m.live.Height))
+	m.ranking = m.shown.rank(m.order, m.live.Filter, terminal.DirectoryLanes(m.live.Height))
 	m.live.LiveStatus, m.live.Summary, m.live.Pooled = m.shown.status, &m.ranking.Summary, m.ranking.pooled
 	m.live.Selected = max(slices.Index(m.ranking.serials, m.selected), 0)
 }

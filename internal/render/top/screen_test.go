@@ -17,7 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rivo/uniseg"
 
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
@@ -28,10 +29,10 @@ var update = flag.Bool("update", false, "rewrite the golden frames")
 func watch(t *testing.T, name string) (*Board, *pipeline.Result) {
 	t.Helper()
 	b := NewBoard()
-	var last *pipeline.Moment
+	var last *analyze.Moment
 	result, err := pipeline.Report(t.Context(), pipeline.Job{Input: pipeline.Files([]string{sample.Path(t, name)}, nil)}, pipeline.ReportOptions{
-		Observers: []func(*model.Engine) model.Sink{b.Observer},
-		Between:   func(m *pipeline.Moment) { last = m },
+		Observers: []event.Observer{b.Observer},
+		Between:   func(m *analyze.Moment) { last = m },
 	})
 	if err != nil {
 		t.Fatal(err)

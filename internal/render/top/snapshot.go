@@ -4,11 +4,11 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/analyze/latency"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/tree"
-	"github.com/nfssniff/nfssniff/internal/pipeline"
-	"github.com/nfssniff/nfssniff/internal/render"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 )
 
 const shortTicks = 10 // in the first row of rates
@@ -16,11 +16,11 @@ const shortTicks = 10 // in the first row of rates
 // snapshot is the last minute. It shares nothing with the analysis and never
 // changes, so a paused screen can still sort and filter it.
 type snapshot struct {
-	status    render.LiveStatus
+	status    terminal.LiveStatus
 	nodes     []node // parents first; node 0 stands for no file
 	names     []byte
 	entries   []entry
-	addresses map[model.HostID]netip.Addr // of the servers
+	addresses map[event.HostID]netip.Addr // of the servers
 	exports   []string
 }
 
@@ -29,7 +29,7 @@ type node struct {
 	serial, inode    uint64
 	parent           uint32
 	nameFrom, nameTo uint32
-	server           model.HostID
+	server           event.HostID
 	isDir, named     bool
 }
 
@@ -43,39 +43,39 @@ type entry struct {
 // builder makes a snapshot.
 type builder struct {
 	snapshot
-	files  *tree.Tree
-	nodeOf map[tree.FileID]uint32
+	files  event.Files
+	nodeOf map[event.FileID]uint32
 }
 
-func (b *Board) publish(m *pipeline.Moment) {
+func (b *Board) publish(m *analyze.Moment) {
 	s := b.snapshot()
-	s.status.Origin, s.status.Findings = m.Origin(), m.Findings()
-	s.status.Dropped, s.status.DropsKnown = m.Capture().Dropped, m.Capture().DropsKnown
-	s.status.Holes, s.status.Warnings = m.Health().Holes, slices.Clone(m.Capture().Warnings)
+	s.status.Origin, s.status.Findings = m.Origin, m.Findings()
+	s.status.Dropped, s.status.DropsKnown = m.Capture.Dropped, m.Capture.DropsKnown
+	s.status.Holes, s.status.Warnings = m.Health.Holes, slices.Clone(m.Capture.Warnings)
 	b.latest.Store(s)
 }
 
 func (b *Board) snapshot() *snapshot {
-	now, cells := b.engine.Now(), 0
+	now, cells := b.clock.Now(), 0
 	ticks := b.ticksUpTo(now, windowTicks)
 	for _, t := range ticks {
 		cells += len(t.cells)
 	}
-	s := builder{files: b.engine.Tree(), nodeOf: make(map[tree.FileID]uint32, cells)}
+	s := builder{files: b.catalog, nodeOf: make(map[event.FileID]uint32, cells)}
 	s.nodes, s.entries = make([]node, 1, cells+1), make([]entry, 0, cells)
 	for _, t := range ticks {
 		for _, c := range t.cells {
 			e := entry{cell: c, start: t.number * tickLength}
-			if c.file != 0 && s.files.Live(c.file) && s.files.Serial(c.file) == c.serial {
+			if c.file != 0 && s.files.Serial(c.file) == c.serial {
 				e.node = s.node(c.file)
 			}
 			s.entries = append(s.entries, e)
 		}
 	}
-	s.nameServers(b.engine)
-	s.status = render.LiveStatus{
-		Now: now, Calls: b.calls, Encrypted: b.encrypted, Unsettled: now - min(b.engine.Horizon(), now),
-		Rates: []render.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)},
+	s.nameServers(b.catalog)
+	s.status = terminal.LiveStatus{
+		Now: now, Calls: b.calls, Encrypted: b.encrypted, Unsettled: now - min(b.clock.Horizon(), now),
+		Rates: []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)},
 	}
 	result := s.snapshot
 	return &result
@@ -92,31 +92,29 @@ func (b *Board) ticksUpTo(now, n int64) []*tick {
 	return ticks
 }
 
-func (b *Board) rates(now, n int64) render.Rates {
-	r := render.Rates{Period: n * tickLength, Since: (now/tickLength - n + 1) * tickLength}
-	latency := newSketch()
+func (b *Board) rates(now, n int64) terminal.Rates {
+	r := terminal.Rates{Period: n * tickLength, Since: (now/tickLength - n + 1) * tickLength}
+	var all latency.Sketch
 	for _, t := range b.ticksUpTo(now, n) {
 		for i := range t.cells {
 			r.Add(t.cells[i].totals())
 		}
 		r.Errors += t.errors
-		_ = latency.MergeWith(t.latency) // fails only for sketches of another accuracy
+		all.Merge(&t.latency)
 	}
-	if at, err := latency.GetValuesAtQuantiles([]float64{0.5, 0.99}); err == nil {
-		r.Timed, r.P50, r.P99 = true, int64(at[0]), int64(at[1])
-	}
+	r.Timed, r.P50, r.P99 = all.Count() > 0, all.Percentile(50), all.Percentile(99)
 	return r
 }
 
 // node returns a file's node, which it adds after those of its directories.
-func (s *builder) node(file tree.FileID) uint32 {
+func (s *builder) node(file event.FileID) uint32 {
 	if at, known := s.nodeOf[file]; known {
 		return at
 	}
 	s.nodeOf[file] = 0 // ends the walk, should the directories form a cycle
 	n := node{
 		serial: s.files.Serial(file), inode: s.files.Inode(file),
-		server: model.HostID(s.files.Server(file)), isDir: s.files.IsDir(file),
+		server: s.files.Server(file), isDir: s.files.IsDir(file),
 	}
 	if dir := s.files.Parent(file); dir != 0 {
 		n.parent = s.node(dir)
@@ -133,8 +131,8 @@ func (s *builder) node(file tree.FileID) uint32 {
 	return s.nodeOf[file]
 }
 
-func (s *builder) nameServers(e *model.Engine) {
-	s.addresses = map[model.HostID]netip.Addr{}
+func (s *builder) nameServers(e event.Catalog) {
+	s.addresses = map[event.HostID]netip.Addr{}
 	for _, n := range s.nodes[1:] {
 		if n.parent == 0 {
 			s.addresses[n.server] = e.Host(n.server)
@@ -153,7 +151,7 @@ func (s *snapshot) appendPath(dst []byte, at uint32) []byte {
 	if n.parent == 0 {
 		return append(dst, name...)
 	}
-	return tree.Join(s.appendPath(dst, n.parent), name)
+	return event.Join(s.appendPath(dst, n.parent), name)
 }
 
 func (s *snapshot) describe(at uint32) summary.File {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
-	"github.com/nfssniff/nfssniff/internal/model"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -16,13 +16,13 @@ const (
 // apart, which makes a search quick.
 type recentCalls struct {
 	serials []uint64
-	events  []model.Event
+	events  []event.Call
 	added   uint64
 }
 
-func (r *recentCalls) add(serial uint64, e *model.Event) {
+func (r *recentCalls) add(serial uint64, e *event.Call) {
 	if r.events == nil {
-		r.serials, r.events = make([]uint64, maxRecentCalls), make([]model.Event, maxRecentCalls)
+		r.serials, r.events = make([]uint64, maxRecentCalls), make([]event.Call, maxRecentCalls)
 	}
 	at := r.added % maxRecentCalls
 	r.serials[at], r.events[at] = serial, *e
@@ -44,7 +44,7 @@ type answer struct {
 
 func (b *Board) answer(q *request) *answer {
 	r := &b.recent
-	var events []model.Event
+	var events []event.Call
 	for back := uint64(1); back <= min(r.added, maxRecentCalls) && len(events) < maxStoryCalls; back++ {
 		if at := (r.added - back) % maxRecentCalls; r.serials[at] == q.serial && r.events[at].Start <= q.until {
 			events = append(events, r.events[at])
@@ -56,6 +56,6 @@ func (b *Board) answer(q *request) *answer {
 	slices.Reverse(events)
 	file := q.file
 	file.Group = summary.Group{}
-	story := summary.Tell(file, events, b.engine)
+	story := summary.Tell(file, events, b.catalog)
 	return &answer{q, &story}
 }

@@ -1,4 +1,4 @@
-// Package modeltest feeds captures to an engine, for the tests of the engine
+// Package modeltest feeds captures to a model, for the tests of the model
 // and of its sinks.
 package modeltest
 
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
@@ -42,15 +43,17 @@ func Messages(tb testing.TB, source capture.Source) *exchange.Batch {
 	return batch
 }
 
-// Run passes a source through an engine, into the sink that newSink makes for it.
-func Run[S model.Sink](tb testing.TB, source capture.Source, options model.Options, newSink func(*model.Engine) S) S {
+// Run passes a source through a model, into the sink that newSink makes for it.
+func Run[S event.Sink](tb testing.TB, source capture.Source, options model.Options, newSink func(event.Catalog) S) (sink S) {
 	tb.Helper()
-	// The engine needs its sink, and the sink its engine.
-	var late struct{ model.Sink }
-	engine := model.New(options, &late)
-	sink := newSink(engine)
-	late.Sink = sink
-	engine.Consume(Messages(tb, source))
-	engine.Finish()
+	m, err := model.New(options, func(catalog event.Catalog, _ event.Clock) event.Sink {
+		sink = newSink(catalog)
+		return sink
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	m.Consume(Messages(tb, source))
+	m.Finish()
 	return sink
 }

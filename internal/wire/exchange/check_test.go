@@ -12,7 +12,6 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/capture"
-	"github.com/nfssniff/nfssniff/internal/private"
 )
 
 func TestMain(m *testing.M) {

@@ -15,43 +15,49 @@ type doubtedCall struct {
 	keptAt int64
 }
 
-func (t *Tracker) keepDoubted(caller *side, r *stream.Record) {
-	if len(t.doubted) == maxDoubted {
-		t.dropOldestDoubted()
+// doubtedCalls holds them until there is evidence.
+type doubtedCalls struct {
+	calls       []doubtedCall // oldest first
+	passedBytes uint64        // of those that never got any
+}
+
+func (d *doubtedCalls) keep(caller *side, r *stream.Record, now int64) {
+	if len(d.calls) == maxDoubted {
+		d.dropOldest()
 	}
 	kept := *r
 	kept.Bytes = slices.Clone(r.Bytes[:min(len(r.Bytes), stream.MaxKeptUnpaired)])
 	kept.Cut = r.Cut || len(kept.Bytes) < len(r.Bytes)
-	t.doubted = append(t.doubted, doubtedCall{kept, caller, caller.conn.id, t.clock})
+	d.calls = append(d.calls, doubtedCall{kept, caller, caller.conn.id, now})
 }
 
-// findDoubted returns a place in t.doubted, or -1.
-func (t *Tracker) findDoubted(caller *side, xid uint32) int {
-	for i := range t.doubted {
-		if c := &t.doubted[i]; c.caller == caller && c.record.XID == xid && c.connID == caller.conn.id {
+// find returns a place in d.calls, or -1.
+func (d *doubtedCalls) find(caller *side, xid uint32) int {
+	for i := range d.calls {
+		if c := &d.calls[i]; c.caller == caller && c.record.XID == xid && c.connID == caller.conn.id {
 			return i
 		}
 	}
 	return -1
 }
 
-// Confirm implements stream.Sink.
-func (d *side) Confirm(xid uint32) {
-	t := d.conn.tracker
-	if i := t.findDoubted(d, xid); i >= 0 {
-		record := t.doubted[i].record
-		t.doubted = slices.Delete(t.doubted, i, i+1)
-		t.call(d, &record)
+func (d *doubtedCalls) dropOldest() {
+	d.passedBytes += uint64(d.calls[0].record.Size)
+	d.calls = slices.Delete(d.calls, 0, 1)
+}
+
+func (d *doubtedCalls) expire(before int64) {
+	for len(d.calls) > 0 && d.calls[0].keptAt < before {
+		d.dropOldest()
 	}
 }
 
-func (t *Tracker) dropOldestDoubted() {
-	t.streams.PassedBytes += uint64(t.doubted[0].record.Size)
-	t.doubted = slices.Delete(t.doubted, 0, 1)
-}
-
-func (t *Tracker) expireDoubted(before int64) {
-	for len(t.doubted) > 0 && t.doubted[0].keptAt < before {
-		t.dropOldestDoubted()
+// Confirm implements stream.Sink.
+func (d *side) Confirm(xid uint32) {
+	t := d.conn.tracker
+	if i := t.doubted.find(d, xid); i >= 0 {
+		record := t.doubted.calls[i].record
+		t.doubted.calls = slices.Delete(t.doubted.calls, i, i+1)
+		t.call(d, &record)
 	}
 }

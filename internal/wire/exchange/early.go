@@ -21,6 +21,9 @@ type earlyReplies struct {
 	ring          table.Rows[earlyReply] // from row 1
 	index         table.Index
 	oldest, count uint32
+
+	withoutCall uint64 // replies that were dropped unpaired
+	evicted     uint64 // those of them that were dropped to make room
 }
 
 func (e *earlyReplies) row(age uint32) uint32 { return (e.oldest+age)%maxEarlyReplies + 1 }
@@ -44,46 +47,44 @@ func (e *earlyReplies) remove(r *earlyReply) {
 	r.row = 0
 }
 
-// repliedEarly reports whether a reply is waiting that a call sent at the given time could have caused.
-func (t *Tracker) repliedEarly(caller *side, xid uint32, at int64) bool {
-	e := t.early.find(caller, xid)
-	return e != nil && e.last.Time >= at-clockSkew
+// answers reports whether a reply is waiting that a call sent at the given time could have caused.
+func (e *earlyReplies) answers(caller *side, xid uint32, at int64) bool {
+	r := e.find(caller, xid)
+	return r != nil && r.last.Time >= at-clockSkew
 }
 
-func (t *Tracker) keepEarly(caller *side, r *stream.Record) {
+func (e *earlyReplies) keep(caller *side, r *stream.Record, now int64) {
 	if r.Skipped > 0 {
-		t.health.RepliesWithoutCall++ // its call was given up while it was being read
+		e.withoutCall++ // Its call was given up while it was being read.
 		return
 	}
-	e := &t.early
-	if e.count == maxEarlyReplies && t.dropOldestEarly() {
-		t.health.Evicted.Replies++
+	if e.count == maxEarlyReplies && e.dropOldest() {
+		e.evicted++
 	}
 	row := e.row(e.count)
 	e.count++
 	kept := e.ring.At(row)
 	*kept = earlyReply{
 		bytes: append(kept.bytes[:0], r.Bytes[:min(len(r.Bytes), stream.MaxKeptUnpaired)]...),
-		last:  r.Last, keptAt: t.clock, size: int(r.Size), portsHash: caller.portsHash, xid: r.XID, row: row,
+		last:  r.Last, keptAt: now, size: int(r.Size), portsHash: caller.portsHash, xid: r.XID, row: row,
 	}
 	e.index.Add(hashXID(kept.portsHash, kept.xid), row)
 }
 
-// dropOldestEarly reports whether the entry that it dropped was still unpaired.
-func (t *Tracker) dropOldestEarly() bool {
-	e := &t.early
+// dropOldest reports whether the entry that it dropped was still unpaired.
+func (e *earlyReplies) dropOldest() bool {
 	r := e.ring.At(e.row(0))
 	e.oldest, e.count = (e.oldest+1)%maxEarlyReplies, e.count-1
 	if r.row == 0 {
 		return false
 	}
 	e.remove(r)
-	t.health.RepliesWithoutCall++
+	e.withoutCall++
 	return true
 }
 
-func (t *Tracker) expireEarly(before int64) {
-	for e := &t.early; e.count > 0 && e.ring.At(e.row(0)).keptAt < before; {
-		t.dropOldestEarly()
+func (e *earlyReplies) expire(before int64) {
+	for e.count > 0 && e.ring.At(e.row(0)).keptAt < before {
+		e.dropOldest()
 	}
 }

@@ -54,3 +54,11 @@ type Other struct {
 	Port    uint16
 	Packets uint64
 }
+
+// Transport is "TCP" or "UDP".
+func (o Other) Transport() string {
+	if o.TCP {
+		return "TCP"
+	}
+	return "UDP"
+}

@@ -2,11 +2,7 @@
 // does not know what a file is.
 package exchange
 
-import (
-	"net/netip"
-
-	"github.com/nfssniff/nfssniff/internal/table"
-)
+import "net/netip"
 
 // Kind says what a Message reports.
 type Kind uint8
@@ -38,7 +34,7 @@ const (
 )
 
 // Flags qualify a Message.
-type Flags uint8
+type Flags uint16
 
 // The flags of a message.
 const (
@@ -49,6 +45,8 @@ const (
 	NewConnection                   // Resend: on another connection than the previous sending
 	ReplyFirst                      // Reply: stamped before its call, so the latency is unknown; Time is the call's
 	ServerClosed                    // Reconnected: the server ended or refused the connection
+	Undecoded                       // Call, Reply: wire.Decoder could not read all of the record
+	UnknownOp                       // Call: that is because of an unknown NFSv4 operation
 )
 
 // Addr is an IP address without pointers. IPv4 is held in its IPv6-mapped form.
@@ -75,11 +73,9 @@ type Message struct {
 	Offset uint32 // where the record is in Batch.Bytes
 	Length uint32
 
-	SubjectAt uint16 // see Batch.Subject
-
+	Flags   Flags
 	Kind    Kind
 	Outcome Outcome
-	Flags   Flags
 	Skipped uint8 // runs of file data left out of the record: decode's skipped argument
 }
 
@@ -88,30 +84,12 @@ type Message struct {
 type Batch struct {
 	Messages []Message
 	Bytes    []byte
+	Origin   int64 // the time of the input's first packet, if its reader has set it
 }
 
 // Record returns the RPC record of a Call or Reply, without marks or file data.
 func (b *Batch) Record(m *Message) []byte {
 	return b.Bytes[m.Offset : m.Offset+m.Length]
-}
-
-// Records returns the bytes from the first record of some messages to the last.
-func (b *Batch) Records(messages []Message) []byte {
-	if len(messages) == 0 {
-		return nil
-	}
-	first, last := &messages[0], &messages[len(messages)-1]
-	return b.Bytes[first.Offset : last.Offset+last.Length]
-}
-
-// prefetchRoom now and then asks for the memory that will be written next, which
-// another core had last.
-func (b *Batch) prefetchRoom() {
-	const messages, bytes = 8, 1024
-	if len(b.Messages)%messages == 0 {
-		table.PrefetchRoom(b.Messages, messages)
-		table.PrefetchRoom(b.Bytes, bytes)
-	}
 }
 
 // Reset empties the batch and keeps its memory.

@@ -21,37 +21,44 @@ type outage struct {
 	serverClosed bool
 }
 
-func (t *Tracker) noteOutage(c *connection, serverClosed bool) {
+// outages follows the routes that have yet to connect again.
+type outages struct {
+	connections *connections
+	byRoute     map[route]outage
+	evicted     uint64
+}
+
+// ended takes the end of a connection that carried NFS.
+func (t *outages) ended(c *connection, serverClosed bool, now int64) {
 	key := routeOf(c.server.peer)
-	if old, ok := t.outages[key]; ok {
+	if old, ok := t.byRoute[key]; ok {
 		// Of several connections that end together, one with calls says most.
 		if first := t.connections.get(old.row, old.id); old.retrying || first != nil && first.pending > 0 {
 			return
 		}
 	}
-	t.setOutage(key, outage{ended: t.stamp.Time, row: c.row, id: c.id, serverClosed: serverClosed})
+	t.set(key, outage{ended: now, row: c.row, id: c.id, serverClosed: serverClosed})
 }
 
-func (t *Tracker) setOutage(key route, o outage) {
-	if len(t.outages) >= maxOutages {
-		t.health.Evicted.Outages += uint64(len(t.outages))
-		clear(t.outages)
+func (t *outages) set(key route, o outage) {
+	if len(t.byRoute) >= maxOutages {
+		t.evicted += uint64(len(t.byRoute))
+		clear(t.byRoute)
 	}
-	t.outages[key] = o
+	t.byRoute[key] = o
 }
 
 // retrying notes a client's attempt to connect, and returns the outage, if any.
-func (t *Tracker) retrying(client *side) (outage, bool) {
+func (t *outages) retrying(client *side, now int64) (outage, bool) {
 	key := routeOf(client)
-	o, ok := t.outages[key]
+	o, ok := t.byRoute[key]
 	if !ok {
 		return o, false
 	}
-	now := t.stamp.Time
 	switch old := t.connections.get(o.row, o.id); {
 	case !o.retrying && old != nil:
 		if old != client.conn {
-			old.flush() // a call that was cut short must come before its resend
+			old.flush() // A call that was cut short must come before its resend.
 		}
 		o.since = now
 		if old.pending > 0 {
@@ -61,31 +68,31 @@ func (t *Tracker) retrying(client *side) (outage, bool) {
 		o.since = now
 	}
 	o.retrying, o.tried = true, now
-	t.outages[key] = o
+	t.byRoute[key] = o
 	return o, true
 }
 
 // refused notes that the server turned down a client's SYN.
-func (t *Tracker) refused(client *side) {
+func (t *outages) refused(client *side, now int64) {
 	key := routeOf(client)
-	o, ok := t.outages[key]
+	o, ok := t.byRoute[key]
 	if !ok {
 		if key.port != nfsPort {
 			return
 		}
-		o = outage{since: client.conn.synAt, tried: t.stamp.Time, retrying: true, row: client.conn.row, id: client.conn.id}
+		o = outage{since: client.conn.synAt, tried: now, retrying: true, row: client.conn.row, id: client.conn.id}
 	}
 	o.serverClosed = true
-	t.setOutage(key, o)
+	t.set(key, o)
 }
 
 // reconnected ends the outage, if any, of a client whose connection is up.
 func (t *Tracker) reconnected(client *side) {
-	o, ok := t.retrying(client)
+	o, ok := t.outages.retrying(client, t.stamp.Time)
 	if !ok {
 		return
 	}
-	delete(t.outages, routeOf(client))
+	delete(t.outages.byRoute, routeOf(client))
 	m := Message{
 		Kind: Reconnected, Slot: NoSlot, Caller: client.path.src, Callee: client.path.dst,
 		Time: t.stamp.Time, Shift: t.stamp.Shift, Frame: t.stamp.Frame, Since: min(o.since, t.stamp.Time),

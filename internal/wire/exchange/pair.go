@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/table"
 	"github.com/nfssniff/nfssniff/internal/wire/stream"
 )
 
@@ -19,8 +18,8 @@ func (d *side) Record(r *stream.Record) {
 		}
 	}
 	switch {
-	case !r.Reply && r.Doubtful && !t.repliedEarly(d, r.XID, r.First.Time):
-		t.keepDoubted(d, r)
+	case !r.Reply && r.Doubtful && !t.early.answers(d, r.XID, r.First.Time):
+		t.doubted.keep(d, r, t.clock)
 	case !r.Reply:
 		t.call(d, r)
 	case !r.Unfinished || !c.ended: // half a reply on a dead connection answered nobody
@@ -43,10 +42,10 @@ func (d *side) Judge(xid uint32, reply bool, at int64) stream.Evidence {
 	caller := d
 	if reply {
 		caller = d.peer
-		if t.awaiting(caller, xid) != 0 || t.findDoubted(caller, xid) >= 0 {
+		if t.awaiting(caller, xid) != 0 || t.doubted.find(caller, xid) >= 0 {
 			return stream.Expected
 		}
-	} else if t.repliedEarly(d, xid, at) {
+	} else if t.early.answers(d, xid, at) {
 		return stream.Expected
 	}
 	switch {
@@ -114,7 +113,7 @@ func (t *Tracker) call(d *side, r *stream.Record) {
 		}
 	}
 	if !unused { // the look-up is a cache miss
-		if a := t.findAnswered(d, r.XID); a != nil && a.print.matches(mark) {
+		if a := t.answered.find(d, r.XID, t.clock); a != nil && a.print.matches(mark) {
 			t.resendAnswered(a, d, r)
 			return
 		}
@@ -143,7 +142,6 @@ func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool)
 	c.header, c.first, c.print = r.Header, r.First, mark
 	t.attach(c, d, r.First.Time)
 	p.file(row, c, d, rival)
-	table.Prefetch(t.answeredSlot(d, r.XID))
 	t.emitRecord(Call, row, c, r, r.First)
 	if e := t.early.find(d, r.XID); e != nil {
 		t.early.remove(e)
@@ -171,19 +169,19 @@ func (t *Tracker) reply(caller *side, r *stream.Record) {
 	if caller.shut || caller.peer.shut || conn.shutAt != 0 && conn.shutAt >= c.first.Time {
 		m.Flags |= ZeroWindow
 	}
-	a := t.answeredSlot(caller, r.XID)
+	a := t.answered.slot(caller, r.XID)
 	a.portsHash, a.xid, a.sent, a.print, a.epoch, a.ipid = caller.portsHash, r.XID, c.sent, c.print, uint16(c.epoch), c.ipid
 	t.forget(row, c)
 }
 
 func (t *Tracker) unexpectedReply(caller *side, r *stream.Record) {
-	if t.findAnswered(caller, r.XID) != nil || t.early.find(caller, r.XID) != nil {
+	if t.answered.find(caller, r.XID, t.clock) != nil || t.early.find(caller, r.XID) != nil {
 		t.health.DuplicateReplies++
 		return
 	}
 	if !caller.hasXID && !caller.peer.hasXID && !r.Doubtful {
 		caller.noteXID(r.XID)
 	}
-	t.keepEarly(caller, r)
+	t.early.keep(caller, r, t.clock)
 	caller.Confirm(r.XID)
 }

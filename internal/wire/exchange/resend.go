@@ -52,14 +52,17 @@ type answered struct {
 	ipid      uint16
 }
 
-// answeredSlot puts successive XIDs, in either byte order, next to each other.
-func (t *Tracker) answeredSlot(caller *side, xid uint32) *answered {
-	return &t.answered[(uint32(caller.portsHash)+xid+bits.ReverseBytes32(xid))%answeredSlots]
+// answeredCalls remembers the latest of them, so that their resends are known.
+type answeredCalls [answeredSlots]answered
+
+// slot puts successive XIDs, in either byte order, next to each other.
+func (all *answeredCalls) slot(caller *side, xid uint32) *answered {
+	return &all[(uint32(caller.portsHash)+xid+bits.ReverseBytes32(xid))%answeredSlots]
 }
 
-func (t *Tracker) findAnswered(caller *side, xid uint32) *answered {
-	a := t.answeredSlot(caller, xid)
-	if a.xid == xid && a.portsHash == caller.portsHash && t.clock-a.sent < answeredTimeout {
+func (all *answeredCalls) find(caller *side, xid uint32, now int64) *answered {
+	a := all.slot(caller, xid)
+	if a.xid == xid && a.portsHash == caller.portsHash && now-a.sent < answeredTimeout {
 		return a
 	}
 	return nil

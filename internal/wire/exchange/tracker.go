@@ -22,18 +22,20 @@ type Tracker struct {
 	streams     stream.Shared
 	connections connections
 	pending     pending
-	answered    [answeredSlots]answered
+	answered    answeredCalls
 	early       earlyReplies
-	doubted     []doubtedCall // oldest first
+	doubted     doubtedCalls
 	stalled     map[route][]stalledSide
-	outages     map[route]outage
+	outages     outages
 	other       otherTraffic
 	health      Health
 }
 
 // NewTracker returns a tracker that has seen no packet.
 func NewTracker() *Tracker {
-	return &Tracker{outages: map[route]outage{}, stalled: map[route][]stalledSide{}}
+	t := &Tracker{stalled: map[route][]stalledSide{}}
+	t.outages = outages{connections: &t.connections, byRoute: map[route]outage{}}
+	return t
 }
 
 // Packet appends to out the messages that p completes. A heartbeat, with nil
@@ -53,14 +55,19 @@ func (t *Tracker) Packet(p *capture.Packet, out *Batch) {
 		t.health.CutPackets++
 		t.health.SnapLength = max(t.health.SnapLength, len(p.Data))
 	}
-	if !found {
-		return
+	if found {
+		t.carried(s)
 	}
-	if s.TCP {
-		t.tcp(s)
-	} else {
-		t.udp(s)
+}
+
+// expireFragments takes the heads of datagrams whose other fragments never came.
+func (t *Tracker) expireFragments(now int64) {
+	current := t.stamp
+	for t.walker.Overdue(now, &t.segment) {
+		t.stamp = t.walker.Now
+		t.carried(&t.segment)
 	}
+	t.stamp = current
 }
 
 // count numbers and stamps a packet, and moves the clock on.
@@ -96,8 +103,8 @@ func (t *Tracker) advance(now int64) {
 	}
 	if now >= t.callsDue {
 		t.callsDue = now + callSweep
-		t.expireEarly(now - earlyTimeout)
-		t.expireDoubted(now - earlyTimeout)
+		t.early.expire(now - earlyTimeout)
+		t.doubted.expire(now - earlyTimeout)
 		t.expireCalls()
 	}
 }
@@ -109,12 +116,8 @@ func (t *Tracker) Finish(out *Batch) {
 	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {
 		t.connections.At(row).flush()
 	}
-	for len(t.doubted) > 0 {
-		t.dropOldestDoubted()
-	}
-	for t.early.count > 0 {
-		t.dropOldestEarly()
-	}
+	t.doubted.expire(math.MaxInt64)
+	t.early.expire(math.MaxInt64)
 	for t.pending.age.oldest != 0 {
 		row := t.pending.age.oldest
 		t.giveUp(row, t.finalOutcome(t.pending.At(row)), t.clock)
@@ -129,16 +132,12 @@ func (t *Tracker) emit(m Message) {
 // emitRecord appends a message about a call that carries r, and returns it.
 func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, at stream.Stamp) *Message {
 	out := t.out
-	out.prefetchRoom()
 	out.Messages = append(out.Messages, Message{})
 	m := &out.Messages[len(out.Messages)-1]
 	m.Kind, m.Slot, m.Caller, m.Callee = kind, slot, c.path.src, c.path.dst
 	m.Time, m.Shift, m.Frame = at.Time, at.Shift, at.Frame
 	m.Size, m.Skipped, m.Flags = r.Size, r.Skipped, c.path.flags()
 	m.Offset, m.Length = uint32(len(out.Bytes)), uint32(len(r.Bytes))
-	if kind == Call {
-		m.SubjectAt = subjectOf(r)
-	}
 	if r.Cut {
 		m.Flags |= Cut
 	}
@@ -151,7 +150,9 @@ func (t *Tracker) Health() Health {
 	h := t.health
 	h.Walk = t.walker.Stats
 	counts := t.streams.Counts
-	h.Holes, h.LostBytes, h.PassedBytes = counts.Holes, counts.LostBytes, counts.PassedBytes
+	h.Holes, h.LostBytes, h.PassedBytes = counts.Holes, counts.LostBytes, counts.PassedBytes+t.doubted.passedBytes
+	h.RepliesWithoutCall, h.Evicted.Replies = t.early.withoutCall, t.early.evicted
+	h.Evicted.Outages += t.outages.evicted
 	h.Evicted.Holes, h.Evicted.Records = counts.EvictedHoles, counts.EvictedRecords
 	other := t.other.clone()
 	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {

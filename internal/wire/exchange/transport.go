@@ -95,7 +95,7 @@ func (t *Tracker) syn(d *side, s *packet.Segment) {
 		t.reconnected(d.peer)
 	case !answer && !c.answered && !c.rpc:
 		c.server, c.synAt = d.peer, t.stamp.Time
-		t.retrying(d)
+		t.outages.retrying(d, t.stamp.Time)
 	}
 }
 
@@ -103,7 +103,7 @@ func (t *Tracker) restart(d *side) {
 	c := d.conn
 	c.flush()
 	if !c.ended && c.nfs {
-		t.noteOutage(c, false)
+		t.outages.ended(c, false, t.stamp.Time)
 	}
 	if c.rpc || c.tls {
 		c.tally(&t.health, &t.other)
@@ -126,8 +126,17 @@ func (t *Tracker) end(d *side, reset bool) {
 	c.ended = true
 	switch refused := reset && d == c.server && !c.answered && !c.rpc; {
 	case c.nfs:
-		t.noteOutage(c, d == c.server)
+		t.outages.ended(c, d == c.server, t.stamp.Time)
 	case refused:
-		t.refused(d.peer)
+		t.outages.refused(d.peer, t.stamp.Time)
+	}
+}
+
+// carried takes a TCP segment or a UDP datagram.
+func (t *Tracker) carried(s *packet.Segment) {
+	if s.TCP {
+		t.tcp(s)
+	} else {
+		t.udp(s)
 	}
 }

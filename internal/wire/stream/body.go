@@ -4,11 +4,7 @@ import (
 	"errors"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/private"
 )
-
-// streaming decodes records whose file data is left out.
-var streaming = decode.Internal(private.Key{})
 
 // body gathers a record's bytes and leaves out its file data.
 type body struct {
@@ -50,7 +46,7 @@ func (s *Shared) Message(sink Sink, data []byte, missing int, first, last Stamp)
 // the start of data: the record has no file data, or ends with it.
 func inPlace(call *decode.Header, data []byte, size int) (kept []byte, runs uint8, ok bool) {
 	if call != nil {
-		if offset, length, err := streaming.FileData(call, data, 0); err == nil && length > 0 {
+		if offset, length, err := decode.FileData(call, data, 0); err == nil && length > 0 {
 			return data[:offset], 1, length >= size-offset
 		}
 	}
@@ -66,7 +62,7 @@ func (r *Record) identify(data []byte) bool {
 	if r.Reply {
 		return true
 	}
-	args, err := streaming.ParseHeader(&r.Header, data)
+	args, err := decode.ParseHeader(&r.Header, data)
 	if err == nil {
 		r.Args = args
 	}
@@ -148,7 +144,7 @@ func (b *body) dropFileData(s *Shared, sink Sink) {
 
 func (b *body) dropRuns(call *decode.Header) {
 	for b.skip == 0 {
-		offset, length, err := streaming.FileData(call, b.kept, int(b.runs))
+		offset, length, err := decode.FileData(call, b.kept, int(b.runs))
 		if errors.Is(err, decode.ErrShort) {
 			return
 		}

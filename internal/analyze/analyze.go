@@ -1,0 +1,102 @@
+// Package analyze turns events into figures and findings. Its packages are the
+// accumulators, each of which keeps within a bound. It yields no words.
+package analyze
+
+import (
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// Reading is what the stages before the analysis know of the whole input, whatever the filter.
+type Reading struct {
+	Origin  int64 // the first packet or heartbeat, in nanoseconds since the Unix epoch
+	Capture capture.Stats
+	Health  exchange.Health
+	Losses  event.Losses
+}
+
+// Moment is an analysis of a stream between two batches. It is valid until the next.
+type Moment struct {
+	Reading
+	Findings func() []diagnose.Finding
+}
+
+// Result is all that one analysis found.
+type Result struct {
+	Reading
+	Inputs []string // as the user named them
+	// Interrupted says that a file was not read to its end. For a stream, that is the usual way to end.
+	Interrupted bool
+
+	Mount      mount.Options
+	MountGiven bool   // Mount came from the user, and is not the default.
+	Filter     string // as the user typed it, or "" if there is none
+	Selected   uint64 // the calls that passed the filter, of any program
+
+	Summary   *summary.Summary
+	Runs      runs.List
+	Findings  []diagnose.Finding // ranked
+	Ledger    diagnose.Ledger
+	Breakdown *summary.Breakdown // nil unless the view has a key
+
+	// FilesOf returns the files of some of the Findings.
+	FilesOf func(diagnose.Group) map[event.FileID]bool
+}
+
+// Options say what an Analysis keeps.
+type Options struct {
+	Mount   mount.Options
+	Summary summary.Options
+	Runs    runs.Options
+}
+
+// Analysis is the event.Sink that every report is made from. It takes calls and outages
+// without asking the catalog, so it can do that on a goroutine of its own.
+type Analysis struct {
+	catalog   event.Catalog
+	collector *summary.Collector
+	runs      *runs.Collector
+	doctor    *diagnose.Doctor
+	ledger    diagnose.Ledger
+	calls     uint64
+}
+
+// New returns an empty analysis.
+func New(catalog event.Catalog, options Options) *Analysis {
+	return &Analysis{
+		catalog: catalog, collector: summary.New(catalog, options.Summary),
+		runs: runs.New(options.Runs), doctor: diagnose.New(catalog, options.Mount),
+	}
+}
+
+// Call implements event.Sink.
+func (a *Analysis) Call(c *event.Call) {
+	a.calls++
+	a.collector.Call(c)
+	a.runs.Call(c)
+	a.doctor.Call(c)
+	a.ledger.Add(c)
+}
+
+// Outage implements event.Sink.
+func (a *Analysis) Outage(o *event.Outage) { event.Sinks{a.collector, a.runs, a.doctor}.Outage(o) }
+
+// Fold implements event.Sink.
+func (a *Analysis) Fold(file, into event.FileID, views []event.ViewID) {
+	event.Sinks{a.collector, a.runs, a.doctor}.Fold(file, into, views)
+}
+
+// Findings are those so far.
+func (a *Analysis) Findings() []diagnose.Finding { return a.doctor.Findings() }
+
+// Fill puts the figures so far into r.
+func (a *Analysis) Fill(r *Result, view summary.View) {
+	r.Selected, r.Ledger = a.calls, a.ledger
+	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Host)
+	r.Findings, r.FilesOf = a.doctor.Findings(), a.doctor.Files
+}

@@ -1,0 +1,74 @@
+package analyze
+
+// Obstacle is what keeps a capture from being judged in full. The values are in JSON.
+type Obstacle string
+
+// The obstacles. Each of the first four leaves no verdict to give.
+const (
+	NoCalls         Obstacle = "no-calls"
+	MostlyEncrypted Obstacle = "encrypted"
+	MostlyUndecoded Obstacle = "undecoded"
+	MostlyNoReply   Obstacle = "no-replies"
+	MostlyMalformed Obstacle = "malformed"
+	PartlyUnread    Obstacle = "partly-unread"
+)
+
+// Obstacle returns the greatest one, or "" if there is none. With under half of the
+// calls readable, the lack of a finding would say nothing of the work as a whole.
+func (r *Result) Obstacle() Obstacle {
+	switch nfs := &r.Summary.NFS; {
+	case r.Summary.Everything.Calls == 0:
+		return NoCalls
+	case nfs.Encrypted > nfs.Calls/2:
+		return MostlyEncrypted
+	case nfs.Unread() > nfs.Calls/2:
+		return MostlyUndecoded
+	case nfs.Answered < nfs.Calls/2:
+		return MostlyNoReply
+	case nfs.Malformed > nfs.Calls/2:
+		return MostlyMalformed
+	case nfs.Unread() > 0:
+		return PartlyUnread
+	}
+	return ""
+}
+
+// VerdictPossible reports whether there is a finding, or else whether having none means anything.
+func (r *Result) VerdictPossible() bool {
+	o := r.Obstacle()
+	return len(r.Findings) > 0 || o == "" || o == MostlyMalformed || o == PartlyUnread
+}
+
+// Gaps are the ways in which the calls of a result may not be all that were sent.
+type Gaps struct {
+	Cut        bool // The snap length cut packets.
+	Dropped    bool // Packets were lost while capturing.
+	Fragments  bool // IP fragments are missing.
+	OneWay     bool // A connection was seen in one direction only.
+	OtherLinks bool // Packets of an unknown link type were passed over.
+	Undecoded  bool // Calls or replies were cut, malformed, given up or of an unknown version.
+}
+
+// OfCapture reports whether there are any that a better capture would avoid.
+func (g Gaps) OfCapture() bool { return g.Cut || g.Dropped || g.Fragments || g.OneWay || g.OtherLinks }
+
+// Gaps returns those of the result.
+func (r *Result) Gaps() Gaps {
+	nfs, h := &r.Summary.NFS, &r.Health
+	return Gaps{
+		Cut:       h.CutPackets > 0 || h.Walk.Cut > 0,
+		Dropped:   r.Capture.Dropped > 0 || h.Holes > 0 || nfs.ReplyLost > 0,
+		Fragments: h.Walk.IncompleteDatagrams > 0, OneWay: h.OneDirection > 0, OtherLinks: h.Walk.UnknownLink > 0,
+		Undecoded: nfs.Malformed+nfs.Undecoded+nfs.Evicted > 0,
+	}
+}
+
+// Malformed counts the selected calls that were cut or malformed, but for those that only
+// have an unknown operation. Those are counted over the whole input, so a filter hides how many are left.
+func (r *Result) Malformed() uint64 {
+	malformed := r.Summary.NFS.Malformed
+	if r.Filter == "" {
+		malformed -= min(r.Losses.UnknownOps, malformed)
+	}
+	return malformed
+}

@@ -1,0 +1,152 @@
+package event
+
+import (
+	"math/bits"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// Marks are the yes-or-no facts that the model found about a call.
+type Marks uint32
+
+// The marks of a call.
+const (
+	HasUID      Marks = 1 << iota // UID is known
+	Timed                         // End-Start is the call's latency
+	Likely                        // the cause is a guess, because the file had not been seen before
+	Changed                       // the reply showed a change that this client did not make
+	Unchanged                     // the reply showed the attributes that this client already had
+	OnDirectory                   // File is a directory
+	Reopened                      // an expired GETATTR of a file that this client keeps opening, so it may be an open too
+	Repeated                      // a LOOKUP whose answer the client had, in an unchanged directory
+	Reread                        // a READ of data that this client had read before another changed the file
+	Rewritten                     // a WRITE of data that was sent before, and that the server may have lost
+	NewVerifier                   // the write verifier differs from the server's previous one
+	EndsCreate                    // the SETATTR that completes an exclusive create
+	CloseSeen                     // the call's flush ended in a CLOSE on the wire
+	Refused                       // a request for a lock that someone else held
+	Callback                      // the server called the client
+	Undecoded                     // the arguments or results were cut or malformed
+	UDP                           // the call went over UDP
+	TCPResent                     // TCP resent bytes while the call was open
+	ZeroWindow                    // a receive window was shut while the call was open
+	Reconnected                   // the call was sent again on a new connection
+)
+
+// Call is one RPC call with its reply, and all that hindsight adds to it.
+type Call struct {
+	Span
+	Age     int64  // for a GETATTR or a repeated LOOKUP, the time since the attributes were last refreshed, or 0
+	Seq     uint64 // numbers the calls in the order that the model met them
+	Frame   uint64
+	Offset  uint64 // of a read, write or lock
+	Secured uint64 // bytes that this WRITE or COMMIT made stable
+
+	// Entry is the directory entry that the call names. It is kept only if the model
+	// was asked for paths. EntryHash is always set, and differs from run to run.
+	Entry     string
+	EntryHash uint32
+
+	XID, UID uint32
+	Holder   HostID // for a refused lock or a delayed call, the client with the lock or delegation, if seen
+
+	// File is what the call is about. For a call that names a directory entry, that
+	// is the entry's file if it is known, and otherwise the directory.
+	File FileID
+	Dir  FileID // the directory, if the call names an entry
+	View ViewID // of Client and File
+
+	Bytes   uint32 // file data read or written
+	Traffic uint32 // bytes of call and reply on the wire
+	Entries uint32 // names that a listing brought with their attributes
+	RTT     uint32 // of the connection's handshake in microseconds, or 0
+
+	Program decode.Program
+	Proc    decode.Proc
+	Status  decode.Status
+	Marks   Marks
+	Flags   decode.Flags
+	Resends uint16
+	Ops     OpList // kept only if the model was asked for it
+
+	// Saved holds the alternative mount options under which the client would not have
+	// sent this call. Under those in Stale, its cached answer would have been wrong.
+	Saved, Stale Alternatives
+
+	Version Version
+	Kind    decode.Kind
+	Auth    decode.Auth
+	Outcome exchange.Outcome
+	Cause   Cause
+	Step    Step
+
+	// Flush describes the whole flush. It is set on the flush's first call only.
+	Flush Flush
+}
+
+// MaxAlternatives is how many other mount options the model can replay at once.
+const MaxAlternatives = 7
+
+// Alternatives is a set of the model's alternative mount options: bit i is number i.
+type Alternatives uint8
+
+const _ = Alternatives(1 << (MaxAlternatives - 1)) // This does not compile unless each has a bit.
+
+// All yields the numbers in the set.
+func (a Alternatives) All(yield func(int) bool) {
+	for a != 0 && yield(bits.TrailingZeros8(uint8(a))) {
+		a &= a - 1
+	}
+}
+
+// Flush is a burst of WRITEs to one file, with the COMMITs that end it. It
+// begins at its first call's Start, and has that call's Cause.
+type Flush struct {
+	End     int64
+	Bytes   uint64
+	Writes  uint32
+	Commits uint32
+}
+
+// Is reports whether the call has any of the marks.
+func (c *Call) Is(m Marks) bool { return c.Marks&m != 0 }
+
+// BeginsFlush reports whether c.Flush is set.
+func (c *Call) BeginsFlush() bool { return c.Flush.Writes+c.Flush.Commits > 0 }
+
+// Latency is the time from the call to its reply, if the call is Timed.
+func (c *Call) Latency() int64 { return c.End - c.Start }
+
+// Moved is the file data that the call read or wrote, which is none if it failed.
+func (c *Call) Moved() uint64 {
+	if c.Status.Failed() {
+		return 0
+	}
+	return uint64(c.Bytes)
+}
+
+// Encrypted reports whether krb5p hides the call's arguments and results.
+func (c *Call) Encrypted() bool { return c.Auth == decode.AuthGSSPrivacy && c.Is(Undecoded) }
+
+// IsNFS reports whether the call is to the NFS program itself. Those are the calls
+// that count wherever a sentence says how many a capture or a client had.
+func (c *Call) IsNFS() bool { return c.Program == decode.NFS }
+
+// The statuses with which a server says that it does not know a client (RFC 8881, section 15.1).
+const (
+	staleClientID decode.Status = 10022
+	staleStateID  decode.Status = 10023
+	badSession    decode.Status = 10052
+)
+
+// LostState reports whether the reply makes the client set up its session and its
+// opens again, and then repeat the call.
+func (c *Call) LostState() bool {
+	return c.Status == staleClientID || c.Status == staleStateID || c.Status == badSession
+}
+
+// Postponed reports whether the reply makes the client send the call again later.
+func (c *Call) Postponed() bool {
+	return c.Status == decode.Jukebox || c.Status == decode.Grace || c.LostState()
+}

@@ -1,0 +1,80 @@
+package event
+
+import (
+	"net/netip"
+
+	"github.com/nfssniff/nfssniff/decode"
+)
+
+// Catalog explains the numbers in events, and can change nothing. It grows as the
+// model learns, so ask it on the model's goroutine, or while the model rests.
+type Catalog interface {
+	Files
+	// Host returns a host's address, which is invalid for host 0.
+	Host(id HostID) netip.Addr
+	// Exports returns the mounts in the order seen.
+	Exports() []Export
+	// View returns the client and the file that a view joins.
+	View(id ViewID) (HostID, FileID)
+	// Operations returns a list of operations, which never changes. List 0 is nil.
+	Operations(list OpList) []decode.Proc
+}
+
+// Files is the part of a Catalog that knows the files. Names and paths are the
+// bytes from the wire, so escape them before they are shown.
+type Files interface {
+	// Last is the highest number that a file has had.
+	Last() FileID
+	// Serial is 0 for a number that is not in use. Otherwise it is never used twice,
+	// and is the same for the same file in a second read of the same input.
+	Serial(id FileID) uint64
+	Server(id FileID) HostID
+	// Inode is 0 if the file's inode number is unknown.
+	Inode(id FileID) uint64
+	IsDir(id FileID) bool
+	// Parent returns the directory of the name that the file goes by, or 0.
+	Parent(id FileID) FileID
+	// Name returns the last part of the file's path, or all of it for an export's
+	// root. It is empty if no name is known.
+	Name(id FileID) []byte
+	// Named reports whether the file's whole path is known.
+	Named(id FileID) bool
+	// Path returns the file's latest path. A partial one begins with "<inode 812>",
+	// or with the handle if the inode number is unknown too.
+	Path(id FileID) string
+	// AppendPath appends what Path returns.
+	AppendPath(dst []byte, id FileID) []byte
+	// AppendPathAt appends the path that the file had when the call with this Seq
+	// was sent, or else the first one that was learned after that.
+	AppendPathAt(dst []byte, id FileID, seq uint64) []byte
+}
+
+// Export is a directory that a client was seen to mount.
+type Export struct {
+	Client, Server HostID
+	Path           string
+}
+
+// OpList is a small number for the operations of a COMPOUND. Zero is no list.
+type OpList uint16
+
+// AppendPath appends the path that the call's file had when the call was sent.
+func (c *Call) AppendPath(dst []byte, files Files) []byte {
+	switch {
+	case c.Entry == "":
+		return files.AppendPathAt(dst, c.File, c.Seq)
+	case c.Kind == decode.KindMount:
+		return append(dst, c.Entry...)
+	case c.Dir == 0:
+		return Join(append(dst, "<unknown>"...), c.Entry)
+	}
+	return Join(files.AppendPathAt(dst, c.Dir, c.Seq), c.Entry)
+}
+
+// Join appends a name to the path of its directory.
+func Join[Name string | []byte](dir []byte, name Name) []byte {
+	if len(dir) == 0 || dir[len(dir)-1] != '/' {
+		dir = append(dir, '/')
+	}
+	return append(dir, name...)
+}

@@ -1,0 +1,100 @@
+// Package event is the vocabulary between the model and all that follows it.
+// The model tells a Sink of each Call and each Outage. They name hosts and files
+// by small numbers, which the Catalog explains.
+package event
+
+// HostID is a small number for a client's or a server's address. Zero stands
+// for every host past the limit on hosts.
+type HostID uint32
+
+// FileID is a small number for one handle of one server. Zero is no file.
+type FileID uint32
+
+// ViewID is a small number for one client's view of one file, as the kernel
+// keeps it in an nfs_inode. Zero is none.
+type ViewID uint32
+
+// Span is the time that a call or an outage took from one client. Times are
+// nanoseconds since the Unix epoch.
+type Span struct {
+	Start, End int64 // a call's first packet and its reply's last; End is Start if there was no reply
+	Until      int64 // when the caller stopped waiting, which is past End for a blocked lock or a delayed retry
+	Shift      int64 // Start-Shift is the packet's own stamp
+	Wait       int64 // the share of the client's wall time that was spent waiting for this
+
+	Client, Server HostID
+	Run            uint32 // the client's run, from 1; 0 for pings and lease renewals
+	Waited         bool   // it counts towards the client's wait
+}
+
+// Outage is a time in which a client had no connection to a server, and wanted one.
+type Outage struct {
+	Span
+	ServerClosed bool // the server ended or refused the connection
+}
+
+// Sink receives the events. Those of one client come in the order in which their
+// waits end. There is no useful order across clients.
+type Sink interface {
+	// Call may copy c, but must not keep the pointer.
+	Call(c *Call)
+	// Outage may copy o, but must not keep the pointer.
+	Outage(o *Outage)
+	// Fold says that a cold file is about to be forgotten with its views, and that
+	// their numbers will be used again. Its totals now belong to into, its
+	// directory, which is 0 if unknown. All of the file's calls have been told.
+	Fold(file, into FileID, views []ViewID)
+}
+
+// Ignore is a Sink that does nothing. A sink embeds it for what it has no use for.
+type Ignore struct{}
+
+// Call implements Sink.
+func (Ignore) Call(*Call) {}
+
+// Outage implements Sink.
+func (Ignore) Outage(*Outage) {}
+
+// Fold implements Sink.
+func (Ignore) Fold(_, _ FileID, _ []ViewID) {}
+
+// Sinks is a Sink that tells several others, in turn.
+type Sinks []Sink
+
+// Call implements Sink.
+func (all Sinks) Call(c *Call) {
+	for _, sink := range all {
+		sink.Call(c)
+	}
+}
+
+// Outage implements Sink.
+func (all Sinks) Outage(o *Outage) {
+	for _, sink := range all {
+		sink.Outage(o)
+	}
+}
+
+// Fold implements Sink.
+func (all Sinks) Fold(file, into FileID, views []ViewID) {
+	for _, sink := range all {
+		sink.Fold(file, into, views)
+	}
+}
+
+// Observer makes a sink for the events of one model.
+type Observer func(Catalog, Clock) Sink
+
+// Clock tells how far the model has come, in packet time.
+type Clock interface {
+	// Origin is the time of the first packet.
+	Origin() int64
+	// Now is the time of the latest packet.
+	Now() int64
+	// Horizon is a time before which no further event starts, except for the odd
+	// call that took many seconds to send.
+	Horizon() int64
+}
+
+// Last is the end of the span, or of the wait if that is later.
+func (s *Span) Last() int64 { return max(s.Start, s.End, s.Until) }

@@ -1,0 +1,36 @@
+package event
+
+// Step is what a call was for: what the application was doing when it waited.
+// The model decides it once, and every table and lane goes by it.
+type Step uint8
+
+// The steps. Their names are keys in JSON.
+const (
+	StepOther Step = iota
+	StepCreate
+	StepFlushAtClose
+	StepSyncWrite
+	StepWriteback // nobody waits for it
+	StepSetTimes
+	StepSetAttributes
+	StepList
+	StepRevalidate
+	StepLookUp
+	StepCheckAccess
+	StepRead
+	StepOpenClose
+	StepRemove
+	StepRename
+	StepLock
+	StepDelegation // its recall or return, which is part of no run
+	StepReconnect  // the step of every Outage, and of no call
+	Steps          // how many there are
+)
+
+var stepNames = [Steps]string{
+	"other", "create", "flush at close", "synchronous write", "background write", "set times", "set attributes",
+	"list", "revalidate", "look up", "check access", "read", "open and close", "remove", "rename",
+	"wait for a lock", "delegation", "reconnect",
+}
+
+func (s Step) String() string { return stepNames[s] }

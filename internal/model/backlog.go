@@ -1,0 +1,154 @@
+package model
+
+import (
+	"math"
+
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/table"
+)
+
+// judge knows what the things in a backlog are.
+type judge interface {
+	settled(*held) bool
+	force(*held) (guessed bool)
+	conclude(*held)
+	emit(*held)
+}
+
+// backlog holds each client's calls until hindsight has settled them, and releases
+// them in the order sent. An unanswered call thus holds back only its own client.
+type backlog struct {
+	clock *clock
+	judge judge
+
+	held    table.Pool[held]
+	clients table.Rows[clientBacklog] // by HostID
+	active  []*clientBacklog          // those that hold anything
+
+	lastTick     int64
+	sinceTick    int    // messages
+	decidedEarly uint64 // see event.Losses
+}
+
+type clientBacklog struct {
+	queue  queue // what has not been released yet
+	waits  waits // what has been, but whose wait goes on
+	active bool
+}
+
+// add returns a new call or outage of a client.
+func (b *backlog) add(client event.HostID, start int64) *held {
+	row, h := b.held.New()
+	h.row, h.Client = row, client
+	h.Start, h.End, h.Until = start, start, start
+	c := b.clients.At(uint32(client))
+	c.queue.insert(timed{at: start, held: h})
+	if !c.active {
+		c.active = true
+		b.active = append(b.active, c)
+	}
+	return h
+}
+
+// latest returns up to n of the calls that a client sent last, if they are still held.
+func (b *backlog) latest(client event.HostID, n int) []timed {
+	items := b.clients.At(uint32(client)).queue.items()
+	return items[max(len(items)-n, 0):]
+}
+
+// advance releases what is due after one more message, and reports whether it looked.
+func (b *backlog) advance() (ticked bool) {
+	b.sinceTick++
+	elapsed := b.clock.now - b.lastTick
+	if elapsed >= tickInterval && (b.sinceTick*visitsPerMessage >= len(b.active) || elapsed >= stragglerTime) {
+		b.tick(math.MaxInt)
+		ticked = true
+	}
+	if b.held.Live() >= maxHeld {
+		b.tick(max(b.held.Live()/len(b.active)/2, 1))
+		ticked = true
+	}
+	return ticked
+}
+
+// tick releases what has settled. It also forces out the older half of every queue
+// that has at least crowded calls.
+func (b *backlog) tick(crowded int) {
+	now := b.clock.now
+	b.lastTick, b.sinceTick = now, 0
+	horizon, still := now-stragglerTime, b.active[:0]
+	for _, c := range b.active {
+		forced := 0
+		if c.queue.len() >= crowded {
+			forced = (c.queue.len() + 1) / 2
+		}
+		b.decidedEarly += b.release(c, forced)
+		limit := now - settleTime
+		if c.queue.len() > 0 {
+			limit = min(limit, c.queue.first().at)
+			horizon = min(horizon, limit)
+		}
+		if len(c.waits.open) >= crowded {
+			limit = now
+		}
+		b.sweep(c, limit)
+		for _, open := range c.waits.open {
+			horizon = min(horizon, open.held.Start)
+		}
+		c.active = c.queue.len()+len(c.waits.open) > 0
+		if c.active {
+			still = append(still, c)
+		}
+	}
+	b.active = still
+	b.clock.horizon = max(b.clock.horizon, horizon)
+}
+
+// release passes a client's settled calls on to its waits. The first forced of them
+// go whether they are settled or not, and it returns how many of those took a guess.
+func (b *backlog) release(c *clientBacklog, forced int) (guesses uint64) {
+	for ; c.queue.len() > 0; forced-- {
+		h := c.queue.first().held
+		if forced <= 0 && b.clock.now-c.queue.first().at < settleTime {
+			break
+		}
+		if !b.judge.settled(h) {
+			if forced <= 0 {
+				break
+			}
+			if b.judge.force(h) {
+				guesses++
+			}
+		}
+		c.queue.pop()
+		b.judge.conclude(h)
+		b.sweep(c, h.Start)
+		if !c.waits.begin(h) {
+			b.emit(h)
+		}
+	}
+	return guesses
+}
+
+// sweep emits a client's waits that end by limit.
+func (b *backlog) sweep(c *clientBacklog, limit int64) {
+	for h := c.waits.endBy(limit); h != nil; h = c.waits.endBy(limit) {
+		b.emit(h)
+	}
+}
+
+func (b *backlog) emit(h *held) {
+	b.judge.emit(h)
+	b.held.Free(h.row)
+}
+
+// finish releases everything.
+func (b *backlog) finish() {
+	for _, c := range b.active {
+		b.release(c, c.queue.len())
+		b.sweep(c, math.MaxInt64)
+		c.active = false
+	}
+	b.active = nil
+	b.clock.horizon = math.MaxInt64
+}

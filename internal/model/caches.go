@@ -1,0 +1,144 @@
+package model
+
+import (
+	"hash/maphash"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/attrcache"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/table"
+)
+
+// opensInARow is how many opens suggest that the next GETATTR is one too, even if it
+// has expired. One is no pattern yet.
+const opensInARow = 2
+
+// caches follows the clients' caches of attributes, names and data, to say why each call was sent.
+type caches struct {
+	files   *files
+	flushes *flushes
+	mount   mount.Options
+	actual  attrcache.Policies
+	noac    noacDetector
+	replay  replay
+
+	reads   table.Rows[reads]         // by ViewID
+	missing sideTable[uint64, uint16] // the epoch of a directory in which a client found a name missing
+}
+
+func newCaches(options Options, f *files, writes *flushes, latest func(event.HostID, int) []timed) caches {
+	return caches{
+		files: f, flushes: writes, mount: options.Mount, actual: attrcache.NewPolicies(options.Mount),
+		noac: noacDetector{tree: f.tree, latest: latest}, replay: newReplay(options.Alternatives),
+	}
+}
+
+// explainGetAttr gives a GETATTR its cause from the state of the client's cache.
+func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
+	directory := c.files.tree.IsDir(h.File)
+	if inCompound && !directory { // A protocol with COMPOUND has an OPEN too.
+		v.flags |= opensSeen
+	}
+	if v.cache.Known() {
+		h.Age = v.cache.Age(h.Start)
+	}
+	switch {
+	case v.has(revalForced):
+		v.flags &^= revalForced
+	case c.mount.Uncached(), c.mount.Stated&mount.Timeouts == 0 && c.noac.weighGetAttr(h, v, directory):
+		h.Cause = event.Uncached
+	case !v.cache.Known():
+		h.Cause = event.Expired
+		h.Marks |= event.Likely
+	case !c.actual.For(directory).Fresh(v.cache, h.Start):
+		h.Cause = event.Expired
+		h.mark(event.Reopened, v.opens == opensInARow && !directory)
+		v.opens = 0
+	case c.mount.CTO && !v.has(opensSeen|atimeInvalid):
+		h.Cause = event.Open
+		v.opens = min(v.opens+1, opensInARow)
+	}
+	if !v.has(atimeInvalid) { // No option spares the question about the access time.
+		c.replay.getAttr(h, v, directory)
+	}
+}
+
+// refresh applies the attributes in a reply. With own set, a difference is the client's own work.
+func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
+	if !attr.Valid {
+		if own && h.Status == decode.OK { // The next attributes must not pass for another client's work.
+			v.change = 0
+			v.epoch++
+		}
+		return
+	}
+	c.files.tree.Describe(v.file, attr)
+	if h.Kind != decode.KindClose && h.Kind != decode.KindAccess { // Those ask only whether it has changed.
+		v.flags &^= atimeInvalid
+	}
+	changed, known := c.compare(v, attr.Change, own)
+	subject := v.file == h.File
+	if subject && known && !h.Is(event.Changed) {
+		h.Marks &^= event.Unchanged
+		h.mark(event.Changed, changed)
+		h.mark(event.Unchanged, !changed)
+	}
+	if changed {
+		id, _ := c.files.viewOf(v.client, v.file)
+		c.reads.At(uint32(id)).invalidate()
+	}
+	directory := c.files.tree.IsDir(v.file)
+	if subject && h.Is(event.Likely) {
+		v.cache = attrcache.Revalidated(h.Start)
+	} else {
+		v.cache = c.actual.For(directory).Refresh(v.cache, h.Start, changed)
+	}
+	c.replay.refresh(h, v, directory, changed)
+}
+
+// compare updates what the client knows of a file's change attribute. It tells whether
+// another client changed the file, if that can be told.
+func (c *caches) compare(v *view, change uint64, own bool) (changed, known bool) {
+	previous := v.change
+	if change == 0 {
+		return false, false
+	}
+	if change != previous {
+		v.epoch++
+	}
+	if own || c.flushes.isWriting(v) {
+		v.change = max(change, previous) // The replies to parallel writes come in any order.
+		return false, false
+	}
+	v.change = change
+	return previous != 0 && change != previous, previous != 0
+}
+
+// foundAgain takes a LOOKUP of a name that the client knew, in a directory that has not changed.
+func (c *caches) foundAgain(h *held, v *view) {
+	h.Marks |= event.Repeated
+	h.Age = v.cache.Age(h.Start)
+	c.replay.foundAgain(h, v, c.files.tree.IsDir(v.file))
+}
+
+// foundMissing notes a name that is not in dir, and whether the client knew that.
+func (c *caches) foundMissing(h *held, dir *view, name []byte) {
+	key := maphash.Bytes(nameSeed, name) ^ (c.files.tree.Serial(dir.file)<<20+uint64(h.Client))*0x9e3779b97f4a7c15
+	if epoch, ok := c.missing[key]; ok && epoch == dir.epoch {
+		h.Marks |= event.Repeated
+		h.Saved |= c.replay.spareMisses
+	}
+	c.missing.put(key, dir.epoch)
+}
+
+// read takes a successful READ.
+func (c *caches) read(h *held, id event.ViewID, op *decode.Op) {
+	h.mark(event.Reread, c.reads.At(uint32(id)).again(op.Offset, op.Count))
+}
+
+func (c *caches) forget(id event.ViewID) {
+	if uint32(id) < c.reads.Len() {
+		*c.reads.At(uint32(id)) = reads{}
+	}
+}

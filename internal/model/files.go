@@ -1,0 +1,129 @@
+package model
+
+import (
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/table"
+)
+
+// files adds to the tree each client's view of each file, and what keeps a file from being folded.
+type files struct {
+	tree   *tree.Tree
+	clock  *clock
+	states table.Rows[fileState] // by FileID
+	views  table.Pool[view]
+	later  table.Index // every view but a file's first
+
+	expected table.Delay[event.FileID]
+}
+
+type fileState struct {
+	view event.ViewID // the first of a list
+	pins uint32       // the held calls that refer to the file
+	used uint32       // when it was last used: see usedStamp
+}
+
+func viewHash(client event.HostID, file event.FileID) uint32 {
+	return uint32((uint64(client)<<32 | uint64(file)) * 0x9e3779b97f4a7c15 >> 32)
+}
+
+func (f *files) view(id event.ViewID) *view { return f.views.At(uint32(id)) }
+
+// expect starts to fetch the rows of a handle that a call will soon be about. With
+// many files, the time would otherwise go into waiting for memory.
+func (f *files) expect(server event.HostID, handle []byte) {
+	const fewFiles = 1 << 13 // So many stay in the processor's cache by themselves.
+	if f.tree.Len() < fewFiles {
+		return
+	}
+	file := f.tree.Expect(server, handle)
+	table.Prefetch(f.states.Peek(uint32(file)))
+	table.Prefetch(f.view(f.states.Peek(uint32(f.expected.Swap(file))).view))
+}
+
+// viewOf returns a client's view of a file, which it makes if need be.
+func (f *files) viewOf(client event.HostID, file event.FileID) (event.ViewID, *view) {
+	state := f.states.At(uint32(file))
+	state.used = usedStamp(f.clock.now)
+	first := f.view(state.view)
+	if state.view != 0 && first.client == client {
+		return state.view, first
+	}
+	hash := viewHash(client, file)
+	if state.view != 0 {
+		isIt := func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }
+		if row := f.later.Find(hash, isIt); row != 0 {
+			return event.ViewID(row), f.views.At(row)
+		}
+	}
+	row, v := f.views.New()
+	v.client, v.file = client, file
+	if state.view == 0 {
+		state.view = event.ViewID(row)
+	} else {
+		v.next, first.next = first.next, event.ViewID(row)
+		f.later.Add(hash, row)
+	}
+	return event.ViewID(row), v
+}
+
+// appendViews appends every client's view of a file.
+func (f *files) appendViews(views []event.ViewID, file event.FileID) []event.ViewID {
+	for id := f.states.Peek(uint32(file)).view; id != 0; id = f.view(id).next {
+		views = append(views, id)
+	}
+	return views
+}
+
+// delegate returns another client that has a delegation for the call's file, or 0.
+func (f *files) delegate(h *held) event.HostID {
+	for id := f.states.Peek(uint32(h.File)).view; id != 0; id = f.view(id).next {
+		if v := f.view(id); v.has(delegated) && v.client != h.Client {
+			return v.client
+		}
+	}
+	return 0
+}
+
+// locate finds the file and the directory that an operation is about.
+func (f *files) locate(h *held, op *decode.Op) {
+	file := f.tree.Intern(h.Server, op.Handle)
+	f.setFile(h, file)
+	if len(op.Name) == 0 || file == 0 {
+		return
+	}
+	h.Dir = file
+	f.states.Peek(uint32(file)).pins++
+	// The reply to any other call says which file the name leads to.
+	if op.Kind == decode.KindRemove || op.Kind == decode.KindRename {
+		f.setFile(h, f.tree.Child(file, op.Name))
+	}
+}
+
+// setFile makes a file the subject of a call, and pins it.
+func (f *files) setFile(h *held, file event.FileID) {
+	if file == 0 || file == h.File {
+		return
+	}
+	f.unpin(h.File)
+	h.File = file
+	h.View, _ = f.viewOf(h.Client, file)
+	f.states.Peek(uint32(file)).pins++
+}
+
+func (f *files) unpin(file event.FileID) {
+	if file != 0 {
+		f.states.Peek(uint32(file)).pins--
+	}
+}
+
+// forget frees a file and its views.
+func (f *files) forget(file event.FileID, views []event.ViewID) {
+	for _, id := range views {
+		f.later.Remove(viewHash(f.view(id).client, file), uint32(id))
+		f.views.Free(uint32(id))
+	}
+	*f.states.At(uint32(file)) = fileState{}
+	f.tree.Forget(file)
+}

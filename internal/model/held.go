@@ -1,0 +1,64 @@
+package model
+
+import (
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// held is a call or an outage that waits for its reply or for hindsight.
+type held struct {
+	event.Call
+	owner   uint64  // of a lock, or the hash of the entry that the call names
+	retryBy int64   // unless it is 0, a retry is expected until then
+	share   float64 // the running total of its client's waits when its own began
+	row     uint32  // in the backlog
+	slot    uint32  // of its messages
+	flush   uint32  // the flush that it belongs to, or 0
+
+	finished     bool // it has had its reply, or never will
+	isOutage     bool // then only its Span is set
+	serverClosed bool // see event.Outage
+}
+
+// mark sets some marks if on is true.
+func (h *held) mark(m event.Marks, on bool) {
+	if on {
+		h.Marks |= m
+	}
+}
+
+// settled reports whether hindsight has no more to say of h.
+func (m *Model) settled(h *held) bool {
+	if !h.finished || !m.retries.settle(h, false) || !m.flushes.settle(h, false) {
+		return false
+	}
+	return !m.options.Paths || h.File == 0 || m.clock.now-h.Start >= nameTime || m.files.tree.Named(h.File)
+}
+
+// force settles h with what is known so far, and reports whether that took a guess.
+func (m *Model) force(h *held) (guessed bool) {
+	guessed = !h.finished || m.flushes.undecided(h)
+	if !h.finished {
+		m.abandon(m.pending.At(h.slot), exchange.Evicted, m.clock.now)
+	}
+	m.retries.settle(h, true)
+	m.flushes.settle(h, true)
+	return guessed
+}
+
+// conclude gives a settled call its cause and its step.
+func (m *Model) conclude(h *held) {
+	m.flushes.leave(h)
+	h.Step = stepOf(&h.Call)
+}
+
+// emit hands h to the sink.
+func (m *Model) emit(h *held) {
+	if h.isOutage {
+		m.sink.Outage(&event.Outage{Span: h.Span, ServerClosed: h.serverClosed})
+		return
+	}
+	m.sink.Call(&h.Call)
+	m.files.unpin(h.File)
+	m.files.unpin(h.Dir)
+}

@@ -1,0 +1,199 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+)
+
+// learner applies the names and the attributes in replies.
+type learner struct {
+	files   *files
+	caches  *caches
+	flushes *flushes
+	locks   *locks
+	exports *exports
+}
+
+// modifies reports whether the client itself changes what the operation touches.
+func modifies(op *decode.Op) bool {
+	switch op.Kind {
+	case decode.KindSetAttr, decode.KindWrite, decode.KindCommit, decode.KindCreate, decode.KindRemove,
+		decode.KindRename, decode.KindLink, decode.KindReturn:
+		return true
+	case decode.KindOpen:
+		return op.Flags&(decode.Creates|decode.SetsSize) != 0
+	}
+	return false
+}
+
+// learn takes each operation of an answered call.
+func (l *learner) learn(h *held, call *decode.Call) {
+	main := call.Main()
+	if h.File == 0 {
+		l.files.locate(h, main) // A COMPOUND can reach its file by name.
+	}
+	own := modifies(main)
+	for i := range call.Ops {
+		op := &call.Ops[i]
+		var file event.FileID
+		switch {
+		case op == main:
+			file = cmp.Or(h.Dir, h.File)
+		case op.Attr.Valid || len(op.Name) > 0 || op.Kind == decode.KindReadDir:
+			file = l.files.tree.Intern(h.Server, op.Handle)
+		}
+		switch {
+		case op.Kind == decode.KindMount:
+			l.learnRoot(h, op, op == main)
+		case file == 0:
+		case len(op.Name) > 0:
+			l.learnEntry(h, op, file, own, op == main)
+		default:
+			l.learnFile(h, op, file, own, described(call.Ops[i+1:], op.Handle))
+		}
+	}
+	h.mark(event.OnDirectory, l.files.tree.IsDir(h.File))
+	if h.Kind == decode.KindSession && h.Status == decode.OK && h.Is(event.OnDirectory) && len(call.Ops) > 1 {
+		v := l.files.view(h.View)
+		v.flags |= revalForced
+		l.exports.probed(h, v)
+	}
+}
+
+// described reports whether one of the operations brought the attributes of a file.
+func described(ops []decode.Op, handle []byte) bool {
+	for i := range ops {
+		if op := &ops[i]; op.Attr.Valid && len(op.Name) == 0 && bytes.Equal(op.Handle, handle) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *learner) learnRoot(h *held, op *decode.Op, main bool) {
+	root := l.files.tree.Intern(h.Server, op.Result)
+	if op.Status != decode.OK || root == 0 {
+		return
+	}
+	l.files.tree.Mount(root, op.Name)
+	if main {
+		l.files.setFile(h, root)
+		l.exports.mounted(h, string(op.Name))
+	}
+}
+
+// learnFile applies an operation on a handle.
+func (l *learner) learnFile(h *held, op *decode.Op, file event.FileID, own, describedLater bool) {
+	id, v := h.View, l.files.view(h.View)
+	if file != h.File {
+		id, v = l.files.viewOf(h.Client, file)
+	}
+	if op.Kind == decode.KindRead && op.Status == decode.OK {
+		l.caches.read(h, id, op)
+	}
+	changesNothing := op.Kind == decode.KindCommit || op.Kind == decode.KindReturn || op.Kind == decode.KindOther
+	if op.Attr.Valid || !changesNothing && !describedLater {
+		l.caches.refresh(h, v, &op.Attr, own)
+	}
+	if op.Status != decode.OK {
+		return
+	}
+	if (op.Kind == decode.KindRead || op.Kind == decode.KindReadDir) && !op.Attr.Valid {
+		v.flags |= atimeInvalid
+	}
+	switch op.Kind {
+	case decode.KindReadDir:
+		l.learnListing(h, op, v)
+	case decode.KindLink:
+		dir := l.files.tree.Intern(h.Server, op.ToHandle)
+		l.files.tree.Learn(dir, op.ToName, file)
+		l.changedByClient(h, dir, &op.ToAttr)
+	case decode.KindOpen:
+		v.opened(op)
+	case decode.KindLock:
+		l.locks.lock(h, v, op)
+	case decode.KindSession:
+		if !v.cache.Known() { // A mount asks about the file system, and then about its root.
+			v.flags |= revalForced
+		}
+	}
+}
+
+func (l *learner) learnListing(h *held, op *decode.Op, dir *view) {
+	l.files.tree.LearnListing(dir.file, op, func(file event.FileID, attr *decode.Attr) {
+		_, v := l.files.viewOf(h.Client, file)
+		l.caches.refresh(h, v, attr, false)
+		v.namedEpoch = dir.epoch + 1
+		h.Entries++
+	})
+}
+
+// learnEntry applies an operation on a name in a directory.
+func (l *learner) learnEntry(h *held, op *decode.Op, dir event.FileID, own, main bool) {
+	names := l.files.tree
+	_, dirView := l.files.viewOf(h.Client, dir)
+	l.caches.refresh(h, dirView, &op.DirAttr, own)
+	switch {
+	case op.Status == decode.NoEnt && op.Kind != decode.KindRename:
+		names.Remove(dir, op.Name)
+		if main && !own {
+			l.caches.foundMissing(h, dirView, op.Name)
+		}
+	case op.Status != decode.OK:
+	case op.Kind == decode.KindRemove:
+		l.changedByClient(h, names.Child(dir, op.Name), &decode.Attr{})
+		names.Remove(dir, op.Name)
+	case op.Kind == decode.KindRename:
+		to := names.Intern(h.Server, op.ToHandle)
+		l.changedByClient(h, names.Rename(dir, op.Name, to, op.ToName), &decode.Attr{})
+		l.changedByClient(h, to, &op.ToAttr)
+	case len(op.Result) > 0:
+		l.learnResult(h, op, dirView, own, main)
+	}
+}
+
+// learnResult applies a name that led to a handle.
+func (l *learner) learnResult(h *held, op *decode.Op, dir *view, own, main bool) {
+	names := l.files.tree
+	file := names.Intern(h.Server, op.Result)
+	_, v := l.files.viewOf(h.Client, file)
+	if op.Attr.Valid {
+		names.Describe(file, &op.Attr) // Whether it is a directory decides what a second name means.
+	}
+	known := names.Learn(dir.file, op.Name, file)
+	if !known {
+		v.flags &^= mountPoint
+	}
+	if main {
+		l.files.setFile(h, file)
+		l.flushes.endWriting(v, h)
+		if op.Kind == decode.KindOpen {
+			h.Marks &^= event.Changed | event.Unchanged // So far they describe the directory.
+		}
+		// A client looks up the way into another file system twice.
+		if op.Kind == decode.KindLookup && known && !names.Crosses(dir.file, file) && v.namedEpoch == dir.epoch+1 {
+			l.caches.foundAgain(h, v)
+		}
+	}
+	if op.Kind == decode.KindOpen {
+		v.opened(op)
+	}
+	if op.Flags&decode.Exclusive != 0 {
+		v.flags |= justCreated
+	}
+	v.namedEpoch = dir.epoch + 1
+	if op.Attr.Valid {
+		l.caches.refresh(h, v, &op.Attr, own)
+	}
+}
+
+// changedByClient takes a file that the call changed, with its new attributes if the reply has them.
+func (l *learner) changedByClient(h *held, file event.FileID, attr *decode.Attr) {
+	if file != 0 {
+		_, v := l.files.viewOf(h.Client, file)
+		l.caches.refresh(h, v, attr, true)
+	}
+}

@@ -1,0 +1,157 @@
+// Package model turns paired calls into events on files. It learns names, groups
+// writes into flushes, follows each client's attribute cache, and shares each
+// client's wait among its calls. It gives no advice, and the NFS version decides nothing.
+//
+// A call passes three points:
+//
+//	start    Its file is found, and its flush or its cause (calls.go).
+//	answer   Its reply teaches names and attributes (learner.go).
+//	release  Once hindsight has settled it (backlog.go), it gets its share of the
+//	         wait (waits.go) and goes to the sink.
+//
+// Model only routes the messages. Each kind of state belongs to a small type of its own.
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
+	"github.com/nfssniff/nfssniff/internal/table"
+	"github.com/nfssniff/nfssniff/internal/wire"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// Options configure a Model.
+type Options struct {
+	// Mount is what every client is taken to be mounted with.
+	Mount mount.Options
+	// Alternatives are other options to replay the calls under: see event.Call.Saved.
+	Alternatives []mount.Options
+	// Listing, if set, makes the source of the names that the wire does not show.
+	Listing func(event.Catalog) tree.Listing
+	// Paths keeps each call's Entry, and holds a call back briefly until its path is known.
+	Paths bool
+	// ListOps keeps each COMPOUND's list of operations.
+	ListOps bool
+	// MaxFiles is DefaultMaxFiles if it is zero.
+	MaxFiles int
+	// MaxIdle, unless it is zero, also folds files that have not been used for so long.
+	MaxIdle time.Duration
+}
+
+// Model holds what is known of every client and file.
+type Model struct {
+	options Options
+	sink    event.Sink
+	losses  event.Losses
+	clock   clock
+	decoder wire.Decoder
+	pending table.Rows[pending] // by the messages' slots
+
+	hosts     hosts
+	files     files
+	opLists   opLists
+	exports   exports
+	caches    caches
+	flushes   flushes
+	verifiers verifiers
+	locks     locks
+	retries   retries
+	learner   learner
+	backlog   backlog
+	folder    folder
+}
+
+// New returns a model whose events go to the sink that observe makes.
+func New(options Options, observe event.Observer) (*Model, error) {
+	if n := len(options.Alternatives); n > event.MaxAlternatives {
+		return nil, fmt.Errorf("cannot replay %d sets of mount options at once; the most is %d", n, event.MaxAlternatives)
+	}
+	m := &Model{options: options, clock: clock{horizon: math.MinInt64}}
+	m.losses.MaxFiles = cmp.Or(options.MaxFiles, DefaultMaxFiles)
+	m.hosts = newHosts()
+	m.files = files{tree: tree.New(), clock: &m.clock}
+	m.exports = exports{tree: m.files.tree}
+	m.flushes = flushes{clock: &m.clock, syncMount: options.Mount.Sync}
+	m.caches = newCaches(options, &m.files, &m.flushes, m.backlog.latest)
+	m.retries = retries{clock: &m.clock, waiting: map[retryKey]*held{}}
+	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports}
+	m.backlog = backlog{clock: &m.clock, judge: m}
+	m.folder = folder{files: &m.files, limit: m.losses.MaxFiles, maxIdle: int64(options.MaxIdle), fold: m.fold}
+	if options.Listing != nil {
+		m.files.tree.UseListing(options.Listing(m.Catalog()))
+	}
+	m.sink = observe(m.Catalog(), &m.clock)
+	return m, nil
+}
+
+// Consume decodes and applies a batch of messages.
+func (m *Model) Consume(batch *exchange.Batch) {
+	m.clock.origin = batch.Origin
+	m.decoder.Decode(batch, m.expect, m.Apply)
+}
+
+// expect takes a call that will be applied soon.
+func (m *Model) expect(msg *exchange.Message, call *decode.Call) {
+	m.files.expect(m.hosts.guess(&msg.Callee), call.Main().Handle)
+}
+
+// Apply takes one message that is already decoded. Only a Call or a Reply needs call.
+func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
+	m.clock.now = max(m.clock.now, msg.Time)
+	// No file is in use between two messages, so now is the time to release and to fold.
+	if m.backlog.advance() {
+		m.folder.foldIdle()
+	}
+	m.folder.foldColdest()
+
+	switch msg.Kind {
+	case exchange.Call:
+		m.start(msg, call)
+	case exchange.Reply:
+		m.answer(msg, call)
+	case exchange.NoReply:
+		m.abandon(m.pending.At(msg.Slot), msg.Outcome, msg.Time)
+	case exchange.Resend:
+		m.resend(msg)
+	case exchange.Reconnected:
+		m.outage(msg)
+	case exchange.Tick:
+	}
+}
+
+// Finish releases all that is still held back. Call it once, at the end.
+func (m *Model) Finish() { m.backlog.finish() }
+
+// Losses returns the counts so far.
+func (m *Model) Losses() event.Losses {
+	losses := m.losses
+	losses.RefusedNames = m.files.tree.Refused
+	losses.DecidedEarly = m.backlog.decidedEarly
+	return losses
+}
+
+// fold forgets a cold file.
+func (m *Model) fold(file event.FileID, views []event.ViewID) {
+	m.sink.Fold(file, m.files.tree.Parent(file), views)
+	for _, id := range views {
+		m.flushes.forget(m.files.view(id))
+		m.caches.forget(id)
+	}
+	m.locks.forget(file)
+	m.files.forget(file, views)
+	m.losses.FoldedFiles++
+}
+
+// clock implements event.Clock.
+type clock struct{ origin, now, horizon int64 }
+
+func (c *clock) Origin() int64  { return c.origin }
+func (c *clock) Now() int64     { return c.now }
+func (c *clock) Horizon() int64 { return c.horizon }

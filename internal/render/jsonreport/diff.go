@@ -1,0 +1,42 @@
+package jsonreport
+
+import (
+	"io"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/compare"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/report"
+)
+
+// Diff writes a comparison as one object.
+func Diff(w io.Writer, c *report.Diff) error {
+	side := func(s *compare.Side) object {
+		return append(object{
+			{"input", s.Input}, {"run", orNull(s.Run > 0, s.Run)}, {"runs", s.Runs}, {"files", s.Files},
+			{"full_versions", listOf(s.Versions.Names())}, {"encrypted_calls", s.Encrypted},
+		}, workJSON(&s.Work)...)
+	}
+	step := func(s runs.Step) object {
+		return object{{"wait", seconds(s.Wait)}, {"calls", s.Calls}, {"median", orNull(s.Median() > 0, seconds(s.Median()))}}
+	}
+	return write(w, object{
+		{"schema", schema},
+		{"verdict", string(c.Verdict)},
+		{"same_work", len(c.WorkDifferences) == 0},
+		{"work_differences", listOf(c.WorkDifferences)},
+		{"title", c.Title},
+		{"seen", c.Seen},
+		{"version_change", orNull(c.Protocol != "", c.Protocol)},
+		{"likely", orNull(c.Likely != "", c.Likely)},
+		{"extra", units.Seconds(c.Extra)},
+		{"extra_from_count", units.Seconds(c.FromCount)},
+		{"extra_from_latency", units.Seconds(c.FromLatency)},
+		{"extra_from_client", units.Seconds(c.FromClient)},
+		{"a", side(&c.A)},
+		{"b", side(&c.B)},
+		{"steps", each(c.Rows, func(r compare.Row) object {
+			return object{{"step", r.Step.String()}, {"extra", units.Seconds(r.Extra)}, {"a", step(r.A)}, {"b", step(r.B)}}
+		})},
+	})
+}

@@ -1,0 +1,121 @@
+// Package jsonreport writes reports, timelines, comparisons and predictions for scripts.
+package jsonreport
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/netip"
+	"reflect"
+	"strconv"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+)
+
+const schema = 1
+
+// object is a JSON object that keeps its fields in order.
+type object []field
+
+type field struct {
+	key   string // one of our own, which needs no escapes
+	value any
+}
+
+// seconds is a time in nanoseconds. It is written with all its digits, which a float64
+// could not keep for a date.
+type seconds int64
+
+func write(w io.Writer, o object) error {
+	var out bytes.Buffer
+	if err := json.Indent(&out, append(appendValue(nil, o), '\n'), "", "  "); err != nil {
+		return err
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// appendValue writes every string as safe.AppendJSON does, since most hold names from the wire.
+func appendValue(b []byte, value any) []byte {
+	switch v := value.(type) {
+	case nil:
+		return append(b, "null"...)
+	case string:
+		return safe.AppendJSON(b, []byte(v))
+	case bool:
+		return strconv.AppendBool(b, v)
+	case uint32:
+		return strconv.AppendUint(b, uint64(v), 10)
+	case uint64:
+		return strconv.AppendUint(b, v, 10)
+	case seconds:
+		b = bytes.TrimRight(units.AppendDecimal(b, int64(v), 1e9), "0")
+		if b[len(b)-1] == '.' {
+			b = append(b, '0')
+		}
+		return b
+	case netip.Addr:
+		return appendValue(b, orNull(v.IsValid(), v.String()))
+	case object:
+		b = append(b, '{')
+		for _, f := range v {
+			b = append(append(append(b, '"'), f.key...), `":`...)
+			b = append(appendValue(b, f.value), ',')
+		}
+		return append(bytes.TrimSuffix(b, []byte(",")), '}')
+	case []any:
+		b = append(b, '[')
+		for _, item := range v {
+			b = append(appendValue(b, item), ',')
+		}
+		return append(bytes.TrimSuffix(b, []byte(",")), ']')
+	}
+	text, _ := json.Marshal(value) // What is left is a finite number.
+	return append(b, text...)
+}
+
+// evidenceJSON turns the evidence of a finding into the values above: see diagnose.Diagnosis.
+func evidenceJSON(v reflect.Value) any {
+	switch value := v.Interface().(type) {
+	case int64:
+		return seconds(value)
+	case decode.Status:
+		return value.String()
+	case []netip.Addr:
+		return listOf(value)
+	case *diagnose.Remedy:
+		if value == nil {
+			return nil
+		}
+		return evidenceJSON(v.Elem())
+	case bool, uint32, uint64, string, netip.Addr:
+		return value
+	}
+	var o object
+	for _, f := range reflect.VisibleFields(v.Type()) {
+		if !f.Anonymous {
+			o = append(o, field{f.Tag.Get("json"), evidenceJSON(v.FieldByIndex(f.Index))})
+		}
+	}
+	return o
+}
+
+func each[T, U any](items []T, convert func(T) U) []any {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = convert(item)
+	}
+	return list
+}
+
+func listOf[T any](items []T) []any { return each(items, func(item T) T { return item }) }
+
+func orNull(known bool, value any) any {
+	if known {
+		return value
+	}
+	return nil
+}

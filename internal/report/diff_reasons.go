@@ -1,0 +1,151 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/compare"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+)
+
+var measureWords = map[compare.Measure]struct {
+	name   string
+	format func(uint64) string
+}{
+	compare.FilesCreated: {"files created", units.Count[uint64]}, compare.FilesRemoved: {"files removed", units.Count[uint64]},
+	compare.BytesWritten: {"written", units.Bytes[uint64]}, compare.BytesRead: {"read", units.Bytes[uint64]},
+	compare.FilesUsed: {"files used", units.Count[uint64]},
+}
+
+func (d *Diff) explain() {
+	for _, x := range d.Differences {
+		words := measureWords[x.Measure]
+		d.WorkDifferences = append(d.WorkDifferences, fmt.Sprintf("%s %s against %s", words.name, words.format(x.A), words.format(x.B)))
+	}
+	d.Title, d.Protocol = d.title(), d.protocol()
+	fast, slow, sign := d.Order()
+	switch d.Verdict {
+	case compare.NoDifference:
+		d.Seen = fmt.Sprintf("%s against %s; the wall times are within %d%%", units.Plural(d.A.Calls, "call"), units.Count(d.B.Calls), compare.NoisePercent)
+	case compare.MoreCalls:
+		d.moreCalls()
+	case compare.SlowerCalls:
+		d.slowerCalls()
+	case compare.Client:
+		d.Seen = fmt.Sprintf("The client: %s spends %s more with no call outstanding", slow.Name, units.Duration(sign*d.FromClient))
+		d.Likely = "The application paused or computed for longer, or its machine was busier, than in " + fast.Name
+		if d.Protocol != "" {
+			d.Likely += "; or this NFS version costs the client more"
+		}
+	}
+	if len(d.Differences) > 0 {
+		d.Likely = "The jobs differ, or a cache served one of them. Compare the medians, not the totals"
+	}
+}
+
+func (d *Diff) moreCalls() {
+	fast, slow, sign := d.Order()
+	step := d.Main.Step
+	d.Seen = fmt.Sprintf("More calls in the step %q: %s in %s against %s (of all kinds, %s against %s)", step,
+		units.Count(slow.Steps[step].Calls), slow.Name, units.Count(fast.Steps[step].Calls), units.Count(slow.Calls), units.Count(fast.Calls))
+	d.Likely = cmp.Or(whyMoreCalls[step], "Other mount options, or another NFS version")
+	if d.Reason == compare.ListedInBulk {
+		d.Seen += fmt.Sprintf(": %s got attributes in bulk from listings, and %s asks file by file", fast.Name, slow.Name)
+		d.Likely = "Names stay cached while attributes expire (acregmin, 3 s by default)"
+	}
+	if d.HandlingShows {
+		d.Likely += ". Each call also costs the client time, which would explain its extra " + units.Duration(sign*d.FromClient)
+	}
+}
+
+var whySlowerCalls = map[event.Step]string{
+	event.StepLock:      "Another client held the lock for longer",
+	event.StepReconnect: "The server restarted, or the network failed",
+}
+
+func (d *Diff) slowerCalls() {
+	fast, slow, sign := d.Order()
+	d.Seen = fmt.Sprintf("Slower calls: %s waits %s more in the step %q", slow.Name, units.Duration(sign*(d.Main.Extra-d.Main.FromCount)), d.Main.Step)
+	d.Likely = cmp.Or(whySlowerCalls[d.Main.Step], "A busier server, slower storage or a slower network")
+	byDisk := fmt.Sprintf("Slower calls: in %s, those that must reach the disk take %s; others, %s", slow.Name, longer(d.Disk), longer(d.Other))
+	switch d.Reason {
+	case compare.LessParallel:
+		d.Seen += fmt.Sprintf(", with %.1f calls in flight against %.1f", slow.InFlight(), fast.InFlight())
+		d.Likely = "Less is done in parallel"
+	case compare.FewStalled:
+		d.Seen += ", though its median is no higher"
+		d.Likely = "A few calls stalled; nfssniff calls --slower-than lists them"
+	case compare.DiskOnly:
+		d.Seen = byDisk
+		d.Likely = fmt.Sprintf("The export is sync in %s and async in %s, or the server's storage has lost its write cache or is busier", slow.Name, fast.Name)
+	case compare.DiskAndOthers:
+		d.Seen = byDisk
+		d.Likely = "A slower network or a busier server: the delay is not confined to the disk"
+	}
+}
+
+func (d *Diff) title() string {
+	change := "takes about as long as " + d.A.Name
+	if d.Verdict != compare.NoDifference {
+		way := "slower"
+		if d.Extra < 0 {
+			way = "faster"
+		}
+		change = fmt.Sprintf("is %s %s than %s", units.Duration(max(d.Extra, -d.Extra)), way, d.A.Name)
+	}
+	work := " for the same work: " + describeWork(&d.A.Work, &d.B.Work)
+	if len(d.WorkDifferences) > 0 {
+		work = ", but it is not the same work: " + strings.Join(d.WorkDifferences, "; ")
+	}
+	name := strings.ToUpper(d.B.Name[:1]) + d.B.Name[1:]
+	return fmt.Sprintf("%s %s (%s to %s)%s", name, change, units.Duration(d.A.Wall), units.Duration(d.B.Wall), work)
+}
+
+// protocol names a change of version, with the one step that a version can lack.
+func (d *Diff) protocol() string {
+	if d.A.Versions == d.B.Versions || d.A.Versions == 0 || d.B.Versions == 0 {
+		return ""
+	}
+	sentence := fmt.Sprintf("%s uses %s and %s uses %s", d.A.Name, d.A.Versions, d.B.Name, d.B.Versions)
+	for _, pair := range [][2]*compare.Side{{&d.A, &d.B}, {&d.B, &d.A}} {
+		if step := pair[0].Steps[event.StepOpenClose]; step.Calls > 0 && pair[1].Steps[event.StepOpenClose].Calls == 0 {
+			sentence += fmt.Sprintf(". Only %s opens and closes files on the server, which costs it %s in %s",
+				pair[0].Name, units.Duration(step.Wait), units.Plural(step.Calls, "call"))
+		}
+	}
+	return sentence
+}
+
+var whyMoreCalls = map[event.Step]string{
+	event.StepRevalidate:  "Cached attributes had expired, or are kept for less time (actimeo, acregmin, noac, cto)",
+	event.StepLookUp:      "Names are not cached: lookupcache=none or positive, or a cold cache",
+	event.StepList:        "Directory listings were not cached, or the directories had changed",
+	event.StepRead:        "A smaller rsize, or less read-ahead",
+	event.StepSyncWrite:   "Each write is flushed: O_SYNC, fsync, or the sync or noac mount option",
+	event.StepOpenClose:   "Each open goes to the server: NFSv4 with no delegation",
+	event.StepCheckAccess: "Permissions are not cached: more users, or shorter attribute timeouts",
+}
+
+func longer(nanos int64) string {
+	if nanos <= 0 {
+		return "no longer"
+	}
+	return units.Duration(nanos) + " longer"
+}
+
+func describeWork(a, b *runs.Work) string {
+	parts := []string{"1 file"}
+	if files := max(a.Files, b.Files); files != 1 {
+		parts[0] = units.Count(files) + " files and directories"
+	}
+	if b.Written > 0 {
+		parts = append(parts, units.Bytes(b.Written)+" written")
+	}
+	if b.Read > 0 {
+		parts = append(parts, units.Bytes(b.Read)+" read")
+	}
+	return strings.Join(parts, ", ")
+}

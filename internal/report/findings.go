@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+)
+
+// namedClients is how many of a group's clients are listed.
+const namedClients = 3
+
+// Finding is a diagnosis with its sentences.
+type Finding struct {
+	diagnose.Finding
+	Title    string // the verdict, in one sentence
+	Seen     string // what the wire shows
+	Likely   string // what that suggests
+	Do, Risk string
+	Filter   string // a Wireshark display filter that shows its calls
+}
+
+// Describe makes the sentences of each finding from its evidence.
+func Describe(findings []diagnose.Finding) []Finding {
+	all := make([]Finding, len(findings))
+	for i := range all {
+		f := &all[i]
+		f.Finding = findings[i]
+		f.Filter = f.wiresharkFilter()
+		switch e := f.Evidence.(type) {
+		case diagnose.CloseFlush:
+			f.closeFlush(e)
+		case diagnose.SyncWrites:
+			f.syncWrites(e)
+		case diagnose.WriteError:
+			f.writeError(e)
+		case diagnose.GetAttrSweep:
+			f.getattrSweep(e)
+		case diagnose.GetAttrReopen:
+			f.getattrReopen(e)
+		case diagnose.GetAttrUncached:
+			f.getattrUncached(e)
+		case diagnose.LookupRepeat:
+			f.lookupRepeat(e)
+		case diagnose.MissingNames:
+			f.missingNames(e)
+		case diagnose.CacheInvalidation:
+			f.cacheInvalidation(e)
+		case diagnose.LockWait:
+			f.lockWait(e)
+		case diagnose.ServerRestart:
+			f.serverRestart(e)
+		case diagnose.Retransmits:
+			f.retransmits(e)
+		case diagnose.PacketLoss:
+			f.packetLoss(e)
+		case diagnose.StaleHandle:
+			f.staleHandle(e)
+		case diagnose.SlowServer:
+			f.slowServer(e)
+		default:
+			panic(fmt.Sprintf("report: there are no sentences for %T", e))
+		}
+	}
+	return all
+}
+
+func (f *Finding) cost() string { return units.Duration(f.Cost) }
+
+// where names the file that has most of the cost, or else counts the files.
+func (f *Finding) where() string {
+	switch {
+	case f.Files == 0:
+		return "files that the capture does not show"
+	case f.Files == 1:
+		return path.Base(f.Examples[0].Path)
+	case f.MainFile:
+		return units.Plural(f.Files, "file") + ", most of it in " + path.Base(f.Examples[0].Path)
+	}
+	return units.Plural(f.Files, "file")
+}
+
+func (f *Finding) wiresharkFilter() string {
+	var terms, xids []string
+	if f.Client.Is4() {
+		terms = append(terms, "ip.addr == "+f.Client.String())
+	} else if f.Client.IsValid() {
+		terms = append(terms, "ipv6.addr == "+f.Client.String())
+	}
+	for _, xid := range f.XIDs {
+		xids = append(xids, fmt.Sprintf("0x%08x", xid))
+	}
+	if len(xids) > 0 {
+		terms = append(terms, "rpc.xid in {"+strings.Join(xids, ", ")+"}")
+	}
+	return strings.Join(terms, " && ")
+}
+
+// TitleWithClient is the title for a reader who may be looking at several clients.
+func (f *Finding) TitleWithClient() string {
+	if !f.Client.IsValid() {
+		return f.Title
+	}
+	return f.Title + " (client " + f.Client.String() + ")"
+}
+
+// Entry is the findings of one kind, in the words of the worst client's.
+type Entry struct {
+	diagnose.Group
+	Title   string
+	Details []Remark
+}
+
+// Entries groups ranked findings by kind. The note explains that, if it joined any.
+func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, note string) {
+	for _, g := range diagnose.Groups(findings) {
+		worst := &Describe(g.Findings[:1])[0]
+		e := Entry{Group: g, Title: worst.Title}
+		if len(g.Findings) > 1 {
+			e.Title = fmt.Sprintf("%s, %s in all. The worst: %s", units.Plural(len(g.Findings), "client"), toll(g.Cost, g.Calls), worst.Title)
+			e.Details = []Remark{{"Clients", worstClients(g), Plain}}
+			note = "Like findings are grouped, and the details are the worst client's. --client picks another; --format json lists all."
+		} else if nameClient {
+			e.Title = worst.TitleWithClient()
+		}
+		e.Details = append(e.Details,
+			Remark{"Seen", worst.Seen, Plain}, Remark{"Likely", worst.Likely, Plain}, Remark{"Do", worst.Do, Good}, Remark{"Risk", worst.Risk, Warning})
+		if where := worst.inWireshark(); where.Text != "" {
+			e.Details = append(e.Details, where)
+		}
+		entries = append(entries, e)
+	}
+	return entries, note
+}
+
+// toll is the time that a finding cost, or its calls if it cost none.
+func toll(cost int64, calls uint64) string {
+	if cost > 0 {
+		return units.Duration(cost)
+	}
+	return units.Plural(calls, "call")
+}
+
+func worstClients(g diagnose.Group) string {
+	var names []string
+	cost, calls := g.Cost, g.Calls
+	for _, f := range g.Findings[:min(len(g.Findings), namedClients)] {
+		names = append(names, fmt.Sprintf("%s (%s)", address(f.Client), toll(f.Cost, f.Calls)))
+		cost, calls = cost-f.Cost, calls-f.Calls
+	}
+	if more := len(g.Findings) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %s more (%s)", units.Count(more), toll(cost, calls)))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (f *Finding) inWireshark() Remark {
+	if len(f.Frames) == 0 {
+		return Remark{"Filter", f.Filter, Faint}
+	}
+	numbers := make([]string, len(f.Frames))
+	for i, frame := range f.Frames {
+		numbers[i] = strconv.FormatUint(frame, 10)
+	}
+	return Remark{"Frames", strings.Join(numbers, ", "), Faint}
+}

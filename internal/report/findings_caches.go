@@ -1,0 +1,135 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+)
+
+func (f *Finding) getattrSweep(e diagnose.GetAttrSweep) {
+	f.Title = fmt.Sprintf("GETATTR storm: %s checked one by one cost %s", units.Plural(f.Files, "file"), f.cost())
+	f.Seen = fmt.Sprintf("%s of %s on average, ", units.Plural(f.Calls, "GETATTR"), units.Duration(e.Mean))
+	if f.Variant == diagnose.NoHistory {
+		f.Seen += "one for each file. The capture shows nothing of these files before, so expiry is a guess"
+	} else {
+		f.Seen += sweepHistory(e)
+	}
+	f.Likely = fmt.Sprintf("Names stay cached while attributes expire (acregmin, %d s), so a walk such as du or find asks about every file", e.RegMin)
+	f.Do = "Raise acregmin or actimeo above the time between walks, or walk on the server. Not lookupcache=none"
+	f.Risk = "Other clients' changes go unseen for up to that long"
+	if e.Remedy != nil {
+		f.Do = fmt.Sprintf("Mount with %s: %s. Or walk on the server. Not lookupcache=none", e.Remedy.Options, gain(e.Remedy))
+		f.Risk = timeoutRisk(e.Remedy)
+	}
+}
+
+func sweepHistory(e diagnose.GetAttrSweep) string {
+	text := timeRange(e.MinAge, e.MaxAge) + " after the attributes were last fetched"
+	switch {
+	case e.Changed > 0:
+		text += fmt.Sprintf("; %s more found a change", units.Count(e.Changed))
+	case e.Unchanged > 0:
+		text += "; none found a change"
+	}
+	if e.Unseen > 0 {
+		text += fmt.Sprintf(". For %s the capture shows nothing before", units.Count(e.Unseen))
+	}
+	return text
+}
+
+func (f *Finding) getattrReopen(e diagnose.GetAttrReopen) {
+	f.Title = fmt.Sprintf("Reopening unchanged files costs %s in %s", f.cost(), f.where())
+	pace := fmt.Sprintf(" of %s on average, about %s for each file", units.Duration(e.Mean), units.Count(f.Calls/f.Files))
+	if f.Variant == diagnose.CloseToOpen {
+		f.Seen = units.Plural(f.Calls, "GETATTR") + pace + ", while the cached attributes were fresh; none found a change"
+		f.Likely = "Close-to-open: every open() checks with the server"
+		f.Do = "Keep the files open, or mount with nocto if no other client changes them"
+		f.Risk = "With nocto, an open can return data that another client has since changed"
+		if e.Remedy != nil {
+			f.Do += ": " + gain(e.Remedy)
+			f.Risk += staleness(e.Remedy)
+		}
+		f.Do += ". actimeo alone does not help"
+		return
+	}
+	f.Seen = units.Plural(f.Calls, "open") + pace + "; none found a change. The cost includes their CLOSEs"
+	f.Likely = "Without a delegation, every open() and close() goes to the server, and it granted none"
+	f.Do = "Keep the files open, or let the server grant read delegations (on Linux, fs.leases-enable=1; NFSv4.0 also needs a way to call the client back)"
+	if f.Variant == diagnose.LostDelegation {
+		f.Likely = fmt.Sprintf("Without a delegation, every open() and close() goes to the server. It granted %s, which did not last", units.Count(e.Delegations))
+		f.Do = "Keep the files open, or find out why the delegations are recalled or returned"
+	}
+	f.Do += ". Neither nocto nor actimeo spares an OPEN"
+	f.Risk = "With delegations, another client's write waits for a recall"
+}
+
+func (f *Finding) getattrUncached(e diagnose.GetAttrUncached) {
+	f.Title = fmt.Sprintf("Attributes are not cached: %s cost %s", units.Plural(f.Calls, "GETATTR"), f.cost())
+	f.Seen = fmt.Sprintf("%s asked about again and again, %s of the calls for directories on the way; %s found a change",
+		units.Plural(f.Files, "file"), units.Percent(e.Directories, f.Calls), orNone(e.Changed, units.Count))
+	f.Likely = "The mount has noac or actimeo=0"
+	f.Do = "Replace noac or actimeo=0 by a short timeout, such as actimeo=1"
+	f.Risk = "Other clients' changes show that much later"
+	if e.Remedy != nil {
+		f.Do = fmt.Sprintf("Replace noac or actimeo=0 by %s: %s", e.Remedy.Options, gain(e.Remedy))
+		f.Risk = timeoutRisk(e.Remedy)
+	}
+}
+
+func (f *Finding) lookupRepeat(e diagnose.LookupRepeat) {
+	f.Title = fmt.Sprintf("Looking up known names again costs %s over %s", f.cost(), f.where())
+	f.Seen = fmt.Sprintf("%s of %s on average, for names that the client had been given, in directories that had not changed",
+		units.Plural(f.Calls, "LOOKUP"), units.Duration(e.Mean))
+	f.Likely = "The mount has lookupcache=none, or the client is so short of memory that it drops names"
+	f.Do = "Mount with lookupcache=all or positive"
+	if e.Remedy != nil {
+		f.Do += ": " + gain(e.Remedy)
+	}
+	f.Risk = "Another client's rename or removal shows only once the directory's attributes expire"
+}
+
+func (f *Finding) missingNames(e diagnose.MissingNames) {
+	f.Title = fmt.Sprintf("Searching for names that are not there costs %s in %s", f.cost(), units.Plural(f.Files, "directory"))
+	f.Seen = fmt.Sprintf("%s failed with NOENT, %s of them for a name already found missing", units.Plural(f.Calls, "look-up"), units.Percent(e.Repeated, f.Calls))
+	f.Likely = "A search path (PATH, PYTHONPATH, include or library directories) has directories on NFS"
+	f.Do = "Shorten the search path, or put the right directory first"
+	f.Risk = "A file that was found only in a dropped directory is no longer found"
+	if f.Variant == diagnose.UncachedMisses {
+		f.Likely += ", and the mount has lookupcache=positive or none"
+		f.Do += ". Or mount with lookupcache=all: " + gain(e.Remedy)
+		f.Risk = "With lookupcache=all, another client's new file shows only once the directory's attributes expire"
+	}
+}
+
+func (f *Finding) cacheInvalidation(e diagnose.CacheInvalidation) {
+	f.Title = fmt.Sprintf("Reading again after changes from elsewhere costs %s in %s", f.cost(), f.where())
+	f.Seen = fmt.Sprintf("%s, the client found a change that it had not made and read the file again from its start: %s in %s",
+		units.Plural(e.Passes, "time"), units.Bytes(e.Bytes), units.Plural(f.Calls, "READ"))
+	if e.Recalls > 0 {
+		f.Seen += ". The server recalled " + units.Plural(e.Recalls, "delegation")
+	}
+	f.Likely = "Another client, or the server itself, writes the file. However small the change, the whole cached copy is dropped"
+	f.Do = "Read on the host that writes, or split the file so that what changes is small"
+	f.Risk = "The application has to change. Longer caching is no cure: it would return old data"
+}
+
+func gain(r *diagnose.Remedy) string {
+	return fmt.Sprintf("about %s fewer of %s, and %s less", units.Count(r.Calls), units.Plural(r.NFSCalls, "call"), timeRange(r.Least, r.Most))
+}
+
+func timeoutRisk(r *diagnose.Remedy) string {
+	limit := fmt.Sprintf("up to %d s", r.RegMax)
+	if r.RegMin < r.RegMax {
+		limit = fmt.Sprintf("%d s, and %s on files that seldom change", r.RegMin, limit)
+	}
+	return "Other clients' changes go unseen for " + limit + staleness(r)
+}
+
+// staleness is a sentence to append to a risk.
+func staleness(r *diagnose.Remedy) string {
+	if r.Stale == 0 {
+		return ". No answer in this capture would have been stale"
+	}
+	return fmt.Sprintf(". In this capture, %s would have been stale", units.Plural(r.Stale, "answer"))
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// addHealth says how complete the capture is, and how to make a better one.
+func (r *Report) addHealth() {
+	r.Symptoms, r.Recapture, r.Shortcomings = symptoms(r.Result), recapture(r.Result), slices.Clone(r.Capture.Warnings)
+	r.HealthRemarks = []Remark{{"Capture", size(&r.Health), Plain}}
+	say := func(sentence string, tone Tone) {
+		r.HealthRemarks = append(r.HealthRemarks, Remark{"", sentence, tone})
+	}
+	for _, sentence := range r.Capture.Warnings {
+		say(sentence, Warning)
+	}
+	for _, y := range r.Symptoms {
+		if y.Count == 0 {
+			continue
+		}
+		sentence, tone := units.Plural(y.Count, y.noun)+" "+y.what, Plain
+		if y.loss {
+			r.Shortcomings, tone = append(r.Shortcomings, sentence), Warning
+		}
+		if y.advice != "" {
+			sentence += ": " + y.advice
+		}
+		say(sentence, tone)
+	}
+	if r.Recapture != "" {
+		say("For a better capture, run this on the client:", Plain)
+		say(r.Recapture, Strong)
+	}
+	switch n := len(r.Shortcomings); n {
+	case 0:
+		r.HealthRemarks[0].Text += "; no sign of gaps"
+	case 1:
+		r.Warning = r.Shortcomings[0]
+	default:
+		r.Warning = fmt.Sprintf("%s (and %d more under Capture, below)", r.Shortcomings[0], n-1)
+	}
+}
+
+func size(h *exchange.Health) string {
+	size := phrases{units.Plural(h.Packets, "packet"), units.Bytes(h.Bytes), units.Duration(h.Last - h.First)}
+	size.add(h.TCPConnections > 0, units.Plural(h.TCPConnections, "TCP connection"))
+	size.add(h.UDPConnections > 0, units.Plural(h.UDPConnections, "UDP flow"))
+	return strings.Join(size, ", ")
+}
+
+// recapture is the tcpdump line that avoids the capture's gaps, or "" if none would. A filter
+// by host and every interface cure those that have no option of their own.
+func recapture(r *analyze.Result) string {
+	gaps := r.Gaps()
+	if !gaps.OfCapture() {
+		return ""
+	}
+	words, servers := phrases{"tcpdump -i any"}, r.Summary.Servers
+	words.add(gaps.Cut, "-s 0")
+	words.add(gaps.Dropped || gaps.Fragments, "-B 262144")
+	words = append(words, "-w nfs-again.pcap")
+	if len(servers) == 1 && servers[0].Addr.IsValid() {
+		words = append(words, "host", servers[0].Addr.String())
+	}
+	return strings.Join(words, " ")
+}

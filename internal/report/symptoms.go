@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+const listedPorts = 3
+
+// Symptom is one count about a capture's health. To add one, add a row to symptoms.
+type Symptom struct {
+	Key    string // in JSON
+	Count  uint64
+	noun   string // what is counted
+	what   string // follows the count and its noun
+	advice string // what that means for the report, or what to do
+	loss   bool   // The report misses something because of it.
+}
+
+func symptoms(r *analyze.Result) []Symptom {
+	return slices.Concat(callSymptoms(r), captureSymptoms(r), unreadableSymptoms(&r.Health), limitSymptoms(r), trafficSymptoms(&r.Health))
+}
+
+func callSymptoms(r *analyze.Result) []Symptom {
+	nfs := r.Summary.NFS
+	var versions []string
+	for _, v := range MajorVersions(r.Summary) {
+		if v != 3 && v != 4 {
+			versions = append(versions, fmt.Sprint("NFSv", v))
+		}
+	}
+	return []Symptom{
+		{"undecoded_version_calls", nfs.Undecoded, strings.Join(versions, " or ") + " call", "counted and timed, but not decoded", "no files, causes or findings", true},
+		{"encrypted_calls", nfs.Encrypted, "call", "encrypted by krb5p", "counted and timed only; capture a mount with sec=krb5i to see inside", true},
+		{"unknown_operation_calls", r.Losses.UnknownOps, "call", "with an unknown NFSv4 operation", "read only as far as that", true},
+		{"unreadable_calls", r.Malformed(), "call", "cut short or malformed", "files or results may be missing", true},
+		{"replies_lost", nfs.ReplyLost, "reply", "missing from the capture", "left out of the wait and the percentiles", true},
+		{"unanswered_calls", nfs.Unanswered, "call", "never answered", "", false},
+		{"cut_off_calls", nfs.CutOff, "call", "still open when the capture ended", "", false},
+		{"resent_calls", nfs.Resent, "call", "sent more than once", "", false},
+		{"replies_without_call", r.Health.RepliesWithoutCall, "reply", "to calls that are not in the capture", "", false},
+		{"duplicate_replies", r.Health.DuplicateReplies, "reply", "to calls already answered", "", false},
+	}
+}
+
+func captureSymptoms(r *analyze.Result) []Symptom {
+	h := &r.Health
+	return []Symptom{
+		{"dropped_packets", r.Capture.Dropped, "packet", "dropped while capturing", "use a larger buffer: -B for tcpdump, --buffer for live", true},
+		{"holes", h.Holes, "hole", "in the TCP streams (" + units.Bytes(h.LostBytes) + ")", "the capture missed packets, and any calls in them", true},
+		{"passed_bytes", h.PassedBytes, "byte", "passed over to find the start of a call or reply", "", false},
+		{"cut_packets", h.CutPackets, "packet", "cut at " + units.Plural(h.SnapLength, "byte"), "capture with -s 0 to get every name", true},
+		{"cut_headers", h.Walk.Cut, "packet", "cut inside the headers", "capture with -s 0", true},
+		{"one_direction_connections", h.OneDirection, "connection", "seen in one direction only", "capture both to get latencies", true},
+		{"incomplete_datagrams", h.Walk.IncompleteDatagrams, "datagram", "with IP fragments missing", "lost by the network or the capture, or hidden by a filter on the port", true},
+		{"malformed_packets", h.Walk.Malformed, "packet", "with malformed headers", "", true},
+		{"clock_steps", h.ClockSteps, "backward step", "of the clock", "taken out of all durations", false},
+		{"duplicate_packets", h.Duplicates + h.Walk.SpareFragments, "packet", "captured twice and counted once", "", false},
+	}
+}
+
+func unreadableSymptoms(h *exchange.Health) []Symptom {
+	var list []Symptom
+	for _, u := range Unreadables(h) {
+		list = append(list, Symptom{u.Key, u.Packets, "packet", u.What, u.Advice, true})
+	}
+	return list
+}
+
+func limitSymptoms(r *analyze.Result) []Symptom {
+	evicted, model := r.Health.Evicted, r.Losses
+	const limit = "given up at a memory limit"
+	return []Symptom{
+		{"evicted_connections", evicted.Connections, "connection", limit, "", true},
+		{"evicted_calls", evicted.Calls, "open call", limit, "", true},
+		{"evicted_replies", evicted.Replies, "early reply", limit, "", true},
+		{"evicted_holes", evicted.Holes, "TCP hole", limit, "", true},
+		{"evicted_datagrams", r.Health.Walk.EvictedDatagrams, "fragmented datagram", limit, "", true},
+		{"evicted_outages", evicted.Outages, "ended connection", limit, "the time taken to reconnect may be missing", true},
+		{"evicted_records", evicted.Records, "long message", "read only in part", "", true},
+		{"folded_files", model.FoldedFiles, "file", "forgotten at the limit of " + units.Count(model.MaxFiles), "counted with their directories", true},
+		{"decided_early", model.DecidedEarly, "call", "judged without hindsight at a memory limit", "causes may be wrong", true},
+		{"host_overflow_calls", model.HostOverflow, "call", "of hosts past the limit on hosts", "counted as one host", true},
+		{"refused_names", model.RefusedNames, "name", "ignored for making a cycle or passing a limit", "", false},
+	}
+}
+
+func trafficSymptoms(h *exchange.Health) []Symptom {
+	other, otherPorts := h.OtherRest, OtherPorts(h)
+	for _, port := range otherPorts {
+		other += port.Packets
+	}
+	return []Symptom{
+		{"tcp_resent", h.Resent, "TCP segment", "resent", "", false},
+		{"tcp_reordered", h.Reordered, "TCP segment", "out of order", "", false},
+		{"tcp_zero_windows", h.ZeroWindows, "time", "a TCP receive window shut", "", false},
+		{"fragments", h.Walk.Fragments, "IP fragment", "seen", "", false},
+		{"other_packets", other + h.Walk.NotIP + h.Walk.OtherProtocol, "packet", "of other traffic" + ports(otherPorts), "", false},
+	}
+}
+
+func ports(others []exchange.Other) string {
+	var list []string
+	for _, o := range others[:min(len(others), listedPorts)] {
+		list = append(list, fmt.Sprint(o.Transport(), " ", o.Port))
+	}
+	if more := len(others) - listedPorts; more > 0 {
+		list = append(list, "and more")
+	}
+	if len(list) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(list, ", ") + ")"
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+)
+
+// WhatIf is a prediction with its words. The lists are of whole sentences.
+type WhatIf struct {
+	*diagnose.Prediction
+	Title     string
+	Price     string   // It is empty if no call is saved.
+	Unjudged  []string // what the figures leave out
+	Remaining []string // why calls that a cache could spare would still be sent
+	Inferred  []string // where the wire overruled the assumed options
+}
+
+// NewWhatIf describes a prediction.
+func NewWhatIf(prediction *diagnose.Prediction) *WhatIf {
+	p := &WhatIf{Prediction: prediction}
+	var inferred phrases
+	inferred.add(p.FromUncached, "Most GETATTRs show that attributes are not cached, so the change is taken to start from actimeo=0.")
+	inferred.add(p.FromNoLookups, "Most LOOKUPs repeat a known name, so the change is taken to start from lookupcache=none.")
+	p.Inferred, p.Unjudged = inferred, p.unjudged()
+	p.Title = p.title()
+	if p.Judged {
+		p.Remaining = p.remaining()
+	}
+	if p.Calls > 0 {
+		p.Price = p.price()
+	}
+	return p
+}
+
+func (p *WhatIf) title() string {
+	partly := ""
+	if len(p.Unjudged)+len(p.NotModelled) > 0 {
+		partly = ", as far as can be judged"
+	}
+	switch {
+	case !p.Judged:
+		return "This capture cannot tell what " + p.Text + " would change"
+	case p.Calls == 0:
+		return p.Text + " would save no calls" + partly
+	}
+	return fmt.Sprintf("%s would save about %s of %s (%s) and %s%s", p.Text,
+		units.Count(p.Calls), units.Plural(p.Seen.Calls, "call"), units.Percent(p.Calls, p.Seen.Calls), timeRange(p.Least, p.Most), partly)
+}
+
+func (p *WhatIf) price() string {
+	price := "No answer in this capture would have been stale."
+	if p.Stale > 0 {
+		price = units.Plural(p.Stale, "answer") + " in this capture would have been stale."
+	}
+	price += fmt.Sprintf(" Other clients' changes can go unseen for up to %d s", max(p.To.RegMax, p.To.DirMax))
+	if !p.To.CTO {
+		price += ", even by a new open"
+	}
+	return price + "."
+}
+
+func (p *WhatIf) unjudged() (list phrases) {
+	const unseen = " The wire does not show the cache hits that would become "
+	seen, less := &p.Seen, p.Tightened()
+	list.add(less.Timeouts != "", "Shorter timeouts: "+less.Timeouts+"."+unseen+"GETATTRs.")
+	list.add(less.Sync, "noac also sends each write at once. The wire does not show the application's own writes.")
+	list.add(less.CTO, "cto adds a GETATTR to every open. Under nocto, the wire does not show opens.")
+	list.add(less.Lookup, "lookupcache="+p.To.Lookup.String()+" keeps fewer names."+unseen+"LOOKUPs.")
+	if !p.Replayed {
+		return list
+	}
+	list.add(p.Unaged() > 0, fmt.Sprintf("Files with no history: %s of %s GETATTRs are the first sight of a file, "+
+		"so the age of its attributes is unknown. Capture from the mount on, or two passes of the job.", units.Count(p.Unaged()), units.Count(seen.GetAttrs)))
+	list.add(seen.Undecoded > 0, fmt.Sprintf("%s of %s calls could not be read in full.", units.Count(seen.Undecoded), units.Count(seen.Calls)))
+	list.add(seen.Delegations > 0 || seen.Opens > 0 && p.Loosened()&mount.CloseToOpen != 0,
+		fmt.Sprintf("Delegations are the server's choice, and are taken to stay as they were: %s of %s got one. "+
+			"The wire does not show the opens that they spare.", units.Count(seen.Delegations), units.Plural(seen.Opens, "OPEN")))
+	list.add(p.From.Sync && p.From.Uncached() && !p.To.Uncached(), "noac also makes writes synchronous. What is gained by ending that is not counted.")
+	return list
+}
+
+// remaining says why the saving is not larger.
+func (p *WhatIf) remaining() (list phrases) {
+	say := func(calls uint64, noun, why string) { list.add(calls > 0, units.Plural(calls, noun)+" "+why) }
+	seen, expired := &p.Seen, p.Seen.KeptExpired
+	say(seen.Opens, "OPEN", "and "+units.Plural(seen.Closes, "CLOSE")+": no mount option spares them, not even nocto. Only a delegation does.")
+	if p.To.CTO {
+		say(seen.KeptOpens, "GETATTR", "at open: close-to-open asks however fresh the cache is, so actimeo does not help. Only nocto does.")
+	} else {
+		expired += seen.KeptOpens
+	}
+	say(expired, "GETATTR", "for attributes that would still have expired.")
+	if p.To.Stated&mount.Lookups != 0 && p.To.Lookup == mount.LookupAll {
+		say(seen.KeptLookups, "repeated LOOKUP", "of files whose attributes had expired: a GETATTR would take the place of each.")
+	} else {
+		say(seen.KeptLookups, "repeated LOOKUP", "that these options do not spare: try lookupcache=all.")
+	}
+	list.add(p.Calls == 0 && len(list) == 0, "Every call: none asks again for attributes or a name that this capture had shown.")
+	return list
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+)
+
+// HostName writes an address, with brackets if it is IPv6.
+func HostName(addr netip.Addr) string {
+	if addr.Is6() {
+		return "[" + addr.String() + "]"
+	}
+	return address(addr)
+}
+
+func address(addr netip.Addr) string {
+	if !addr.IsValid() {
+		return "other hosts"
+	}
+	return addr.String()
+}
+
+// CountFiles writes "3 files, 1 directory".
+func CountFiles(t summary.Totals) string {
+	switch {
+	case t.Directories == 0:
+		return units.Plural(t.Files, "file")
+	case t.Files == 0:
+		return units.Plural(t.Directories, "directory")
+	}
+	return units.Plural(t.Files, "file") + ", " + units.Plural(t.Directories, "directory")
+}
+
+// ShortPath is a file's path, from the export if the header names just one.
+func ShortPath(sum *summary.Summary, f summary.File) string {
+	path := f.Path
+	if f.IsDir && !strings.HasSuffix(path, "/") {
+		path += "/"
+	}
+	switch {
+	case len(sum.Servers) > 1:
+		path = HostName(f.Server) + ":" + path
+	case len(sum.Exports) == 1:
+		path = cmp.Or(strings.TrimPrefix(path, strings.TrimSuffix(sum.Exports[0], "/")+"/"), "./")
+	}
+	if f.Folded > 0 {
+		path += fmt.Sprintf(" (+%s)", units.Plural(f.Folded, "file"))
+	}
+	return path
+}
+
+// NamingAdvice says how to get the paths that the capture lacks: a sentence, and then commands.
+func NamingAdvice(files []summary.File) []string {
+	if !slices.ContainsFunc(files, func(f summary.File) bool { return !f.Named }) {
+		return nil
+	}
+	return []string{
+		"The capture lacks some paths. Add --names FILE, made by one of these:",
+		"nfssniff names SERVER:/EXPORT -o FILE",
+		`find MOUNT -xdev -printf '%i %p\n' > FILE`,
+	}
+}
+
+// phrases is a list that is built one condition at a time.
+type phrases []string
+
+func (p *phrases) add(when bool, phrase string) {
+	if when {
+		*p = append(*p, phrase)
+	}
+}
+
+func timeRange(least, most int64) string {
+	if units.Duration(least) == units.Duration(most) {
+		return units.Duration(least)
+	}
+	return units.Duration(least) + " to " + units.Duration(most)
+}
+
+func orNone(n uint64, format func(uint64) string) string {
+	if n == 0 {
+		return "none"
+	}
+	return format(n)
+}
+
+func were(count uint64) string {
+	if count == 1 {
+		return "was"
+	}
+	return "were"
+}
