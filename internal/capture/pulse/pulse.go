@@ -5,19 +5,23 @@ package pulse
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/system/pump"
 )
 
 const (
+	// interval is the time between heartbeats, which is too short for a viewer to notice.
 	interval = 100 * time.Millisecond
 	// lag keeps heartbeats behind the packets that the writer still holds:
 	// tcpdump takes them from the kernel once a second.
 	lag = 1200 * time.Millisecond
 	// drainTime is how long a pipe that never goes quiet is read after the end.
 	drainTime = time.Second
-	readAhead = 64 // packets
+	// readAhead is enough packets that the two goroutines seldom wait for each other.
+	readAhead = 64
 )
 
 // item is the outcome of one read.
@@ -29,10 +33,9 @@ type item struct {
 }
 
 type source struct {
-	ctx        context.Context
-	full, free chan *item
-	closed     chan struct{}
-	ticker     *time.Ticker
+	ctx    context.Context
+	items  *pump.Pump[item]
+	ticker *time.Ticker
 
 	current    *item // holds the packet last returned
 	stats      capture.Stats
@@ -44,16 +47,7 @@ type source struct {
 // Start calls open, which may wait for the pipe's writer, and reads ahead. Once
 // ctx ends, the source yields what the pipe already holds, and io.EOF.
 func Start(ctx context.Context, open func() (capture.Source, error)) capture.Source {
-	s := &source{
-		ctx:    ctx,
-		full:   make(chan *item, readAhead),
-		free:   make(chan *item, readAhead),
-		closed: make(chan struct{}),
-		ticker: time.NewTicker(interval),
-	}
-	for range readAhead {
-		s.free <- &item{buffer: []byte{}} // nil data would mean a heartbeat
-	}
+	s := &source{ctx: ctx, items: pump.New[item](readAhead), ticker: time.NewTicker(interval)}
 	go s.read(open)
 	return s
 }
@@ -61,40 +55,43 @@ func Start(ctx context.Context, open func() (capture.Source, error)) capture.Sou
 func (s *source) read(open func() (capture.Source, error)) {
 	pipe, err := open()
 	if err != nil {
-		s.full <- &item{err: err}
+		if it := s.items.Empty(); it != nil {
+			it.err = err
+			s.items.Send(it)
+		}
 		return
 	}
-	defer func() { _ = pipe.Close() }() // it was only read
+	defer pipe.Close() // it was only read
 	for err == nil {
-		select {
-		case <-s.closed:
+		it := s.items.Empty()
+		if it == nil {
 			return
-		case it := <-s.free:
-			if err = pipe.Next(&it.packet); err == nil {
-				it.buffer = append(it.buffer[:0], it.packet.Data...)
-				it.packet.Data = it.buffer
-			}
-			it.stats, it.err = pipe.Stats(), err
-			s.full <- it
 		}
+		err = pipe.Next(&it.packet)
+		if err == nil {
+			it.buffer = append(slices.Grow(it.buffer[:0], 1), it.packet.Data...) // never nil, which would mean a heartbeat
+			it.packet.Data = it.buffer
+		}
+		it.stats, it.err = pipe.Stats(), err
+		s.items.Send(it)
 	}
 }
 
 func (s *source) Next(p *capture.Packet) error {
 	if s.current != nil {
-		s.free <- s.current
+		s.items.Return(s.current)
 		s.current = nil
 	}
 	for {
 		select {
-		case it := <-s.full:
+		case it := <-s.items.Full():
 			s.current, s.stats, s.quietSince = it, it.stats, time.Time{}
 			*p, s.last = it.packet, it.packet.Time
 			return it.err
 		case <-s.ticker.C:
 		}
 		now := time.Now()
-		quiet := !s.quietSince.IsZero() && len(s.full) == 0
+		quiet := !s.quietSince.IsZero() && len(s.items.Full()) == 0
 		if s.drained(now, quiet) {
 			return io.EOF
 		}
@@ -124,6 +121,6 @@ func (s *source) Stats() capture.Stats { return s.stats }
 // Close does not wait for a read of the pipe, which nothing can interrupt.
 func (s *source) Close() error {
 	s.ticker.Stop()
-	close(s.closed)
+	s.items.Stop()
 	return nil
 }
