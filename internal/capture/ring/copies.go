@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	// copySlots is far more than the packets that pass between a packet and its copy.
 	copySlots = 4096
 	// copyWindow allows for a queue between two interfaces, and is less than TCP
 	// waits before it sends again.

@@ -13,7 +13,8 @@ const (
 	etherQinQ    = 0x88a8
 	etherOldQinQ = 0x9100
 	tagSize      = 4
-	// maxTags is how many VLAN tags may remain after the kernel has taken off the first.
+	// maxTags is how many VLAN tags may remain after the kernel has taken off the
+	// first. A filter has no loops, so each costs a copy of its rules.
 	maxTags = 2
 
 	hardwareLoopback = 772 // ARPHRD_LOOPBACK

@@ -120,7 +120,8 @@ func (s *source) Next(p *capture.Packet) error {
 		if at > s.stopAt.Load() {
 			return io.EOF
 		}
-		if s.filtered = s.filtered || at >= s.startAt; !s.filtered {
+		s.filtered = s.filtered || at >= s.startAt
+		if !s.filtered {
 			continue
 		}
 		tags := tagBytes(data, info.Length)

@@ -115,7 +115,8 @@ func TestACopyIsOnAnotherInterfaceAndSoonAfter(t *testing.T) {
 func TestDropsOutgrowThirtyTwoBits(t *testing.T) {
 	var d dropCount
 	d.update(math.MaxUint32)
-	if d.update(4); d.total != 1<<32+4 {
+	d.update(4)
+	if d.total != 1<<32+4 {
 		t.Errorf("total = %d", d.total)
 	}
 }

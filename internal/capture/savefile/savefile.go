@@ -18,6 +18,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
 
+// private is the mode of a saved capture, which holds the contents of files.
 const private = 0o600
 
 // File is a capture being saved. It grows only by whole blocks, so that it can
@@ -118,9 +119,7 @@ func (f *File) flush() {
 	if f.err != nil || f.writer == nil {
 		return
 	}
-	if f.check(f.writer.Flush()); f.pending.Len() == 0 {
-		return
-	}
+	f.check(f.writer.Flush())
 	n, err := f.pending.WriteTo(f.file)
 	if err != nil {
 		_ = f.file.Truncate(f.size) // takes off a part of a block, unless this is a device

@@ -63,7 +63,8 @@ func TestFileIsPrivateAndReadableThroughout(t *testing.T) {
 		t.Errorf("when closed: %q, %+v", data, stats)
 	}
 	info, err := os.Stat(path)
-	if must(t, err); runtime.GOOS != "windows" && info.Mode().Perm() != private {
+	must(t, err)
+	if runtime.GOOS != "windows" && info.Mode().Perm() != private {
 		t.Errorf("mode %v", info.Mode())
 	}
 }

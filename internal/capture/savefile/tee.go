@@ -7,7 +7,8 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture"
 )
 
-// A packet reaches the file at the next heartbeat, or else within these.
+// A packet reaches the file at the next heartbeat, or else within these limits.
+// They keep the writes few, and what a crash would lose small.
 const (
 	flushBytes = 256 << 10
 	flushAfter = int64(100 * time.Millisecond)
