@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"compress/bzip2"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ var errWindow = fmt.Errorf("its decompression window is over the limit of %d MiB
 type compression struct {
 	name    string
 	matches func(magic string) bool
-	open    func(*window) (io.ReadCloser, error)
+	open    func(*bufio.Reader) (io.ReadCloser, error)
 	memory  int // about the most that a decoder holds; only xz and zstd let a file ask for more
 }
 
@@ -28,21 +29,23 @@ var compressions = []compression{
 	{"lz4", isLz4, openLz4, 24 << 20},
 }
 
-func openGzip(in *window) (io.ReadCloser, error) { return gzip.NewReader(in) }
+func openGzip(in *bufio.Reader) (io.ReadCloser, error) { return gzip.NewReader(in) }
 
-func openBzip2(in *window) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(in)), nil }
+func openBzip2(in *bufio.Reader) (io.ReadCloser, error) {
+	return io.NopCloser(bzip2.NewReader(in)), nil
+}
 
 // isLz4 also accepts the legacy format of `lz4 -l`.
 func isLz4(magic string) bool { return magic == "\x04\x22\x4d\x18" || magic == "\x02\x21\x4c\x18" }
 
-func openLz4(in *window) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(in)), nil }
+func openLz4(in *bufio.Reader) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(in)), nil }
 
 // isZstd also accepts a skippable frame, with which pzstd starts its files.
 func isZstd(magic string) bool {
 	return magic == "\x28\xb5\x2f\xfd" || magic[0]&0xf0 == 0x50 && magic[1:] == "\x2a\x4d\x18"
 }
 
-func openZstd(in *window) (io.ReadCloser, error) {
+func openZstd(in *bufio.Reader) (io.ReadCloser, error) {
 	d, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false),
 		zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderMaxMemory(maxWindow))
 	if err != nil {

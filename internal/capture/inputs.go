@@ -40,7 +40,8 @@ func findInputs(names []string, stdin io.Reader) ([]input, error) {
 		if err != nil {
 			return nil, named(name, err)
 		}
-		if inputs = append(inputs, found...); len(inputs) > maxFiles {
+		inputs = append(inputs, found...)
+		if len(inputs) > maxFiles {
 			return nil, named(name, fmt.Errorf("over the limit of %d files", maxFiles))
 		}
 	}

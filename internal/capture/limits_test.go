@@ -1,7 +1,7 @@
 package capture
 
 import (
-	"bytes"
+	"bufio"
 	"io"
 	"slices"
 	"strings"
@@ -20,7 +20,7 @@ func TestXzLimitsEmptyBlocksWithLargeWindows(t *testing.T) {
 	const header = "\xfd7zXZ\x00\x00\x00CRC."
 	const block = "\x02\x00\x21\x01\x1e\x00\x00\x00CRC.\x00\x00\x00\x00" // 128 MiB
 	for blocks, refused := range map[int]bool{32: false, 34: true} {
-		g := &xzGuard{in: newWindow(bytes.NewBufferString(header+strings.Repeat(block, blocks)), readSize)}
+		g := &xzGuard{in: bufio.NewReader(strings.NewReader(header + strings.Repeat(block, blocks)))}
 		g.step = g.stream
 		if _, err := io.ReadAll(g); err == nil || strings.Contains(err.Error(), "too many small blocks") != refused {
 			t.Errorf("%d blocks: got %v", blocks, err)

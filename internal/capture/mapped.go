@@ -1,36 +1,92 @@
 package capture
 
 import (
-	"fmt"
 	"io"
 	"math"
 	"os"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"github.com/nfssniff/nfssniff/internal/system/pages"
+	"github.com/nfssniff/nfssniff/internal/table"
 )
 
 const (
 	// mapFrom is the size from which mapping a file beats reading it.
 	mapFrom = 16 << 20
-	// mapStep is how much of a mapping is in use at a time.
+	// mapStep is how much of a mapping is in use at a time, which keeps the resident size small.
 	mapStep = 2 << 20
+	// prefetchSize covers a record's header and its packet's headers, up to RPC's.
+	prefetchSize = 192
 )
 
-// mapping is an uncompressed pcap or snoop file that a window shows in place. Its
-// packets' file data is then never touched.
+// mapping is a large plain pcap file, shown as memory. pcapgo would copy every
+// packet, so Read gives it only a record's header, and take then returns the
+// packet in place. The file data in a packet is never touched.
 type mapping struct {
 	data     []byte
+	at       int  // the offset of the first byte that is unread
+	atPacket bool // Read has given a header, and take has yet to give its packet
 	progress *Progress
+	counted  int64        // the bytes that progress knows of
 	step     atomic.Int64 // the one in use
 	ahead    sync.Mutex   // held while another core maps the steps after it
 }
 
+// useMapping switches r, before its first packet, to a mapping of file if that is possible and pays.
+func (r *reader) useMapping(file *os.File, progress *Progress) {
+	f, isPcap := r.format.(*pcap)
+	if !isPcap || f.modified || r.compression.name != "" {
+		return
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() < mapFrom || info.Size() > math.MaxInt {
+		return
+	}
+	data, err := pages.Map(file, int(info.Size()))
+	if err != nil {
+		return
+	}
+	r.in.mapping = &mapping{data: data, at: pcapHeaderSize, progress: progress, counted: int64(pcapHeaderSize + r.in.Buffered())}
+	r.in.Reset(r.in.mapping)
+}
+
+// Read gives the next record's header, and then io.EOF until take is called.
+func (m *mapping) Read(p []byte) (int, error) {
+	if m.atPacket {
+		return 0, io.EOF
+	}
+	n := copy(p, m.data[m.at:min(m.at+pcapRecordSize, len(m.data))])
+	m.at += n
+	m.atPacket = true
+	if n == 0 {
+		return 0, io.EOF
+	}
+	return n, nil
+}
+
+func (m *mapping) take(n int) ([]byte, error) {
+	there := min(n, len(m.data)-m.at)
+	packet, rest := m.data[m.at:m.at+there], m.data[m.at+there:]
+	m.at += there
+	m.atPacket = false
+	table.PrefetchAll(rest[:min(len(rest), prefetchSize)])
+	if step := (int64(m.at) + pcapRecordSize) / mapStep; step != m.step.Load() {
+		m.moveTo(step)
+	}
+	if there < n {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return packet, nil
+}
+
 // moveTo gives back the pages before a step, and has those after it made ready.
 func (m *mapping) moveTo(step int64) {
-	pages.Release(m.steps(m.step.Swap(step)-4, step)) // mapping ahead may have come too late for a step
+	end := min((step+1)*mapStep, int64(len(m.data)))
+	m.progress.Done.Add(end - m.counted)
+	m.counted = end
+	left := m.step.Swap(step)
+	pages.Release(m.steps(left-4, step)) // mapping ahead may have come too late for a step
 	if m.ahead.TryLock() {
 		go func() {
 			defer m.ahead.Unlock()
@@ -49,52 +105,4 @@ func (m *mapping) close() {
 	m.ahead.Lock()
 	defer m.ahead.Unlock()
 	pages.Unmap(m.data)
-}
-
-// useMapping switches r to a mapping of file, if that is possible and pays.
-func (r *reader) useMapping(file *os.File, progress *Progress) {
-	if _, edits := r.format.(*pcapng); edits { // it rewrites blocks for pcapgo, and a mapping is read-only
-		return
-	}
-	info, err := file.Stat()
-	if err != nil || r.compression.name != "" || !info.Mode().IsRegular() || info.Size() < mapFrom || info.Size() > math.MaxInt {
-		return
-	}
-	if data, err := pages.Map(file, int(info.Size())); err == nil {
-		w := r.in
-		w.mapping = &mapping{data: data, progress: progress}
-		w.buf, w.start, w.end, w.base, w.err = data, int(w.offset()), int(w.base)+w.end, 0, nil
-	}
-}
-
-// slide is fill for a window on a mapping.
-func (w *window) slide(n int) ([]byte, error) {
-	m := w.mapping
-	end := w.start + min(n, len(m.data)-w.start)
-	m.moveTo(int64(w.start / mapStep))
-	end += min(mapStep-end%mapStep, len(m.data)-end)
-	m.progress.Done.Add(int64(end - w.end))
-	switch w.end = end; {
-	case w.end-w.start >= n:
-		return w.buf[w.start : w.start+n], nil
-	case w.end > w.start:
-		return w.buf[w.start:w.end], io.ErrUnexpectedEOF
-	}
-	return nil, io.EOF
-}
-
-// Guard runs read, which takes packets from the named input. A mapped file that is
-// cut or becomes unreadable meanwhile would crash the program; Guard returns an error.
-func Guard(name string, read func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover(); cause.(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = fmt.Errorf("%s: the file was cut, or its disk failed, while it was being read", name)
-		default:
-			panic(cause)
-		}
-	}()
-	return read()
 }

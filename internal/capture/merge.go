@@ -70,7 +70,7 @@ func (m *merger) advance(head *cursor) error {
 		return m.finish(head)
 	}
 	heap.Fix(&m.queue, 0)
-	buffers := head.source.memory()
+	buffers := head.source.in.memory()
 	m.bufferMemory += buffers - head.buffers
 	head.buffers = buffers
 	if m.bufferMemory > maxBufferMemory {

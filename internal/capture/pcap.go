@@ -1,8 +1,9 @@
 package capture
 
 import (
-	"bytes"
+	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/gopacket/gopacket/pcapgo"
 )
@@ -13,56 +14,72 @@ const (
 
 	pcapMicroseconds = 0xa1b2c3d4
 	pcapNanoseconds  = 0xa1b23c4d
-	pcapModified     = 0xa1b2cd34 // some routers write it; its records have 8 more bytes
+	pcapModified     = 0xa1b2cd34 // some routers write it
+	modifiedExtra    = 8          // bytes between a modified record's header and its packet
 )
 
-// pcap reads a classic pcap file. pcapgo reads only the header, as it would copy
-// every packet.
+// pcap reads a classic pcap file with pcapgo. The two share one buffer, so pcap
+// can take a packet that pcapgo has refused. pcapgo_test.go shows each such case.
 type pcap struct {
-	in         *window
-	order      byteOrder
-	recordSize int
-	tick       int64 // nanoseconds in a unit of a timestamp's fraction
-	link       uint32
-	old        bool // before version 2.4, a record may give its two lengths in the other order
+	in       *buffer
+	reader   *pcapgo.Reader
+	modified bool
+	old      bool // before version 2.4, a record may give its two lengths in the other order
 }
 
-func isPcap(magic string) bool {
-	m := byteOrder{big: magic[0] == 0xa1}.word([]byte(magic))
+// byteOrder returns the order of a magic number, given its most significant byte.
+func byteOrder(magic []byte, top byte) binary.ByteOrder {
+	if magic[0] == top {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
+func isPcap(magic []byte) bool {
+	m := byteOrder(magic, pcapMicroseconds>>24).Uint32(magic)
 	return m == pcapMicroseconds || m == pcapNanoseconds || m == pcapModified
 }
 
-func openPcap(in *window) (format, error) {
-	b, err := in.peek(pcapHeaderSize)
+func openPcap(in *buffer) (format, error) {
+	header, err := peek(in.Reader, pcapHeaderSize)
 	if err != nil {
 		return nil, err
 	}
-	order := byteOrder{big: b[0] == 0xa1}
-	f := &pcap{in: in, order: order, recordSize: pcapRecordSize, old: order.half(b[6:]) < 4}
-	b = bytes.Clone(b)
+	order := byteOrder(header, pcapMicroseconds>>24)
+	f := &pcap{in: in, modified: order.Uint32(header) == pcapModified, old: order.Uint16(header[6:]) < 4}
 	// pcapgo refuses the modified format, and every minor version but 4.
-	if order.word(b) == pcapModified {
-		order.putWord(b, pcapMicroseconds)
-		f.recordSize += 8
+	if f.modified {
+		order.PutUint32(header, pcapMicroseconds)
 	}
-	if b[6], b[7] = 4, 0; order.big {
-		b[6], b[7] = 0, 4
-	}
-	header, err := pcapgo.NewReader(bytes.NewReader(b))
+	order.PutUint16(header[6:], 4)
+	f.reader, err = pcapgo.NewReader(in.Reader)
 	if err != nil {
 		return nil, fmt.Errorf("bad pcap header: %w", err)
 	}
-	f.tick, f.link = header.Resolution().ToDuration().Nanoseconds(), uint32(header.LinkType())
-	in.skip(pcapHeaderSize)
+	// A snap length can make pcapgo accept packets of up to 4 GiB. With none, it
+	// leaves to next those over 256 KiB, for each of which it would allocate a copy.
+	f.reader.SetSnaplen(0)
+	in.offset = pcapHeaderSize
 	return f, nil
 }
 
 func (f *pcap) next(p *Packet) error {
-	b, err := f.in.peek(pcapRecordSize)
-	if err != nil {
+	size := pcapRecordSize
+	if f.modified { // moving the header up to the packet makes the record an ordinary one
+		size += modifiedExtra
+		header, err := peek(f.in.Reader, size)
+		if err != nil {
+			return err
+		}
+		copy(header[modifiedExtra:], header)
+		_, _ = f.in.Discard(modifiedExtra) // it cannot fail for bytes that peek has returned
+	}
+	data, info, err := f.reader.ZeroCopyReadPacketData()
+	if err != nil && info.Timestamp.IsZero() { // not even the record's header was there
 		return err
 	}
-	kept, length := f.order.word(b[8:]), f.order.word(b[12:])
+	f.in.held = max(f.in.held, cap(data))
+	kept, length := uint32(info.CaptureLength), uint32(info.Length)
 	if f.old && kept > length {
 		kept, length = length, kept
 	}
@@ -71,24 +88,14 @@ func (f *pcap) next(p *Packet) error {
 	if length == 0 || oversized(kept, length) {
 		return sizeError(kept, length)
 	}
-	size := f.recordSize + int(kept)
-	if b, err = f.in.peek(size); err != nil {
-		return err
+	if data == nil || f.in.mapping != nil { // pcapgo refused the packet, it is empty, or it stays in place
+		data, err = f.in.take(int(kept))
 	}
-	f.in.skipPacket(size)
-	p.Data = b[f.recordSize:size:size]
-	p.Time = int64(f.order.word(b))*1e9 + int64(f.order.word(b[4:]))*f.tick
-	p.Length, p.Link = int(length), f.link
+	if err != nil {
+		return cutShort(err) // pcapgo takes a cut after a record's header for the end
+	}
+	f.in.offset += int64(size + len(data))
+	p.Data, p.Time = slices.Clip(data), info.Timestamp.UnixNano()
+	p.Length, p.Link = int(length), uint32(f.reader.LinkType())
 	return nil
-}
-
-func (*pcap) drops() (uint64, bool) { return 0, false }
-
-func oversized(kept, length uint32) bool { return kept > maxPacket || length > maxWireLength }
-
-func sizeError(kept, length uint32) error {
-	if kept > maxPacket {
-		return fmt.Errorf("a packet claims %d bytes, over the limit of %d MiB", kept, maxPacket>>20)
-	}
-	return fmt.Errorf("a packet claims %d bytes", length)
 }

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"time"
 )
 
-// Options of interface and statistics blocks.
+// These are the options that are read.
 const (
+	optionPacketDrops    = 4
 	optionResolution     = 9
 	optionTimeOffset     = 14
 	optionInterfaceDrops = 5
@@ -20,6 +22,7 @@ const maxSeconds = math.MaxInt64/1_000_000_000 - 1
 // device holds what pcapgo gets wrong or omits about an interface.
 type device struct {
 	link           uint32
+	snapLength     uint32
 	ticksPerSecond uint64
 	offset         int64 // seconds to add to every time
 
@@ -27,38 +30,38 @@ type device struct {
 	dropsBetween uint64 // the sum of the counts that packets carry
 }
 
-const deviceSize = 320 // with pcapgo's own record
+// deviceSize is about the memory of a device and of pcapgo's own record of it.
+const deviceSize = 320
 
-func (f *pcapng) device(id uint32) (*device, error) {
-	if uint64(id) >= uint64(len(f.interfaces)) {
+func (g *blockGuard) device(id uint32) (*device, error) {
+	if uint64(id) >= uint64(len(g.devices)) {
 		return nil, fmt.Errorf("interface %d was never described", id)
 	}
-	return &f.interfaces[id], nil
+	return &g.devices[id], nil
 }
 
-// addInterface keeps the clock's options from pcapgo, which takes a resolution
-// of 1 s for 1 µs and rounds the scale of binary ones.
-func (f *pcapng) addInterface(body []byte) (keep int, err error) {
-	if len(body) < 8 {
-		return 0, errShortBlock
+// addDevice reads the clock's options, because pcapgo takes a resolution of 1 s
+// for 1 µs and rounds the scale of binary ones.
+func (g *blockGuard) addDevice(body []byte) error {
+	if len(g.devices) == maxInterfaces {
+		return fmt.Errorf("over the limit of %d interfaces", maxInterfaces)
 	}
-	if len(f.interfaces) == maxInterfaces {
-		return 0, fmt.Errorf("over the limit of %d interfaces", maxInterfaces)
-	}
-	d := device{link: uint32(f.order.half(body)), ticksPerSecond: 1e6}
-	if value := f.option(body[8:], optionResolution); len(value) == 1 {
-		if d.ticksPerSecond = ticksPerSecond(value[0]); d.ticksPerSecond == 0 {
-			return 0, fmt.Errorf("time resolution %#x is too fine to count a second", value[0])
+	d := device{link: uint32(g.order.Uint16(body)), snapLength: g.order.Uint32(body[4:]), ticksPerSecond: 1e6}
+	if value := g.option(body[8:], optionResolution); len(value) == 1 {
+		d.ticksPerSecond = ticksPerSecond(value[0])
+		if d.ticksPerSecond == 0 {
+			return fmt.Errorf("time resolution %#x is too fine to count a second", value[0])
 		}
 	}
-	if value := f.option(body[8:], optionTimeOffset); len(value) == 8 {
-		if d.offset = int64(f.order.long(value)); d.offset < -maxSeconds || d.offset > maxSeconds {
-			return 0, fmt.Errorf("a time offset of %d seconds is out of range", d.offset)
+	if value := g.option(body[8:], optionTimeOffset); len(value) == 8 {
+		d.offset = int64(g.order.Uint64(value))
+		if d.offset < -maxSeconds || d.offset > maxSeconds {
+			return fmt.Errorf("a time offset of %d seconds is out of range", d.offset)
 		}
 	}
-	f.interfaces = append(f.interfaces, d)
+	g.devices = append(g.devices, d)
 	clear(body[:2]) // pcapgo allocates for each packet of a link type over 255
-	return 8, nil
+	return nil
 }
 
 // ticksPerSecond decodes a power of ten or two. It returns 0 if that overflows.
@@ -69,14 +72,12 @@ func ticksPerSecond(resolution byte) uint64 {
 	if resolution > 19 {
 		return 0
 	}
-	ticks := uint64(1)
-	for range resolution {
-		ticks *= 10
-	}
-	return ticks
+	return uint64(math.Pow10(int(resolution))) // exact up to 10^22
 }
 
-func (d *device) time(ticks uint64) (nanoseconds int64, ok bool) {
+// time puts a time from pcapgo on d's clock. Without the options, pcapgo takes every tick for 1 µs.
+func (d *device) time(t time.Time) (nanoseconds int64, ok bool) {
+	ticks := uint64(t.Unix())*1e6 + uint64(t.Nanosecond())/1e3
 	high, low := bits.Mul64(ticks, 1e9)
 	if high >= d.ticksPerSecond {
 		return 0, false
@@ -86,21 +87,27 @@ func (d *device) time(ticks uint64) (nanoseconds int64, ok bool) {
 	return nanoseconds, since <= math.MaxInt64 && nanoseconds >= 0
 }
 
-// readStatistics is ours because pcapgo omits the system's drops.
-func (f *pcapng) readStatistics(body []byte) error {
-	if len(body) < 12 {
-		return errShortBlock
+// readPacketDrops is ours because pcapgo reads this count as little-endian in every file.
+func (g *blockGuard) readPacketDrops(id uint32, options []byte) error {
+	d, err := g.device(id)
+	if count := g.option(options, optionPacketDrops); err == nil && len(count) == 8 {
+		g.countDrops(d, &d.dropsBetween, d.dropsBetween+g.order.Uint64(count))
 	}
-	d, err := f.device(f.order.word(body))
+	return err
+}
+
+// readStatistics is ours because pcapgo omits the system's drops.
+func (g *blockGuard) readStatistics(body []byte) error {
+	d, err := g.device(g.order.Uint32(body))
 	if err != nil {
 		return err
 	}
 	var total uint64
 	for _, code := range [...]uint16{optionInterfaceDrops, optionSystemDrops} {
 		// Some writers put all ones for a count that they do not know.
-		if count := f.option(body[12:], code); len(count) == 8 && f.order.long(count) != math.MaxUint64 {
-			total += f.order.long(count)
-			f.countDrops(d, &d.dropsTotal, total)
+		if count := g.option(body[12:], code); len(count) == 8 && g.order.Uint64(count) != math.MaxUint64 {
+			total += g.order.Uint64(count)
+			g.countDrops(d, &d.dropsTotal, total)
 		}
 	}
 	return nil
@@ -108,9 +115,9 @@ func (f *pcapng) readStatistics(body []byte) error {
 
 // countDrops raises one of d's two counts. They describe the same losses, so
 // only the larger goes into the file's total.
-func (f *pcapng) countDrops(d *device, count *uint64, value uint64) {
+func (g *blockGuard) countDrops(d *device, count *uint64, value uint64) {
 	before := max(d.dropsTotal, d.dropsBetween)
 	*count = max(*count, value)
-	f.dropped += max(d.dropsTotal, d.dropsBetween) - before
-	f.dropsKnown = true
+	g.in.stats.Dropped += max(d.dropsTotal, d.dropsBetween) - before
+	g.in.stats.DropsKnown = true
 }

@@ -1,9 +1,15 @@
 package capture
 
-import "io"
+import (
+	"io"
 
+	"github.com/nfssniff/nfssniff/internal/system/pump"
+)
+
+// chunksAhead lets a decompressor work on while the analysis has its core.
 const chunksAhead = 8
 
+// chunk is the outcome of one read.
 type chunk struct {
 	data []byte
 	err  error
@@ -11,60 +17,53 @@ type chunk struct {
 
 // readAhead runs a reader on a goroutine of its own, and closes it there.
 type readAhead struct {
-	full    chan chunk
-	free    chan []byte
-	stop    chan struct{}
-	current chunk
-	used    int // bytes of current that Read has returned
+	chunks  *pump.Pump[chunk]
+	current *chunk
+	unread  []byte // the rest of current
 }
 
 func newReadAhead(r io.ReadCloser) *readAhead {
-	a := &readAhead{full: make(chan chunk, chunksAhead), free: make(chan []byte, chunksAhead), stop: make(chan struct{})}
-	for range chunksAhead {
-		a.free <- nil // allocated when needed, so that a small file costs little
-	}
+	a := &readAhead{chunks: pump.New[chunk](chunksAhead)}
 	go a.run(r)
 	return a
 }
 
 func (a *readAhead) run(r io.ReadCloser) {
-	defer func() { _ = r.Close() }() // a decompressor only repeats the error of Read
-	total := 0
-	for {
-		select {
-		case <-a.stop:
-			return
-		case buf := <-a.free:
-			if size := min(max(total, leanReadSize), readSize/2); cap(buf) < size/2+1 {
-				buf = make([]byte, size)
-			}
-			n, err := r.Read(buf[:cap(buf)])
-			total = min(total+n, readSize)
-			a.full <- chunk{buf[:n], err} // has room for every buffer
-			if err != nil {
-				return
-			}
+	defer r.Close() // a decompressor only repeats the error of Read
+
+	size := leanReadSize // it grows with the input, so that a small file costs little
+	for c := a.chunks.Empty(); c != nil; c = a.chunks.Empty() {
+		if cap(c.data) <= size/2 {
+			c.data = make([]byte, size)
 		}
+		n, err := r.Read(c.data[:cap(c.data)])
+		c.data, c.err = c.data[:n], err
+		a.chunks.Send(c)
+		if err != nil {
+			return
+		}
+		size = min(size+n, readSize)
 	}
 }
 
 func (a *readAhead) Read(p []byte) (int, error) {
-	for a.used == len(a.current.data) {
-		if a.current.err != nil {
-			return 0, a.current.err
+	for len(a.unread) == 0 {
+		if a.current != nil {
+			if a.current.err != nil {
+				return 0, a.current.err
+			}
+			a.chunks.Return(a.current)
 		}
-		if a.current.data != nil {
-			a.free <- a.current.data
-		}
-		a.current, a.used = <-a.full, 0
+		a.current = <-a.chunks.Full()
+		a.unread = a.current.data
 	}
-	n := copy(p, a.current.data[a.used:])
-	a.used += n
+	n := copy(p, a.unread)
+	a.unread = a.unread[n:]
 	return n, nil
 }
 
 // Close does not wait for the goroutine, which a quiet pipe may be holding up.
 func (a *readAhead) Close() error {
-	close(a.stop)
+	a.chunks.Stop()
 	return nil
 }

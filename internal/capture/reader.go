@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -14,23 +15,19 @@ var (
 	errNotCapture = errors.New("not a capture: expected pcap, pcapng or snoop, plain or compressed with gzip, zstd, xz, bzip2 or lz4")
 )
 
-// format reads the records of one kind of capture file from a window. When next
-// fails, the window's offset is that of the record at fault.
-type format interface {
-	next(p *Packet) error
-	drops() (count uint64, known bool)
-}
+// format reads the records of one kind of capture file from a buffer. When next
+// fails, the buffer's offset is that of the record at fault.
+type format interface{ next(p *Packet) error }
 
 // reader is the Source for one file or pipe.
 type reader struct {
 	name        string
-	in          *window
+	in          buffer
 	format      format
 	compression compression
 	decoder     io.Closer // nil unless the input is compressed
 	file        io.Closer // nil unless Open opened it
 	ended       bool
-	warnings    []string
 }
 
 // reading says how to read an input.
@@ -40,11 +37,11 @@ type reading struct {
 	spool  *spool // if set, decompress to it at once
 }
 
-func (how reading) bufferSize() int {
+func (how reading) buffer(in io.Reader) buffer {
 	if how.lean {
-		return leanReadSize
+		return buffer{Reader: bufio.NewReaderSize(in, leanReadSize)}
 	}
-	return readSize
+	return buffer{Reader: bufio.NewReaderSize(in, readSize)}
 }
 
 // NewReader reads the capture in r, whose format and compression it recognises
@@ -61,10 +58,10 @@ func asSource(r *reader, err error) (Source, error) {
 }
 
 func newReader(name string, in io.Reader, file io.Closer, how reading) (*reader, error) {
-	r := &reader{name: name, in: newWindow(in, how.bufferSize()), file: file}
+	r := &reader{name: name, in: how.buffer(in), file: file}
 	err := r.decompress(how)
 	if err == nil {
-		r.format, err = openFormat(r.in)
+		r.format, err = openFormat(&r.in)
 	}
 	if err == nil {
 		return r, nil
@@ -87,27 +84,27 @@ func named(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func peekMagic(in *window) (string, error) {
-	magic, err := in.peek(magicSize)
+func peekMagic(in *bufio.Reader) ([]byte, error) {
+	magic, err := in.Peek(magicSize)
 	switch {
-	case errors.Is(err, io.EOF):
-		return "", errEmpty
-	case err != nil && errors.Is(in.err, io.EOF): // complete, and shorter than any capture
-		return "", errNotCapture
+	case !errors.Is(err, io.EOF):
+		return magic, err
+	case len(magic) == 0:
+		return nil, errEmpty
 	}
-	return string(magic), err
+	return nil, errNotCapture // it is complete, and shorter than any capture
 }
 
 func (r *reader) decompress(how reading) error {
-	magic, err := peekMagic(r.in)
+	magic, err := peekMagic(r.in.Reader)
 	if err != nil {
 		return err
 	}
 	for _, c := range compressions {
-		if c.matches(magic) {
+		if c.matches(string(magic)) {
 			r.compression = c
 			plain, err := r.startDecoder(how)
-			r.in = newWindow(plain, how.bufferSize())
+			r.in = how.buffer(plain)
 			return err
 		}
 	}
@@ -115,7 +112,7 @@ func (r *reader) decompress(how reading) error {
 }
 
 func (r *reader) startDecoder(how reading) (io.Reader, error) {
-	plain, err := r.compression.open(r.in)
+	plain, err := r.compression.open(r.in.Reader)
 	switch {
 	case err != nil:
 		return nil, err
@@ -129,17 +126,17 @@ func (r *reader) startDecoder(how reading) (io.Reader, error) {
 	return plain, nil
 }
 
-func openFormat(in *window) (format, error) {
-	magic, err := peekMagic(in)
+func openFormat(in *buffer) (format, error) {
+	magic, err := peekMagic(in.Reader)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case isPcap(magic):
 		return openPcap(in)
-	case magic == "\n\r\r\n":
+	case string(magic) == sectionMagic:
 		return openPcapng(in)
-	case magic == snoopMagic[:magicSize]:
+	case string(magic) == snoopMagic[:magicSize]:
 		return openSnoop(in)
 	}
 	return nil, errNotCapture
@@ -155,13 +152,13 @@ func (r *reader) Next(p *Packet) error {
 	}
 	r.ended = true
 	if !errors.Is(err, io.EOF) {
-		r.warnings = append(r.warnings, r.describe(err))
+		r.in.stats.Warnings = []string{r.describe(err)}
 	}
 	return io.EOF
 }
 
 func (r *reader) describe(damage error) string {
-	place := fmt.Sprintf("byte %d", r.in.offset())
+	place := fmt.Sprintf("byte %d", r.in.offset)
 	if r.compression.name != "" {
 		place += " of its decompressed data"
 	}
@@ -171,19 +168,7 @@ func (r *reader) describe(damage error) string {
 	return fmt.Sprintf("%s is damaged at %s (%v); only the packets before that were read.", r.name, place, damage)
 }
 
-func (r *reader) Stats() Stats {
-	dropped, known := r.format.drops()
-	return Stats{Dropped: dropped, DropsKnown: known, Warnings: r.warnings}
-}
-
-// memory is the size of the parts that a file can make grow.
-func (r *reader) memory() int {
-	size := len(r.in.buf)
-	if f, ok := r.format.(*pcapng); ok {
-		size += cap(f.interfaces)*deviceSize + f.buffer
-	}
-	return size
-}
+func (r *reader) Stats() Stats { return r.in.stats }
 
 func (r *reader) Close() error {
 	decoder, file := r.decoder, r.file
@@ -191,9 +176,9 @@ func (r *reader) Close() error {
 	if decoder != nil {
 		_ = decoder.Close() // it only repeats the error of Read
 	}
-	if m := r.in.mapping; m != nil {
-		m.close()
-		r.in.mapping, r.in.buf = nil, nil
+	if r.in.mapping != nil {
+		r.in.mapping.close()
+		r.in.mapping = nil
 	}
 	if file != nil {
 		return file.Close()

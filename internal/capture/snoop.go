@@ -15,15 +15,15 @@ const (
 // snoopLinks gives the pcap link type for IEEE 802.3, Token Ring, Ethernet and FDDI.
 var snoopLinks = map[uint32]uint32{0: 1, 2: 6, 4: 1, 8: 10}
 
-// snoop reads a Solaris snoop file (RFC 1761).
+// snoop reads a Solaris snoop file (RFC 1761). pcapgo's reader refuses a packet
+// over 4,096 bytes, such as a jumbo frame, and omits the drop count.
 type snoop struct {
-	in      *window
-	link    uint32
-	dropped uint32
+	in   *buffer
+	link uint32
 }
 
-func openSnoop(in *window) (format, error) {
-	b, err := in.peek(snoopHeaderSize)
+func openSnoop(in *buffer) (format, error) {
+	b, err := peek(in.Reader, snoopHeaderSize)
 	if n := min(len(b), len(snoopMagic)); string(b[:n]) != snoopMagic[:n] {
 		return nil, errNotCapture
 	} else if err != nil {
@@ -37,12 +37,13 @@ func openSnoop(in *window) (format, error) {
 	if !ok {
 		return nil, fmt.Errorf("unknown snoop link type %d", medium)
 	}
-	in.skip(snoopHeaderSize)
-	return &snoop{in: in, link: link}, nil
+	in.offset = snoopHeaderSize
+	_, err = in.Discard(snoopHeaderSize)
+	return &snoop{in: in, link: link}, err
 }
 
 func (f *snoop) next(p *Packet) error {
-	b, err := f.in.peek(snoopRecordSize)
+	b, err := peek(f.in.Reader, snoopRecordSize)
 	if err != nil {
 		return err
 	}
@@ -55,16 +56,15 @@ func (f *snoop) next(p *Packet) error {
 	if size < end || size > maxBlock {
 		return fmt.Errorf("a record claims %d bytes for a packet of %d", size, kept)
 	}
-	if b, err = f.in.peek(int(size)); err != nil {
+	b, err = f.in.take(int(size))
+	if err != nil {
 		return err
 	}
-	f.in.skipPacket(int(size))
-	f.dropped = max(f.dropped, order.Uint32(b[12:])) // a running total
+	f.in.offset += int64(size)
+	f.in.stats.Dropped = max(f.in.stats.Dropped, uint64(order.Uint32(b[12:]))) // a running total
+	f.in.stats.DropsKnown = f.in.stats.Dropped > 0                             // a converter writes 0 for what it does not know
 	p.Data = b[snoopRecordSize:end:end]
 	p.Time = int64(order.Uint32(b[16:]))*1e9 + int64(order.Uint32(b[20:]))*1e3
 	p.Length, p.Link = int(max(length, kept)), f.link
 	return nil
 }
-
-// drops does not trust a count of 0, which a converter writes too.
-func (f *snoop) drops() (uint64, bool) { return uint64(f.dropped), f.dropped > 0 }

@@ -23,12 +23,14 @@ func (s *spool) store(r io.Reader) (io.Reader, error) {
 		if err != nil {
 			return nil, spoolError(err)
 		}
-		s.file, s.unlinked = file, os.Remove(file.Name()) == nil // Windows keeps an open file
+		s.file = file
+		s.unlinked = os.Remove(file.Name()) == nil // Windows cannot remove an open file
 	}
 	start, buf := s.size, make([]byte, leanReadSize)
 	for {
 		n, end := r.Read(buf)
-		if s.size += int64(n); s.size > maxSpool {
+		s.size += int64(n)
+		if s.size > maxSpool {
 			return nil, spoolError(fmt.Errorf("over the limit of %d GiB", maxSpool>>30))
 		}
 		if _, err := s.file.Write(buf[:n]); err != nil {
@@ -47,7 +49,8 @@ func spoolError(err error) error {
 
 func (s *spool) close() error {
 	file := s.file
-	if s.file = nil; file == nil {
+	s.file = nil
+	if file == nil {
 		return nil
 	}
 	if s.unlinked {

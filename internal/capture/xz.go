@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -19,7 +20,7 @@ const (
 
 var errXzHeader = errors.New("xz: bad block header, or a filter other than LZMA2")
 
-func openXz(in *window) (io.ReadCloser, error) {
+func openXz(in *bufio.Reader) (io.ReadCloser, error) {
 	g := &xzGuard{in: in}
 	g.step = g.stream
 	r, err := xz.ReaderConfig{DictCap: 4096}.NewReader(g) // the least; a block raises it
@@ -30,7 +31,8 @@ func openXz(in *window) (io.ReadCloser, error) {
 // allocate any window that a block asks for, and take a cut between blocks for
 // the end.
 type xzGuard struct {
-	in        *window
+	in        *bufio.Reader
+	offset    int64                        // how much of in has been read
 	step      func() (size int, err error) // measures the next piece, and sets the step after it
 	left      int                          // bytes of the current piece
 	between   bool                         // the input may end here
@@ -46,21 +48,22 @@ func (g *xzGuard) Read(p []byte) (n int, err error) {
 	if err == nil {
 		n, err = g.in.Read(p[:min(len(p), g.left)])
 		g.left -= n
+		g.offset += int64(n)
 	}
-	if err != nil && errors.Is(err, io.EOF) && !g.between {
-		err = io.ErrUnexpectedEOF
+	if !g.between {
+		err = cutShort(err)
 	}
 	return n, err
 }
 
 func (g *xzGuard) stream() (int, error) {
 	g.between = true
-	if b, err := g.in.peek(4); err != nil {
+	if b, err := peek(g.in, 4); err != nil {
 		return 0, err
 	} else if binary.BigEndian.Uint32(b) == 0 {
 		return 4, nil // padding
 	}
-	b, err := g.in.peek(xzHeaderSize)
+	b, err := peek(g.in, xzHeaderSize)
 	if err != nil {
 		return 0, err
 	}
@@ -72,7 +75,7 @@ func (g *xzGuard) stream() (int, error) {
 }
 
 func (g *xzGuard) block() (int, error) {
-	b, err := g.in.peek(xzHeaderSize) // an index and a footer are longer
+	b, err := peek(g.in, xzHeaderSize) // an index and a footer are longer
 	if err != nil {
 		return 0, err
 	}
@@ -84,14 +87,16 @@ func (g *xzGuard) block() (int, error) {
 		g.numbers, g.step = 2*records, g.index
 		return 1 + size, nil
 	}
-	if b, err = g.in.peek(4 * (int(b[0]) + 1)); err != nil {
+	b, err = peek(g.in, 4*(int(b[0])+1))
+	if err != nil {
 		return 0, err
 	}
 	window, err := xzWindow(b)
 	if err != nil {
 		return 0, err
 	}
-	if g.windows += window; g.windows > xzWindowAllowance+xzWindowPerByte*g.in.offset() {
+	g.windows += window
+	if g.windows > xzWindowAllowance+xzWindowPerByte*g.offset {
 		return 0, errors.New("xz: too many small blocks with large windows")
 	}
 	g.step = g.chunk
@@ -120,7 +125,7 @@ func xzWindow(header []byte) (int64, error) {
 }
 
 func (g *xzGuard) chunk() (int, error) {
-	b, err := g.in.peek(5) // more than that follows even the last chunk
+	b, err := peek(g.in, 5) // more than that follows even the last chunk
 	switch {
 	case err != nil:
 		return 0, err
@@ -140,7 +145,7 @@ func (g *xzGuard) index() (int, error) {
 		g.step = g.stream
 		return g.padding(0) + 4 + xzHeaderSize, nil // a CRC and the footer
 	}
-	b, err := g.in.peek(1)
+	b, err := peek(g.in, 1)
 	if err != nil {
 		return 0, err
 	}
@@ -151,4 +156,4 @@ func (g *xzGuard) index() (int, error) {
 }
 
 // padding is what aligns the input to four bytes after n more.
-func (g *xzGuard) padding(n int64) int { return int(-(g.in.offset() + n) & 3) }
+func (g *xzGuard) padding(n int64) int { return int(-(g.offset + n) & 3) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,13 +35,9 @@ func TestLargeFileOfEveryFormat(t *testing.T) {
 	want := manyPackets()
 	inDirectoryOf(t, map[string][]byte{"pcap": wiretest.Pcap(want), "pcapng": pcapng(want), "snoop": snoop(want)})
 	for _, name := range []string{"pcap", "pcapng", "snoop"} {
-		var got []capture.Packet
-		err := capture.Guard(name, func() error {
-			got, _ = drain(t, must(capture.Open([]string{name}, nil, nil)))
-			return nil
-		})
-		if err != nil || !slices.EqualFunc(got, want, func(a, b capture.Packet) bool { return bytes.Equal(a.Data, b.Data) }) {
-			t.Errorf("%s: %d of %d packets; %v", name, len(got), len(want), err)
+		got, _ := drain(t, must(capture.Open([]string{name}, nil, nil)))
+		if !slices.EqualFunc(got, want, func(a, b capture.Packet) bool { return bytes.Equal(a.Data, b.Data) }) {
+			t.Errorf("%s: %d of %d packets", name, len(got), len(want))
 		}
 	}
 }
@@ -66,6 +63,17 @@ func TestLargeFileIsReadUpToItsDamage(t *testing.T) {
 	}
 }
 
+func TestFileThatIsCutWhileReadGetsAWarning(t *testing.T) {
+	want := manyPackets()
+	inDirectoryOf(t, map[string][]byte{"large": snoop(want)})
+	source := must(capture.Open([]string{"large"}, nil, nil))
+	check(os.Truncate("large", 1<<20))
+	got, stats := drain(t, source)
+	if len(got) == 0 || !reflect.DeepEqual(got, want[:len(got)]) || len(stats.Warnings) != 1 || !strings.HasPrefix(stats.Warnings[0], "large is cut short") {
+		t.Errorf("%d packets, %q", len(got), stats.Warnings)
+	}
+}
+
 func TestFileThatIsCutWhileMappedIsAnError(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("files are mapped only on Linux")
@@ -83,5 +91,29 @@ func TestFileThatIsCutWhileMappedIsAnError(t *testing.T) {
 	})
 	if !strings.HasPrefix(err.Error(), "large: the file was cut") {
 		t.Error(err)
+	}
+}
+
+func TestMappedFileEndsAsAPipeDoes(t *testing.T) {
+	start := bigEndianPcap(slices.Concat(manyPackets(), packets(0, 300_000, 0, 1)))
+	for name, end := range map[string][]byte{
+		"whole":                   nil,
+		"cut in a header":         wiretest.XDR(0, 0),
+		"cut after a header":      wiretest.XDR(0, 0, 60, 60),
+		"cut in a packet":         wiretest.XDR(0, 0, 4<<20, 4<<20, wiretest.Raw(make([]byte, 3<<20))),
+		"more kept than was sent": wiretest.XDR(0, 0, 4, 3, 7),
+		"huge packet":             wiretest.XDR(0, 0, 1<<30, 1<<30),
+		"zeros":                   make([]byte, 64),
+	} {
+		t.Run(name, func(t *testing.T) {
+			file := slices.Concat(start, end)
+			size := inDirectoryOf(t, map[string][]byte{"in": file})
+			var progress capture.Progress
+			got, stats := drain(t, must(capture.Open([]string{"in"}, nil, &progress)))
+			want, wantStats := read(t, file)
+			if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(stats, wantStats) || progress.Done.Load() != size {
+				t.Errorf("%d of %d packets, %d of %d bytes, %q", len(got), len(want), progress.Done.Load(), size, stats.Warnings)
+			}
+		})
 	}
 }

@@ -1,0 +1,151 @@
+package capture
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+)
+
+// These are the types of block that are read.
+const (
+	blockInterface  = 1
+	blockOldPacket  = 2
+	blockSimple     = 3
+	blockStatistics = 5
+	blockPacket     = 6
+	blockSection    = 0x0a0d0d0a
+)
+
+const (
+	sectionMagic   = "\n\r\r\n" // blockSection, in either byte order
+	byteOrderMagic = 0x1a2b3c4d
+	blockFrame     = 12 // the type, and the length at both ends
+)
+
+// fixedSizes gives the size of the fields with which each type's body starts.
+var fixedSizes = map[uint32]int{blockInterface: 8, blockOldPacket: 20, blockSimple: 4, blockStatistics: 12, blockPacket: 20, blockSection: 16}
+
+// blockGuard hands pcapgo one whole block at a time, because pcapgo trusts every
+// length and cannot say at which byte it failed. It also hides the parts that
+// pcapgo gets wrong; pcapgo_test.go shows each of them. A packet's block passes
+// unchanged unless it has options.
+type blockGuard struct {
+	in      *buffer
+	order   binary.ByteOrder
+	size    int      // of the current block
+	unread  []byte   // what pcapgo has yet to take of that block
+	damage  error    // pcapgo would reword it, or take a cut for the end
+	devices []device // the interfaces of the current section
+}
+
+func (g *blockGuard) Read(p []byte) (int, error) {
+	for len(g.unread) == 0 {
+		g.damage = g.advance()
+		if g.damage != nil {
+			return 0, g.damage
+		}
+	}
+	n := copy(p, g.unread)
+	g.unread = g.unread[n:]
+	return n, nil
+}
+
+// advance checks the next block, and leaves it in unread if pcapgo is to have it.
+func (g *blockGuard) advance() error {
+	g.in.offset += int64(g.size)
+	block, err := g.takeBlock()
+	if err != nil {
+		return err
+	}
+	g.size = len(block)
+	kind, body := g.order.Uint32(block), block[8:len(block)-4]
+	options := fixedSizes[kind] // where in the body they start
+	if len(body) < options {
+		return errors.New("a block is too short for its type")
+	}
+	switch kind {
+	case blockPacket, blockOldPacket, blockSimple:
+		options, err = g.checkPacket(kind, body, options)
+	case blockSection:
+		clear(body[6:8]) // pcapgo refuses version 1.2, which is the same format as 1.0
+		g.devices = g.devices[:0]
+	case blockInterface:
+		err = g.addDevice(body)
+	case blockStatistics:
+		return g.readStatistics(body)
+	default:
+		return nil // pcapgo would keep every name record in memory
+	}
+	if err != nil {
+		return err
+	}
+	// Four zeros end the options, for which pcapgo allocates, and which it follows past the block.
+	if options < len(body) {
+		clear(block[8+options:][:4])
+	}
+	g.unread = block
+	return nil
+}
+
+func (g *blockGuard) takeBlock() ([]byte, error) {
+	head, err := peek(g.in.Reader, blockFrame)
+	if err != nil {
+		return nil, err
+	}
+	if string(head[:4]) == sectionMagic {
+		g.order = byteOrder(head[8:], byteOrderMagic>>24)
+		if g.order.Uint32(head[8:]) != byteOrderMagic {
+			return nil, errors.New("a section has no byte-order mark")
+		}
+	}
+	size := g.order.Uint32(head[4:])
+	if size < blockFrame {
+		return nil, fmt.Errorf("a block claims %d bytes", size)
+	} else if size > maxBlock {
+		return nil, fmt.Errorf("a block claims %d bytes, over the limit of %d MiB", size, maxBlock>>20)
+	}
+	block, err := g.in.take(int(size))
+	if err == nil && g.order.Uint32(block[size-4:]) != size {
+		return nil, errors.New("a block's two lengths differ")
+	}
+	return block, err
+}
+
+// checkPacket returns where in body the packet ends. pcapgo would read on into the next block.
+func (g *blockGuard) checkPacket(kind uint32, body []byte, start int) (end int, err error) {
+	kept := g.order.Uint32(body)
+	if kind != blockSimple {
+		kept = g.order.Uint32(body[12:])
+	} else if len(g.devices) > 0 && g.devices[0].snapLength != 0 {
+		kept = min(kept, g.devices[0].snapLength)
+	}
+	if kept > maxPacket {
+		return 0, sizeError(kept, kept)
+	}
+	end = start + padded(int(kept))
+	if end > len(body) {
+		return 0, errors.New("a packet is longer than its block")
+	}
+	if kind == blockPacket {
+		err = g.readPacketDrops(g.order.Uint32(body), body[end:])
+	}
+	return end, err
+}
+
+// option returns the value of the option with this code, or nil.
+func (g *blockGuard) option(options []byte, code uint16) []byte {
+	for len(options) >= 4 {
+		found, size := g.order.Uint16(options), int(g.order.Uint16(options[2:]))
+		options = options[4:]
+		if found == 0 || size > len(options) {
+			break
+		}
+		if found == code {
+			return options[:size]
+		}
+		options = options[min(padded(size), len(options)):]
+	}
+	return nil
+}
+
+func padded(size int) int { return (size + 3) &^ 3 }
