@@ -36,12 +36,11 @@ func (c *Call) DecodeSkipping(record []byte, skipped int) error {
 	c.body.reset(record, skipped)
 	body := &c.body
 
-	if body.at = c.parseUsual(record); body.at == 0 {
-		if c.readTarget(body); body.err != nil {
-			return body.err
-		}
-		c.readAuth(body)
+	c.readTarget(body)
+	if body.err != nil {
+		return body.err
 	}
+	c.readAuth(body)
 	proc := c.procedure()
 	op.Proc, op.Kind = c.proc(), proc.kind
 	if body.err != nil || !c.hasBody() {
@@ -71,7 +70,8 @@ func (c *Call) readResults(body *cursor, op *Op) Status {
 	if body.uint32() != messageReply {
 		body.fail(ErrMalformed)
 	}
-	if op.Status = c.readReply(body); op.Status != OK || !c.hasBody() {
+	op.Status = c.readReply(body)
+	if op.Status != OK || !c.hasBody() {
 		return op.Status
 	}
 	if c.Auth == AuthGSSPrivacy {

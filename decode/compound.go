@@ -95,7 +95,8 @@ func (c *Call) readCompoundResults(body *cursor) Status {
 		if op == nil {
 			break
 		}
-		if op.Status = nfsStatus(body); op.Status != OK {
+		op.Status = nfsStatus(body)
+		if op.Status != OK {
 			break
 		}
 		if how == nil {

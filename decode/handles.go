@@ -93,7 +93,8 @@ func (c *Call) join(op *Op, from, walked []byte) {
 		return
 	}
 	start := len(c.names)
-	if c.names = append(c.names, walked...); walked[len(walked)-1] != '/' {
+	c.names = append(c.names, walked...)
+	if walked[len(walked)-1] != '/' {
 		c.names = append(c.names, '/')
 	}
 	c.names = append(c.names, op.Name...)

@@ -62,7 +62,8 @@ func readPlusContents(c *cursor, op *Op) {
 
 func lockRange(c *cursor, op *Op) {
 	op.Offset = c.uint64()
-	if op.Count = c.uint64(); op.Count == math.MaxUint64 {
+	op.Count = c.uint64()
+	if op.Count == math.MaxUint64 {
 		op.Count = 0 // NLM's way to say "to the end"
 	}
 }
@@ -85,7 +86,8 @@ var (
 // openChange keeps the directory's change only if the OPEN may have made one.
 // Otherwise a server may put anything there, and clients ignore it.
 func openChange(c *cursor, op *Op) {
-	if dirChange(c, op); op.Flags&Creates == 0 {
+	dirChange(c, op)
+	if op.Flags&Creates == 0 {
 		op.DirAttr = Attr{}
 	}
 }

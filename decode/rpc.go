@@ -1,7 +1,5 @@
 package decode
 
-import "encoding/binary"
-
 // Auth is how a call is authenticated and its body protected.
 type Auth uint8
 
@@ -50,9 +48,6 @@ type Header struct {
 // ParseHeader reads a call's header into h, and returns the offset of the arguments.
 // If the record is cut, the error is ErrShort and the fields before the cut are set.
 func ParseHeader(h *Header, record []byte) (args int, err error) {
-	if args = h.parseUsual(record); args > 0 {
-		return args, nil
-	}
 	c := cursor{data: record}
 	h.readTarget(&c)
 	h.readAuth(&c)
@@ -60,26 +55,6 @@ func ParseHeader(h *Header, record []byte) (args int, err error) {
 		return 0, c.err
 	}
 	return c.at, nil
-}
-
-// parseUsual is a short cut for a whole header under AUTH_SYS. For any other it returns 0.
-func (h *Header) parseUsual(b []byte) (args int) {
-	const credentialAt, nameAt = 32, 40
-	be := binary.BigEndian
-	if len(b) < nameAt || be.Uint64(b[4:]) != messageCall<<32|rpcVersion || be.Uint32(b[24:]) != flavorSys {
-		return 0
-	}
-	size, name := be.Uint32(b[28:]), be.Uint32(b[36:])
-	if size > maxAuth || name > maxAuth {
-		return 0
-	}
-	uidAt, verifierAt := nameAt+padded(int(name)), credentialAt+padded(int(size))
-	if uidAt+4 > credentialAt+int(size) || verifierAt+8 > len(b) || be.Uint32(b[verifierAt+4:]) != 0 {
-		return 0
-	}
-	h.XID, h.Program, h.Version, h.Procedure = be.Uint32(b), Program(be.Uint32(b[12:])), be.Uint32(b[16:]), be.Uint32(b[20:])
-	h.UID, h.Auth = be.Uint32(b[uidAt:]), AuthSys
-	return verifierAt + 8
 }
 
 // readTarget resets h and reads as far as the procedure number.
@@ -107,7 +82,8 @@ func (h *Header) readAuth(c *cursor) {
 	case flavorSys:
 		credential.take(4)         // stamp
 		credential.opaque(maxAuth) // machine name
-		if h.UID = credential.uint32(); credential.err == nil {
+		h.UID = credential.uint32()
+		if credential.err == nil {
 			h.Auth = AuthSys
 		}
 	case flavorGSS:
@@ -153,10 +129,6 @@ func (h *Header) unwrap(c *cursor) {
 // readReply reads the header of the reply to h, from just after the message
 // type. It returns OK if results follow in a known wrapping.
 func (h *Header) readReply(c *cursor) Status {
-	if usual := c.rest(); len(usual) >= 16 && [16]byte(usual) == [16]byte{} { // accepted, with no verifier
-		c.at += 16
-		return OK
-	}
 	if denied := c.bool(); denied {
 		return known(c, rpcMismatch+Status(c.upTo(uint32(authError-rpcMismatch))))
 	}

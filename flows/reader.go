@@ -86,7 +86,8 @@ func (r *Reader) firstIsReady() bool {
 func (r *Reader) readPacket() {
 	var packet capture.Packet
 	r.batch.Reset()
-	if r.err = r.source.Next(&packet); r.err == nil {
+	r.err = r.source.Next(&packet)
+	if r.err == nil {
 		r.tracker.Packet(&packet, &r.batch)
 	} else if errors.Is(r.err, io.EOF) {
 		r.tracker.Finish(&r.batch)

@@ -54,7 +54,8 @@ The report's RUN table gives the runs' numbers.`,
 
 func (d *differ) run(args []string) error {
 	names := slices.Concat(d.read, args)
-	switch d.inputs = len(names); {
+	d.inputs = len(names)
+	switch {
 	case len(d.numbers) != 0 && len(d.numbers) != 2:
 		return errors.New("--runs takes two run numbers, such as 1,2")
 	case d.inputs != 2 && (d.inputs != 1 || len(d.numbers) == 0):

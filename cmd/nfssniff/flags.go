@@ -88,7 +88,7 @@ func (o *options) addReadFlag() {
 func (o *options) addScreenFlags() {
 	o.top = number{least: 1, most: maxTop}
 	o.command.Flags().Var(&o.top, "top", "how many files to list (default 10; 20 for timeline)")
-	o.addChoice(&o.sort, "sort", "what to rank files by", "wait", "calls", "bytes")
+	o.addChoice(&o.sort, "sort", "what to rank files by", summary.OrderNames...)
 	o.addWidthFlag()
 }
 
@@ -137,10 +137,12 @@ func (o *options) job() (job pipeline.Job, err error) {
 	if err := o.rejectEmptyFilters(); err != nil {
 		return job, err
 	}
-	if job.Filter, err = filter.Parse(o.filter); err != nil {
+	job.Filter, err = filter.Parse(o.filter)
+	if err != nil {
 		return job, err
 	}
-	if job.Names, err = o.nameLists(); err != nil || o.mountedWith == "" {
+	job.Names, err = o.nameLists()
+	if err != nil || o.mountedWith == "" {
 		return job, err
 	}
 	given, err := mount.Parse(o.mountedWith)
@@ -161,9 +163,8 @@ func (o *options) rejectEmptyFilters() error {
 	return nil
 }
 
-func (o *options) view() (summary.View, error) {
-	order, err := summary.ParseOrder(o.sort.value)
-	return summary.View{Top: o.top.value, Sort: order, By: summary.Key(o.by.value)}, err
+func (o *options) view() summary.View {
+	return summary.View{Top: o.top.value, Sort: summary.Order(slices.Index(summary.OrderNames, o.sort.value)), By: summary.Key(o.by.value)}
 }
 
 // outputFormat is that of --format, or else of -o's extension, or else text.

@@ -35,7 +35,8 @@ func (l *liveOptions) newWatch(in *feed, quit func()) (w *watch, err error) {
 		w.onScreen.Store(true)
 	}
 	if l.metrics != "" {
-		if w.server, err = metrics.Listen(l.metrics); err != nil {
+		w.server, err = metrics.Listen(l.metrics)
+		if err != nil {
 			return nil, err
 		}
 		w.observers = append(w.observers, w.server.Observer)

@@ -53,7 +53,8 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 		case options.Timeout <= 0:
 			return errors.New("--timeout must be more than 0")
 		}
-		if options.Host, options.Export, err = walk.ParseTarget(args[0]); err != nil {
+		options.Host, options.Export, err = walk.ParseTarget(args[0])
+		if err != nil {
 			return err
 		}
 		if !flags.Changed("uid") {
@@ -64,7 +65,8 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 		}
 		ctx, stop := untilInterrupt(command.Context())
 		defer stop()
-		if err = p.writeNames(ctx, options, path); err == nil {
+		err = p.writeNames(ctx, options, path)
+		if err == nil {
 			return nil
 		} else if ctx.Err() != nil && path != "" && path != "-" {
 			err = notWritten(path)

@@ -31,48 +31,29 @@ type screen struct {
 
 // show returns the producer of a screen.
 func (o *options) show(s screen) producer {
-	if o.outputFormat() == formatHTML {
-		return o.showPage(s)
+	format := o.outputFormat()
+	options := pipeline.ReportOptions{View: o.view(), Flushes: format == formatJSON && s.jsonFlushes, Observers: s.observers, Between: s.between}
+	options.View.Top = cmp.Or(options.View.Top, s.top)
+	page := htmlreport.NewPage(max(s.inputs, 1), options.View)
+	if format == formatHTML {
+		options.Observers = append(slices.Clone(s.observers), page.Observe)
 	}
 	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
-		view, err := o.view()
-		if err != nil {
-			return nil, err
-		}
-		view.Top = cmp.Or(view.Top, s.top)
-		asJSON := o.outputFormat() == formatJSON
-		result, err := pipeline.Report(ctx, job, pipeline.ReportOptions{
-			View: view, Flushes: asJSON && s.jsonFlushes, Observers: s.observers, Between: s.between,
-		})
+		result, err := pipeline.Report(ctx, job, options)
 		if err != nil {
 			return nil, err
 		}
 		out := bufio.NewWriterSize(target, 64<<10)
-		if asJSON {
-			err = s.json(out, report.New(result))
-		} else if result.Selected > 0 { // a verdict on no calls would mislead
-			err = s.text(out, report.New(result), o.style(target))
+		switch r := report.New(result); {
+		case format == formatJSON:
+			err = s.json(out, r)
+		case format == formatHTML:
+			if page.Add(r) { // The page is written after the last input.
+				err = page.WriteReport(out)
+			}
+		case r.Selected > 0: // A verdict on no calls would mislead.
+			err = s.text(out, r, o.style(target))
 		}
-		if err != nil {
-			return nil, err
-		}
-		return result, out.Flush()
-	}
-}
-
-// showPage returns the producer of an HTML report, which it writes after the last input.
-func (o *options) showPage(s screen) producer {
-	view, err := o.view()
-	page := htmlreport.NewPage(max(s.inputs, 1), view)
-	options := pipeline.ReportOptions{View: view, Observers: append(slices.Clone(s.observers), page.Observe), Between: s.between}
-	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
-		if err != nil {
-			return nil, err
-		}
-		result, err := pipeline.Report(ctx, job, options)
-		if err == nil && page.Add(report.New(result)) {
-			err = page.WriteReport(target)
-		}
-		return result, err
+		return result, cmp.Or(err, out.Flush())
 	}
 }

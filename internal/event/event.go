@@ -19,7 +19,7 @@ type ViewID uint32
 type Span struct {
 	Start, End int64 // a call's first packet and its reply's last; End is Start if there was no reply
 	Until      int64 // when the caller stopped waiting, which is past End for a blocked lock or a delayed retry
-	Shift      int64 // Start-Shift is the packet's own stamp
+	Shift      int64 // the backward steps of the clock so far: see Stamp
 	Wait       int64 // the share of the client's wall time that was spent waiting for this
 
 	Client, Server HostID
@@ -98,3 +98,6 @@ type Clock interface {
 
 // Last is the end of the span, or of the wait if that is later.
 func (s *Span) Last() int64 { return max(s.Start, s.End, s.Until) }
+
+// Stamp is the time on the span's first packet, which is what Wireshark shows.
+func (s *Span) Stamp() int64 { return s.Start - s.Shift }

@@ -16,6 +16,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"net/netip"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -155,3 +156,21 @@ type clock struct{ origin, now, horizon int64 }
 func (c *clock) Origin() int64  { return c.origin }
 func (c *clock) Now() int64     { return c.now }
 func (c *clock) Horizon() int64 { return c.horizon }
+
+// catalog implements event.Catalog.
+type catalog struct {
+	event.Files
+	model *Model
+}
+
+// Catalog returns what explains the numbers in the events.
+func (m *Model) Catalog() event.Catalog { return &catalog{m.files.tree, m} }
+
+func (c *catalog) Host(id event.HostID) netip.Addr         { return c.model.hosts.address(id) }
+func (c *catalog) Exports() []event.Export                 { return c.model.exports.list }
+func (c *catalog) Operations(n event.OpList) []decode.Proc { return c.model.opLists.list(n) }
+
+func (c *catalog) View(id event.ViewID) (event.HostID, event.FileID) {
+	v := c.model.files.view(id)
+	return v.client, v.file
+}

@@ -75,7 +75,8 @@ func (in Input) String() string {
 	}
 	names := make([]string, len(in.Names))
 	for i, name := range in.Names {
-		if names[i] = name; name == "-" {
+		names[i] = name
+		if name == "-" {
 			names[i] = "standard input"
 		}
 	}

@@ -47,7 +47,7 @@ func otherTraffic(h *exchange.Health, otherCalls uint64) []string {
 	add(otherCalls, "call", "to other RPC programs")
 	add(h.RepliesWithoutCall, "reply", "to calls that were not captured")
 	for _, u := range Unreadables(h) {
-		add(u.Packets, "packet", u.What)
+		add(u.Count, "packet", u.what)
 	}
 	rest := h.OtherRest
 	for i, other := range OtherPorts(h) {
@@ -75,8 +75,8 @@ func noNFSHints(h *exchange.Health) []string {
 		return []string{"capture both directions, with tcpdump -i any -w FILE host SERVER"}
 	}
 	for _, u := range Unreadables(h) {
-		if u.Packets > 0 {
-			return []string{u.Advice}
+		if u.Count > 0 {
+			return []string{u.advice}
 		}
 	}
 	return nil

@@ -23,7 +23,7 @@ type Symptom struct {
 }
 
 func symptoms(r *analyze.Result) []Symptom {
-	return slices.Concat(callSymptoms(r), captureSymptoms(r), unreadableSymptoms(&r.Health), limitSymptoms(r), trafficSymptoms(&r.Health))
+	return slices.Concat(callSymptoms(r), captureSymptoms(r), Unreadables(&r.Health), limitSymptoms(r), trafficSymptoms(&r.Health))
 }
 
 func callSymptoms(r *analyze.Result) []Symptom {
@@ -62,14 +62,6 @@ func captureSymptoms(r *analyze.Result) []Symptom {
 		{"clock_steps", h.ClockSteps, "backward step", "of the clock", "taken out of all durations", false},
 		{"duplicate_packets", h.Duplicates + h.Walk.SpareFragments, "packet", "captured twice and counted once", "", false},
 	}
-}
-
-func unreadableSymptoms(h *exchange.Health) []Symptom {
-	var list []Symptom
-	for _, u := range Unreadables(h) {
-		list = append(list, Symptom{u.Key, u.Packets, "packet", u.What, u.Advice, true})
-	}
-	return list
 }
 
 func limitSymptoms(r *analyze.Result) []Symptom {
@@ -117,3 +109,29 @@ func ports(others []exchange.Other) string {
 	}
 	return " (" + strings.Join(list, ", ") + ")"
 }
+
+const nfsRDMAPort = 20049
+
+// Unreadables lists every kind of traffic that may hold NFS but cannot be decoded, seen or not.
+func Unreadables(h *exchange.Health) []Symptom {
+	const useTCP = "to see NFS that uses RDMA, mount with proto=tcp while you capture"
+	var iWARP uint64
+	if i := slices.IndexFunc(h.Other, isIWARP); i >= 0 {
+		iWARP = h.Other[i].Packets
+	}
+	return []Symptom{
+		{"tls_packets", h.TLSPackets, "packet", "of RPC over TLS, which cannot be read", "if policy allows, mount with xprtsec=none while you capture", true},
+		{"roce_packets", h.Walk.RoCE, "packet", "of RDMA (RoCE), which cannot be read", useTCP, true},
+		{"iwarp_packets", iWARP, "packet", "of RDMA (iWARP, port 20049), which cannot be read", useTCP, true},
+		{"infiniband_packets", h.Walk.InfiniBand, "packet", "of RDMA (native InfiniBand), which cannot be read", useTCP, true},
+		{"ipsec_packets", h.Walk.IPsec, "packet", "of IPsec, which cannot be read", "if NFS is inside, capture where it is decrypted", true},
+		{"unknown_link_packets", h.Walk.UnknownLink, "packet", fmt.Sprintf("of link type %d, which cannot be read", h.Walk.UnknownLinkType), "capture with tcpdump -i any", true},
+	}
+}
+
+// OtherPorts is the traffic that is not RPC, less what Unreadables counts.
+func OtherPorts(h *exchange.Health) []exchange.Other {
+	return slices.DeleteFunc(slices.Clone(h.Other), isIWARP)
+}
+
+func isIWARP(o exchange.Other) bool { return o.TCP && o.Port == nfsRDMAPort }

@@ -42,3 +42,39 @@ func (r *Rows[T]) grow(i uint32) {
 
 // Len is more than any index used so far.
 func (r *Rows[T]) Len() uint32 { return uint32(len(r.chunks)) << chunkBits }
+
+// Pool is an array that hands out its own row numbers, from 1, and takes them
+// back. Rows never move. The zero value is empty.
+type Pool[T any] struct {
+	rows Rows[T]
+	free []uint32
+	last uint32
+}
+
+// At returns row i, which New must have handed out at some time. Row 0 is a
+// spare that reads as zero, so that "no row" needs no test.
+func (p *Pool[T]) At(i uint32) *T { return p.rows.Peek(i) }
+
+// New returns a zero row and its number.
+func (p *Pool[T]) New() (uint32, *T) {
+	if n := len(p.free); n > 0 {
+		i := p.free[n-1]
+		p.free = p.free[:n-1]
+		return i, p.At(i)
+	}
+	p.last++
+	return p.last, p.rows.At(p.last)
+}
+
+// Free clears row i and lets New use it again.
+func (p *Pool[T]) Free(i uint32) {
+	var zero T
+	*p.At(i) = zero
+	p.free = append(p.free, i)
+}
+
+// Live is the number of rows in use.
+func (p *Pool[T]) Live() int { return int(p.last) - len(p.free) }
+
+// Last is the highest number handed out so far.
+func (p *Pool[T]) Last() uint32 { return p.last }

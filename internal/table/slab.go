@@ -20,7 +20,8 @@ type slab[C any] struct {
 
 func (s *slab[C]) chunk() *C {
 	size := unsafe.Sizeof(s.spare[0])
-	if s.made += size; s.made < hugePage {
+	s.made += size
+	if s.made < hugePage {
 		return &ready[C](1)[0]
 	}
 	if len(s.spare) == 0 {

@@ -107,7 +107,8 @@ func (b *builder) addFile(file event.FileID, parent int) {
 	}
 	own, others := place{file, false}, place{file, true}
 	if file != 0 && len(b.inside[file]) == 0 && !b.used(others) {
-		if row.Kind = File; b.files.IsDir(file) {
+		row.Kind = File
+		if b.files.IsDir(file) {
 			row.Kind = EmptyDirectory
 		}
 		b.addLeaf(row, own)

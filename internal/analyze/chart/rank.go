@@ -48,7 +48,7 @@ func (r *Recorder) contenders() (files, directories []contender) {
 	files = make([]contender, 0, r.files.Last())
 	inside := map[event.FileID]uint64{}
 	for file := event.FileID(1); file <= r.files.Last(); file++ {
-		if own := r.loads.Peek(uint32(file)).totals(); own.Calls > 0 || own.Wait > 0 {
+		if own := r.loads.Peek(uint32(file)).Totals; own.Calls > 0 || own.Wait > 0 {
 			files = append(files, newContender(file, own.Cost(r.order)))
 			inside[r.files.Parent(file)] += own.Cost(r.order)
 		}

@@ -61,13 +61,8 @@ func (p place) number() uint64 {
 
 // load is the exact figures of one file, whatever becomes of its marks.
 type load struct {
-	wait                 int64
-	calls, read, written uint64
-	latest               uint32 // its last mark, from 1
-}
-
-func (l *load) totals() summary.Totals {
-	return summary.Totals{Wait: l.wait, Calls: l.calls, Read: l.read, Written: l.written}
+	summary.Totals
+	latest uint32 // its last mark, from 1
 }
 
 // Recorder is the event.Sink that makes a Chart. It must run on the model's goroutine.
@@ -98,19 +93,17 @@ func (r *Recorder) Call(e *event.Call) {
 	if e.Is(event.Timed) {
 		m.Timed, m.Latency, m.Slowest = 1, e.Latency(), e.Latency()
 	}
-	l := r.loads.At(uint32(e.File))
-	l.calls++
-	l.read += totals.Read
-	l.written += totals.Written
-	r.add(&m, &e.Span)
+	r.add(&m, &e.Span, totals)
 }
 
 // Outage implements event.Sink.
-func (r *Recorder) Outage(o *event.Outage) { r.add(&Mark{Glyph: summary.Trouble}, &o.Span) }
+func (r *Recorder) Outage(o *event.Outage) {
+	r.add(&Mark{Glyph: summary.Trouble}, &o.Span, summary.Totals{Wait: o.Wait})
+}
 
-func (r *Recorder) add(m *Mark, s *event.Span) {
+func (r *Recorder) add(m *Mark, s *event.Span, totals summary.Totals) {
 	l := r.loads.At(uint32(m.file))
-	l.wait += s.Wait
+	l.Add(totals)
 	m.From, m.To, m.Wait, m.previous = s.Start, s.Last(), s.Wait, l.latest
 	if len(r.marks) == r.limits.Marks { // The input is large, so spare it the copies of growing by steps.
 		r.marks = slices.Grow(r.marks, (heldFactor-1)*r.limits.Marks)
@@ -141,7 +134,7 @@ func (r *Recorder) Fold(file, into event.FileID, _ []event.ViewID) {
 
 // own is the figures of the calls on a file itself. It counts as a file if there were any.
 func (r *Recorder) own(file event.FileID) summary.Totals {
-	t := r.loads.Peek(uint32(file)).totals()
+	t := r.loads.Peek(uint32(file)).Totals
 	switch {
 	case file == 0 || t.Calls == 0:
 	case r.files.IsDir(file):

@@ -56,7 +56,8 @@ func Parse(flags Flags) (Filter, error) {
 	if f.from != nil && f.to != nil && f.from.after(f.to) {
 		return Filter{}, fmt.Errorf("--from %s is after --to %s", flags.From, flags.To)
 	}
-	if f.words = p.words; f.errors {
+	f.words = p.words
+	if f.errors {
 		f.words = append(f.words, "--errors")
 	}
 	return f, nil

@@ -2,10 +2,14 @@ package filter
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
@@ -79,5 +83,19 @@ func (m *moment) until(ev *event.Span, origin int64) time.Duration {
 	if m.date.IsZero() {
 		return time.Duration(ev.Start-origin) - m.since
 	}
-	return time.Unix(0, ev.Start-ev.Shift).Sub(m.date)
+	return time.Unix(0, ev.Stamp()).Sub(m.date)
+}
+
+// isUnnamed reports whether a procedure or an operation is known only by its number.
+func isUnnamed(name string) bool {
+	prefix, number, _ := strings.Cut(name, "_")
+	return (prefix == "PROC" || prefix == "OP") && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+func parseProc(text string) (string, error) {
+	name := strings.ToUpper(text)
+	if slices.Contains(decode.ProcNames(), name) || isUnnamed(name) {
+		return name, nil
+	}
+	return "", fmt.Errorf("want one of %s", strings.Join(decode.ProcNames(), ", "))
 }

@@ -216,7 +216,8 @@ func (s *Splitter) consumer(id uint32, a *account) Consumer {
 	c := Consumer{Load: a.Load, Known: id != 0}
 	total := uint64(0)
 	for glyph, weight := range a.glyphs {
-		if total += weight; weight > a.glyphs[c.Mostly] {
+		total += weight
+		if weight > a.glyphs[c.Mostly] {
 			c.Mostly = Glyph(glyph)
 		}
 	}

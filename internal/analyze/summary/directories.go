@@ -135,3 +135,28 @@ func (r *ranking) listDirectories(s *Summary) {
 		s.Directories = append(s.Directories, dir)
 	}
 }
+
+// Branch is one node of a tree that is listed with parents before children.
+// Node 0 stands above all others.
+type Branch struct {
+	Parent uint32
+	Cost   uint64 // of a directory and the files directly in it; 0 for a file
+}
+
+// PickDirectories chooses the nodes that get lanes, as Summary.Directories are
+// chosen. laneOf gives each node's place in picked, from 1, or 0 for the rest.
+func PickDirectories(nodes []Branch, lanes int) (picked []uint32, laneOf []int32) {
+	f := forest{folders: make([]folder, len(nodes))}
+	for i, n := range nodes {
+		f.folders[i] = folder{parent: n.Parent, cost: n.Cost}
+	}
+	f.sumUp()
+	picked, laneOf = make([]uint32, len(f.pick(lanes))), make([]int32, len(nodes))
+	for i, d := range f.folders {
+		laneOf[i] = d.lane
+		if d.lane != f.folders[d.parent].lane {
+			picked[d.lane-1] = uint32(i)
+		}
+	}
+	return picked, laneOf
+}

@@ -19,7 +19,6 @@ type Flush struct {
 	Bytes           uint64
 	Frame           uint64
 	Writes, Commits uint32
-	next            uint32
 	Cause           event.Cause
 	CloseSeen       bool // a CLOSE on the wire ended it
 }
@@ -37,55 +36,34 @@ type History struct {
 	FlushesLeftOut uint32
 }
 
-type flushList struct{ first, last, leftOut uint32 }
-
-// flushTable keeps a linked list of flushes for each file.
+// flushTable keeps each file's flushes.
 type flushTable struct {
-	pool  table.Pool[Flush]
-	lists table.Rows[flushList]
+	files table.Rows[flushList]
+	kept  int
+}
+
+type flushList struct {
+	flushes []Flush
+	leftOut uint32
 }
 
 func (t *flushTable) add(e *event.Call, limit int) {
-	list := t.lists.At(uint32(e.File))
-	if t.pool.Live() >= limit {
+	list := t.files.At(uint32(e.File))
+	if t.kept >= limit {
 		list.leftOut++
 		return
 	}
-	i, flush := t.pool.New()
-	*flush = Flush{
-		Time: e.Start - e.Shift, Took: e.Flush.End - e.Start, Bytes: e.Flush.Bytes, Frame: e.Frame,
+	t.kept++
+	list.flushes = append(list.flushes, Flush{
+		Time: e.Stamp(), Took: e.Flush.End - e.Start, Bytes: e.Flush.Bytes, Frame: e.Frame,
 		Writes: e.Flush.Writes, Commits: e.Flush.Commits, Cause: e.Cause, CloseSeen: e.Is(event.CloseSeen),
-	}
-	t.join(list, flushList{first: i, last: i})
-}
-
-func (t *flushTable) join(list *flushList, tail flushList) {
-	list.leftOut += tail.leftOut
-	switch {
-	case tail.first == 0:
-	case list.first == 0:
-		list.first, list.last = tail.first, tail.last
-	default:
-		t.pool.At(list.last).next, list.last = tail.first, tail.last
-	}
+	})
 }
 
 func (t *flushTable) fold(file, into event.FileID) {
-	list := t.lists.At(uint32(file))
-	t.join(t.lists.At(uint32(into)), *list)
+	list, dir := t.files.At(uint32(file)), t.files.At(uint32(into))
+	*dir = flushList{append(dir.flushes, list.flushes...), dir.leftOut + list.leftOut}
 	*list = flushList{}
-}
-
-func (t *flushTable) fill(h *History, file event.FileID) {
-	if uint32(file) >= t.lists.Len() {
-		return
-	}
-	list := t.lists.At(uint32(file))
-	for i := list.first; i != 0; i = t.pool.At(i).next {
-		h.Flushes = append(h.Flushes, *t.pool.At(i))
-	}
-	h.FlushesLeftOut = list.leftOut
-	slices.SortStableFunc(h.Flushes, func(a, b Flush) int { return cmp.Compare(a.Time, b.Time) })
 }
 
 // Histories yields every file that had a call, in the order first seen. The collector
@@ -99,13 +77,14 @@ func (c *Collector) Histories() iter.Seq[*History] {
 			if r.calls == 0 || id == 0 && folded == 0 {
 				continue
 			}
-			h = History{Path: h.Path[:0], Folded: folded, GetAttrs: c.files.getAttrs(r), Flushes: h.Flushes[:0]}
+			list := c.flushes.files.Peek(uint32(id))
+			slices.SortStableFunc(list.flushes, func(a, b Flush) int { return cmp.Compare(a.Time, b.Time) })
+			h = History{Path: h.Path[:0], Folded: folded, GetAttrs: c.files.getAttrs(r), Flushes: list.flushes, FlushesLeftOut: list.leftOut}
 			c.files.addTo(&h.Totals, r)
 			if id != 0 {
 				h.Path, h.Inode, h.IsDir = names.AppendPath(h.Path, id), names.Inode(id), names.IsDir(id)
 				h.Server = names.Host(names.Server(id))
 			}
-			c.flushes.fill(&h, id)
 			if !yield(&h) {
 				return
 			}

@@ -57,7 +57,8 @@ func (l *laneSum) lane(p *profile, from, to int64) Lane {
 		var sum edge
 		for i := range len(edges) - 1 {
 			sum.share += edges[i].share
-			if sum.slices += edges[i].slices; sum.slices > 0 {
+			sum.slices += edges[i].slices
+			if sum.slices > 0 {
 				g.at(g.lo + int64(i))[glyph] = float32(sum.share * (p.before[i+1] - p.before[i]))
 			}
 		}

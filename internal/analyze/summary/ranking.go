@@ -35,7 +35,8 @@ func (l *shortlist) offer(c candidate) {
 	if c.cost < l.bar.cost || c.cost == l.bar.cost && c.calls <= l.bar.calls {
 		return
 	}
-	if l.kept = append(l.kept, c); len(l.kept)/2 > l.size {
+	l.kept = append(l.kept, c)
+	if len(l.kept)/2 > l.size {
 		l.bar = l.best()[l.size-1]
 	}
 }
@@ -79,7 +80,8 @@ func (r *ranking) moreThan(limit uint64) bool {
 	var seen uint64
 	for id := range r.active {
 		t := r.totals(id)
-		if seen += t.Files + t.Directories; seen > limit {
+		seen += t.Files + t.Directories
+		if seen > limit {
 			break
 		}
 	}

@@ -146,7 +146,8 @@ func (r *Row) add(c *keptCall) {
 		r.largest, r.full = c.Bytes, 0
 	}
 	r.full += oneIf(c.Bytes == r.largest)
-	if r.Size = 0; r.full == r.Calls || r.full > 2 && r.full+1 == r.Calls {
+	r.Size = 0
+	if r.full == r.Calls || r.full > 2 && r.full+1 == r.Calls {
 		r.Size = r.largest
 	}
 }

@@ -170,3 +170,13 @@ func (s *Story) InFlight(n int) []int {
 	}
 	return peaks
 }
+
+// Tell makes the story of one file from its calls, of which there must be some.
+func Tell(file File, events []event.Call, catalog event.Catalog) Story {
+	kept := keptCalls{calls: make([]keptCall, len(events))}
+	for i := range events {
+		kept.calls[i] = keptCall{events[i], GlyphOf(&events[i])}
+		file.Add(TotalsOf(&events[i]))
+	}
+	return kept.tell(file, catalog)
+}

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"net/netip"
 	"slices"
@@ -27,17 +26,10 @@ const (
 	ByBytes
 )
 
-var orderNames = []string{"wait", "calls", "bytes"}
+// OrderNames are the orders as --sort spells them.
+var OrderNames = []string{"wait", "calls", "bytes"}
 
-func (o Order) String() string { return orderNames[o] }
-
-// ParseOrder reads "wait", "calls" or "bytes".
-func ParseOrder(s string) (Order, error) {
-	if i := slices.Index(orderNames, s); i >= 0 {
-		return Order(i), nil
-	}
-	return 0, fmt.Errorf("cannot sort by %q: use wait, calls or bytes", s)
-}
+func (o Order) String() string { return OrderNames[o] }
 
 // View says which files a summary lists.
 type View struct {
@@ -52,6 +44,18 @@ type Totals struct {
 	Wait               int64 // wall time in nanoseconds, summed over clients
 	Calls              uint64
 	Read, Written      uint64
+}
+
+// TotalsOf returns what one call adds to its file's totals.
+func TotalsOf(e *event.Call) Totals {
+	t := Totals{Wait: e.Wait, Calls: 1}
+	if e.Kind == decode.KindRead {
+		t.Read = e.Moved()
+	}
+	if e.Kind == decode.KindWrite {
+		t.Written = e.Moved()
+	}
+	return t
 }
 
 // Add adds u to t.

@@ -39,7 +39,8 @@ func AppendCSV(dst, raw []byte) []byte {
 		dst = append(dst, '\'')
 	}
 	for {
-		if dst, raw = appendPlain(dst, raw); len(raw) == 0 {
+		dst, raw = appendPlain(dst, raw)
+		if len(raw) == 0 {
 			return append(dst, '"')
 		}
 		r, size := utf8.DecodeRune(raw)

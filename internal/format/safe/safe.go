@@ -82,7 +82,8 @@ func appendPlain(dst, raw []byte) (longer, rest []byte) {
 func AppendJSON(dst, raw []byte) []byte {
 	dst = append(dst, '"')
 	for len(raw) > 0 {
-		if dst, raw = appendPlain(dst, raw); len(raw) == 0 {
+		dst, raw = appendPlain(dst, raw)
+		if len(raw) == 0 {
 			break
 		}
 		r, size := utf8.DecodeRune(raw)

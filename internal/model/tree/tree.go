@@ -5,6 +5,7 @@ package tree
 import (
 	"bytes"
 	"hash/maphash"
+	"math"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -140,7 +141,6 @@ func (t *Tree) Forget(id event.FileID) {
 // Last is the highest number that a file has had.
 func (t *Tree) Last() event.FileID { return event.FileID(t.files.Last()) }
 
-
 // IsLeaf reports whether no known name is inside the file.
 func (t *Tree) IsLeaf(id event.FileID) bool { return t.file(id).children == 0 }
 
@@ -168,3 +168,28 @@ func (t *Tree) Crosses(dir, id event.FileID) bool {
 
 // Len is the number of files held.
 func (t *Tree) Len() int { return t.files.Live() }
+
+// Volume is a small number for one file system of one server. Zero is unknown.
+type Volume uint16
+
+type volumeKey struct {
+	server event.HostID
+	fsid   uint64
+}
+
+// volumes numbers the file systems.
+type volumes struct {
+	byKey   map[volumeKey]Volume
+	lastKey volumeKey
+	last    Volume // It spares most look-ups in byKey.
+}
+
+func (v *volumes) number(key volumeKey) Volume {
+	if key != v.lastKey || v.last == 0 {
+		if v.byKey[key] == 0 && len(v.byKey) < math.MaxUint16 {
+			v.byKey[key] = Volume(len(v.byKey) + 1)
+		}
+		v.lastKey, v.last = key, v.byKey[key]
+	}
+	return v.last
+}

@@ -137,7 +137,8 @@ func newLines(r io.Reader) *lines {
 func (l *lines) next() bool {
 	for l.scanner.Scan() {
 		l.number++
-		if l.text = bytes.TrimRight(l.scanner.Bytes(), "\r"); len(bytes.TrimSpace(l.text)) > 0 {
+		l.text = bytes.TrimRight(l.scanner.Bytes(), "\r")
+		if len(bytes.TrimSpace(l.text)) > 0 {
 			return true
 		}
 	}

@@ -61,7 +61,8 @@ func (x *Export) readPage(ctx context.Context, at *position) (entries []nfs.Entr
 	reply, err := x.askForPage(ctx, at)
 	for err == nil {
 		var more bool
-		if err = x.files.read(reply, &more); err != nil {
+		err = x.files.read(reply, &more)
+		if err != nil {
 			break
 		}
 		if !more {

@@ -71,19 +71,22 @@ func Mount(ctx context.Context, options Options) (*Export, error) {
 		x.options.portmapPort = rpc.PmapPort
 	}
 	var err error
-	if x.Addresses, err = resolve(ctx, options); err != nil {
+	x.Addresses, err = resolve(ctx, options)
+	if err != nil {
 		return nil, err
 	}
 	var server netip.Addr
 	for _, server = range x.Addresses {
-		if x.mount, err = x.connect(ctx, server, mountService, options.MountPort); err == nil {
+		x.mount, err = x.connect(ctx, server, mountService, options.MountPort)
+		if err == nil {
 			break
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err = x.askForRoot(ctx); err == nil {
+	err = x.askForRoot(ctx)
+	if err == nil {
 		x.files, err = x.connect(ctx, server, nfsService, options.Port)
 	}
 	if err != nil {
@@ -117,7 +120,8 @@ func resolve(ctx context.Context, options Options) ([]netip.Addr, error) {
 
 func (x *Export) connect(ctx context.Context, server netip.Addr, s service, port uint16) (_ *connection, err error) {
 	if port == 0 {
-		if port, err = x.askForPort(ctx, server, s); err != nil {
+		port, err = x.askForPort(ctx, server, s)
+		if err != nil {
 			return nil, fmt.Errorf("%w; give --port and --mount-port, or for a server with only NFSv4, %s", err, useFind)
 		}
 	}

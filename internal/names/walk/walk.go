@@ -86,7 +86,8 @@ func (s *Skipped) tolerate(path string, err error) error {
 	if !errors.As(err, new(status)) && !errors.As(err, new(skip)) {
 		return err
 	}
-	if s.Count++; s.First == nil {
+	s.Count++
+	if s.First == nil {
 		s.First = fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
@@ -125,7 +126,8 @@ func (w *walker) list(ctx context.Context, dir directory) (below []directory, _ 
 			return below, err
 		}
 		for i := range entries {
-			if below, err = w.take(ctx, dir, &entries[i], below); err != nil {
+			below, err = w.take(ctx, dir, &entries[i], below)
+			if err != nil {
 				return below, err
 			}
 		}

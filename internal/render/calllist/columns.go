@@ -1,5 +1,7 @@
 package calllist
 
+import "github.com/nfssniff/nfssniff/internal/event"
+
 // kind says how a format writes a column.
 type kind uint8
 
@@ -32,29 +34,24 @@ var dataColumns = []column{
 	numberColumn("minor_version", kindInteger, func(r *Row) (int64, bool) { return int64(r.Version.Minor), r.Version.HasMinor }),
 	wordColumn("proc", func(r *Row) string { return r.Proc.String() }),
 	{name: "ops", kind: kindOps},
-	wordColumn("status", func(r *Row) string {
-		if !r.Replied() {
-			return ""
-		}
-		return r.StatusName()
-	}),
-	numberColumn("time", kindTime, func(r *Row) (int64, bool) { return r.Time, true }),
-	numberColumn("seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Latency, r.Timed() }),
+	wordColumn("status", (*Row).statusName),
+	numberColumn("time", kindTime, func(r *Row) (int64, bool) { return r.Stamp(), true }),
+	numberColumn("seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Latency(), r.Is(event.Timed) }),
 	wordColumn("client", func(r *Row) string { return r.Client }),
 	wordColumn("server", func(r *Row) string { return r.Server }),
 	{name: "path", kind: kindPath},
 	wordColumn("cause", func(r *Row) string { return r.Cause.String() }),
-	numberColumn("cause_guessed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.CauseIsGuess(), true) }),
-	numberColumn("close_seen", kindBoolean, func(r *Row) (int64, bool) { return bit(r.CloseSeen(), true) }),
-	numberColumn("changed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.Changed()) }),
+	numberColumn("cause_guessed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.causeIsGuess(), true) }),
+	numberColumn("close_seen", kindBoolean, func(r *Row) (int64, bool) { return bit(r.Is(event.CloseSeen), true) }),
+	numberColumn("changed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.Is(event.Changed), r.Is(event.Changed|event.Unchanged)) }),
 	numberColumn("frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.Frame), true }),
-	numberColumn("uid", kindInteger, func(r *Row) (int64, bool) { return int64(r.UID), r.HasUID() }),
-	numberColumn("bytes", kindInteger, func(r *Row) (int64, bool) { return int64(r.Bytes), r.MovesData() }),
-	numberColumn("offset", kindUnsigned, func(r *Row) (int64, bool) { return int64(r.Offset), r.HasOffset() }),
+	numberColumn("uid", kindInteger, func(r *Row) (int64, bool) { return int64(r.UID), r.Is(event.HasUID) }),
+	numberColumn("bytes", kindInteger, func(r *Row) (int64, bool) { return int64(r.Bytes), r.movesData() }),
+	numberColumn("offset", kindUnsigned, func(r *Row) (int64, bool) { return int64(r.Offset), r.hasOffset() }),
 	numberColumn("wait", kindSeconds, func(r *Row) (int64, bool) { return r.Wait, true }),
 	numberColumn("resends", kindInteger, func(r *Row) (int64, bool) { return int64(r.Resends), true }),
-	wordColumn("outcome", (*Row).Outcome),
-	wordColumn("transport", (*Row).Transport),
+	wordColumn("outcome", func(r *Row) string { return outcomeNames[r.Outcome] }),
+	wordColumn("transport", (*Row).transport),
 }
 
 func wordColumn(name string, word func(*Row) string) column {

@@ -40,7 +40,7 @@ func appendJSONValue(b []byte, c *column, r *Row) []byte {
 	case kindOps:
 		return append(r.appendOps(append(b, `["`...), `","`), `"]`...)
 	case kindTime:
-		return appendSeconds(b, r.Time)
+		return appendSeconds(b, r.Stamp())
 	default:
 		return appendCSVCell(b, c, r) // Numbers and booleans are the same in both.
 	}

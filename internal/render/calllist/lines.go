@@ -19,7 +19,8 @@ type lines struct {
 
 func (l *lines) Write(row *Row) error {
 	l.addHeader()
-	if l.buf = l.appendRow(l.buf, row); len(l.buf) < flushBytes {
+	l.buf = l.appendRow(l.buf, row)
+	if len(l.buf) < flushBytes {
 		return nil
 	}
 	return l.Flush()

@@ -1,20 +1,25 @@
 package calllist
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
-	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/table"
 )
 
-// Past either limit, the earliest row is written without waiting for its turn.
 const (
+	// Past either limit, the earliest quarter of the rows is written without waiting for its turn.
 	maxRows      = 500_000
 	maxPathBytes = 64 << 20
+
+	// A look at the held rows visits them all, so it waits for one call for every so many rows.
+	rowsPerCall = 8
 )
 
-// List is an event.Sink that writes calls in the order sent. Events come in
-// the order in which they end, so it holds each until no earlier one can come.
+// List is an event.Sink that writes calls in the order sent. They come in the order
+// in which they end, so it holds each until no earlier one can come.
 type List struct {
 	event.Ignore // Rows hold their own paths, so a fold changes nothing.
 	catalog      event.Catalog
@@ -22,80 +27,113 @@ type List struct {
 	out          Writer
 	err          error // the first from out
 
-	// Rows up to queuedSlot are in the queue, and later ones in the buckets.
-	queue      queue
-	buckets    buckets
-	queuedSlot int64
+	held    table.Rows[heldRow] // in the order in which they came
+	count   int
+	paths   []byte
+	maxRows int
+	calls   int // since the last look
+	due     []turn
+	row     Row
+	hosts   table.Rows[string] // by HostID
 
-	maxRows   int
-	pathBytes int // the capacity of the path of every row of the queue, held or free
-	incoming  Row
-	hosts     []string // by HostID
-
-	latest     int64 // the greatest Since written
+	latest     int64 // the greatest Start written
 	written    uint64
 	outOfOrder uint64
 }
 
+type heldRow struct {
+	event.Call
+	pathFrom, pathTo uint32
+	written          bool
+}
+
+// turn is the place of a held row in the order sent.
+type turn struct {
+	start int64
+	row   *heldRow
+}
+
 // New returns a list that writes to out.
 func New(catalog event.Catalog, clock event.Clock, out Writer) *List {
-	return &List{catalog: catalog, clock: clock, out: out, maxRows: maxRows, queuedSlot: math.MinInt64, latest: math.MinInt64}
+	return &List{catalog: catalog, clock: clock, out: out, maxRows: maxRows, latest: math.MinInt64}
 }
 
 // Call implements event.Sink.
-func (l *List) Call(ev *event.Call) {
+func (l *List) Call(c *event.Call) {
 	if l.err != nil {
 		return
 	}
-	row := &l.incoming
-	row.set(ev, l.clock.Origin())
-	row.Ops, row.Path = l.catalog.Operations(ev.Ops), ev.AppendPath(row.Path[:0], l.catalog)
-	if slotOf(row.Since) > l.queuedSlot {
-		l.buckets.add(row)
-	} else {
-		l.enqueue(&row.Call, row.Path, row.Ops)
-	}
-	if len(l.buckets.slots) > maxSlots {
-		l.emptyBucket()
-	}
-	for l.held() > l.maxRows || l.pathBytes+l.buckets.pathBytes > maxPathBytes && l.held() > 0 {
-		l.writeEarliest()
+	h, from := l.held.At(uint32(l.count)), len(l.paths)
+	l.count++
+	l.paths = c.AppendPath(l.paths, l.catalog)
+	*h = heldRow{Call: *c, pathFrom: uint32(from), pathTo: uint32(len(l.paths))}
+	for l.count > l.maxRows || len(l.paths) > maxPathBytes {
+		l.writeBefore(math.MaxInt64, l.count/4+1)
 	}
 }
 
-func (l *List) held() int { return len(l.queue.heap) + l.buckets.rows }
-
-func (l *List) enqueue(call *Call, path []byte, ops []decode.Proc) {
-	row := l.queue.blank()
-	l.pathBytes -= cap(row.Path)
-	row.Call, row.Path, row.Ops = *call, append(row.Path[:0], path...), ops
-	l.pathBytes += cap(row.Path)
-	l.queue.push(row)
-}
-
-func (l *List) emptyBucket() {
-	l.queuedSlot = l.buckets.slots[0].number
-	l.buckets.takeEarliest(l.enqueue)
-}
-
-// front returns the queue with the earliest row in it. A row must be held.
-func (l *List) front() *queue {
-	if len(l.queue.heap) == 0 {
-		l.emptyBucket()
-	}
-	return &l.queue
-}
-
-// Release writes the rows whose turn has come. Call it after events, and not
-// between batches, or the place of a straggler would depend on their size.
+// Release writes the rows whose turn has come. Call it after calls, and not between
+// batches, or the place of a straggler would depend on their size.
 func (l *List) Release() {
-	if l.held() == 0 {
+	l.calls++
+	if l.calls*rowsPerCall >= l.count {
+		l.calls = 0
+		l.writeBefore(l.clock.Horizon(), l.count)
+	}
+}
+
+// writeBefore writes the earliest rows that were sent before a time, but at most so many.
+func (l *List) writeBefore(limit int64, most int) {
+	l.due = l.due[:0]
+	for i := range uint32(l.count) {
+		if h := l.held.Peek(i); h.Start < limit {
+			l.due = append(l.due, turn{h.Start, h})
+		}
+	}
+	if len(l.due) == 0 {
 		return
 	}
-	horizon, origin := l.clock.Horizon(), l.clock.Origin()
-	for l.held() > 0 && l.front().heap[0].since+origin < horizon {
-		l.writeEarliest()
+	slices.SortFunc(l.due, func(a, b turn) int {
+		if a.start != b.start {
+			return cmp.Compare(a.start, b.start)
+		}
+		return cmp.Or(cmp.Compare(a.row.Frame, b.row.Frame), cmp.Compare(a.row.Seq, b.row.Seq))
+	})
+	for _, t := range l.due[:min(len(l.due), most)] {
+		l.write(t.row)
 	}
+	kept, paths := 0, l.paths[:0]
+	for i := range uint32(l.count) {
+		if h := l.held.Peek(i); !h.written {
+			from := len(paths)
+			paths = append(paths, l.paths[h.pathFrom:h.pathTo]...)
+			h.pathFrom, h.pathTo = uint32(from), uint32(len(paths))
+			*l.held.Peek(uint32(kept)) = *h
+			kept++
+		}
+	}
+	l.count, l.paths = kept, paths
+}
+
+func (l *List) write(h *heldRow) {
+	h.written = true
+	l.written++
+	if h.Start < l.latest {
+		l.outOfOrder++
+	}
+	l.latest = max(l.latest, h.Start)
+	if l.err == nil {
+		l.row = Row{h.Call, h.Start - l.clock.Origin(), l.paths[h.pathFrom:h.pathTo], l.host(h.Client), l.host(h.Server), l.catalog.Operations(h.Ops)}
+		l.err = l.out.Write(&l.row)
+	}
+}
+
+func (l *List) host(id event.HostID) string {
+	name := l.hosts.At(uint32(id))
+	if *name == "" && id != 0 {
+		*name = l.catalog.Host(id).String()
+	}
+	return *name
 }
 
 // Flush passes on the rows released so far, and returns the first error in writing.
@@ -108,9 +146,7 @@ func (l *List) Flush() error {
 
 // Finish writes every row that is still held, and ends the output.
 func (l *List) Finish() error {
-	for l.held() > 0 {
-		l.writeEarliest()
-	}
+	l.writeBefore(math.MaxInt64, l.count)
 	if l.err == nil {
 		l.err = l.out.End()
 	}
@@ -122,30 +158,3 @@ func (l *List) Written() uint64 { return l.written }
 
 // OutOfOrder counts the rows that were written after a later one.
 func (l *List) OutOfOrder() uint64 { return l.outOfOrder }
-
-func (l *List) writeEarliest() {
-	row := l.front().pop()
-	row.Client, row.Server = l.host(row.client), l.host(row.server)
-	l.written++
-	if row.Since < l.latest {
-		l.outOfOrder++
-	}
-	l.latest = max(l.latest, row.Since)
-	if l.err == nil {
-		l.err = l.out.Write(row)
-	}
-	if l.pathBytes+l.buckets.pathBytes > maxPathBytes {
-		l.pathBytes -= cap(row.Path)
-		row.Path = nil
-	}
-}
-
-func (l *List) host(id event.HostID) string {
-	for len(l.hosts) <= int(id) {
-		l.hosts = append(l.hosts, "")
-	}
-	if l.hosts[id] == "" && id != 0 {
-		l.hosts[id] = l.catalog.Host(id).String()
-	}
-	return l.hosts[id]
-}

@@ -3,6 +3,7 @@ package calllist
 import (
 	"cmp"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -107,7 +108,8 @@ func (w *parquetWriter) addOps(column int, r *Row) {
 // added takes w.text with a string appended, and returns that string, or null for "".
 func (w *parquetWriter) added(text []byte) parquet.Value {
 	start := len(w.text)
-	if w.text = text; len(text) == start {
+	w.text = text
+	if len(text) == start {
 		return parquet.NullValue()
 	}
 	return parquet.ByteArrayValue(text[start:])
@@ -159,3 +161,47 @@ func (f *firstError) Write(p []byte) (int, error) {
 }
 
 func (f *firstError) explain(err error) error { return cmp.Or(f.err, err) }
+
+// parquetSchema keeps to the types and encodings that every reader knows. It is
+// the same for every capture, so any files can be queried together.
+func parquetSchema() *parquet.Schema {
+	group := parquet.Group{}
+	for _, c := range dataColumns {
+		group[c.name] = parquet.Optional(parquetNode(c.kind))
+	}
+	return parquet.NewSchema("call", inColumnOrder{group})
+}
+
+func parquetNode(k kind) parquet.Node {
+	word := parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+	switch k {
+	case kindWord:
+		return word
+	case kindOps:
+		return parquet.List(word)
+	case kindXID, kindPath:
+		return parquet.Encoded(parquet.String(), &parquet.Plain)
+	case kindUnsigned:
+		return parquet.Uint(64)
+	case kindBoolean:
+		return parquet.Leaf(parquet.BooleanType)
+	case kindSeconds:
+		return parquet.Leaf(parquet.DoubleType)
+	case kindTime:
+		return parquet.Timestamp(parquet.Microsecond) // Spark refuses a file with nanoseconds
+	default:
+		return parquet.Int(64)
+	}
+}
+
+// inColumnOrder is a group whose fields are not sorted by name.
+type inColumnOrder struct{ parquet.Group }
+
+func (g inColumnOrder) Fields() []parquet.Field {
+	sorted := g.Group.Fields()
+	fields := make([]parquet.Field, len(dataColumns))
+	for i, c := range dataColumns {
+		fields[i] = sorted[slices.IndexFunc(sorted, func(f parquet.Field) bool { return f.Name() == c.name })]
+	}
+	return fields
+}

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
@@ -42,9 +43,9 @@ type Style struct {
 	Ops          bool // list every operation of a COMPOUND
 }
 
-// table lays out rows without knowing those to come. When a cell outgrows its
+// aligned lays out rows without knowing those to come. When a cell outgrows its
 // column, the column widens for good and the headings are written again.
-type table struct {
+type aligned struct {
 	style  Style
 	widths [columns]int
 	cells  [columns][]byte
@@ -53,11 +54,11 @@ type table struct {
 
 // NewText returns a writer of aligned columns.
 func NewText(out io.Writer, style Style) Writer {
-	t := &table{style: style, widths: [columns]int{10, 9, 6, 6, 6, 15, 8, 10}}
+	t := &aligned{style: style, widths: [columns]int{10, 9, 6, 6, 6, 15, 8, 10}}
 	return &lines{out: out, appendRow: t.appendRow}
 }
 
-func (t *table) appendRow(b []byte, r *Row) []byte {
+func (t *aligned) appendRow(b []byte, r *Row) []byte {
 	t.fill(r)
 	for i := range t.cells {
 		if width := len(t.cells[i]); width > t.widths[i] {
@@ -75,23 +76,22 @@ func (t *table) appendRow(b []byte, r *Row) []byte {
 }
 
 // fill sets the cells. None is empty or has a space, so awk can split a row.
-func (t *table) fill(r *Row) {
+func (t *aligned) fill(r *Row) {
 	c := &t.cells
 	for i := range c {
 		c[i] = c[i][:0]
 	}
 	c[timeColumn] = units.AppendDecimal(c[timeColumn], r.Since/1000, 1e6)
-	if r.Timed() {
-		c[tookColumn] = units.AppendDecimal(c[tookColumn], r.Latency/1000, 1e3)
+	if r.Is(event.Timed) {
+		c[tookColumn] = units.AppendDecimal(c[tookColumn], r.Latency()/1000, 1e3)
 	}
 	c[frameColumn] = strconv.AppendUint(c[frameColumn], r.Frame, 10)
 	c[clientColumn] = append(c[clientColumn], r.Client...)
 	c[serverColumn] = append(c[serverColumn], r.Server...)
 	c[procColumn] = appendProc(c[procColumn], r)
-	if r.Replied() {
-		c[statusColumn] = append(c[statusColumn], r.StatusName()...)
-	}
-	if c[causeColumn] = append(c[causeColumn], r.Cause.String()...); r.CauseIsGuess() {
+	c[statusColumn] = append(c[statusColumn], r.statusName()...)
+	c[causeColumn] = append(c[causeColumn], r.Cause.String()...)
+	if r.causeIsGuess() {
 		c[causeColumn] = append(c[causeColumn], '?')
 	}
 	for i := range c {
@@ -119,7 +119,7 @@ func statusColor(r *Row) string {
 	return ""
 }
 
-func (t *table) appendHeadings(b []byte) []byte {
+func (t *aligned) appendHeadings(b []byte) []byte {
 	b = t.begin(b, bold)
 	for i, heading := range headings {
 		b = t.appendCell(b, i, []byte(heading))
@@ -127,7 +127,7 @@ func (t *table) appendHeadings(b []byte) []byte {
 	return append(t.end(append(b, "PATH"...), bold), '\n')
 }
 
-func (t *table) appendCell(b []byte, column int, cell []byte) []byte {
+func (t *aligned) appendCell(b []byte, column int, cell []byte) []byte {
 	padding := t.widths[column] - len(cell)
 	if column <= frameColumn {
 		return append(append(appendSpaces(b, padding), cell...), "  "...)
@@ -142,7 +142,7 @@ func appendSpaces(b []byte, n int) []byte {
 	return b
 }
 
-func (t *table) appendPath(b, path []byte) []byte {
+func (t *aligned) appendPath(b, path []byte) []byte {
 	// The text is copied to b before path changes, so path itself need not be.
 	text := safe.Text(unsafe.String(unsafe.SliceData(path), len(path)))
 	if t.style.ASCII {
@@ -152,12 +152,12 @@ func (t *table) appendPath(b, path []byte) []byte {
 }
 
 // appendNotes adds what is true of too few rows to earn a column.
-func (t *table) appendNotes(b []byte, r *Row) []byte {
-	if r.MovesData() {
+func (t *aligned) appendNotes(b []byte, r *Row) []byte {
+	if r.movesData() {
 		b = strconv.AppendUint(append(t.begin(b, faint), "  "...), uint64(r.Bytes), 10)
 		b = t.end(strconv.AppendUint(append(b, " B at "...), r.Offset, 10), faint)
 	}
-	if r.Delegated() {
+	if r.Flags&decode.Delegated != 0 {
 		b = t.end(append(t.begin(b, faint), "  delegation"...), faint)
 	}
 	if t.style.Ops && len(r.Ops) > 0 {
@@ -166,20 +166,20 @@ func (t *table) appendNotes(b []byte, r *Row) []byte {
 	if r.Resends > 0 {
 		b = t.end(strconv.AppendUint(append(t.begin(b, yellow), "  resent x"...), uint64(r.Resends), 10), yellow)
 	}
-	if !r.Replied() {
-		b = t.end(append(append(t.begin(b, yellow), "  no reply: "...), r.Outcome()...), yellow)
+	if r.Status == decode.NoReply {
+		b = t.end(append(append(t.begin(b, yellow), "  no reply: "...), outcomeNames[r.Outcome]...), yellow)
 	}
 	return b
 }
 
-func (t *table) begin(b []byte, color string) []byte {
+func (t *aligned) begin(b []byte, color string) []byte {
 	if t.style.Color {
 		return append(b, color...)
 	}
 	return b
 }
 
-func (t *table) end(b []byte, color string) []byte {
+func (t *aligned) end(b []byte, color string) []byte {
 	if t.style.Color && color != "" {
 		return append(b, reset...)
 	}

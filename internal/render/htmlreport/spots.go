@@ -59,7 +59,8 @@ func (c *capture) addFindingSpots(drawn *chart.Chart) {
 				s.Rows = append(s.Rows, row)
 			}
 		}
-		if s.Extent = c.during(s.From, s.To); count > 0 {
+		s.Extent = c.during(s.From, s.To)
+		if count > 0 {
 			s.Extent = units.Plural(count, "file") + ", " + s.Extent
 		}
 		s.Caption = fmt.Sprintf("Finding %d: %s. %s", i+1, s.Extent, rowsShown(uint64(len(s.Rows)), count))

@@ -20,11 +20,6 @@ type key struct {
 	status         decode.Status
 }
 
-func (k key) hash() uint8 {
-	const golden = 2654435761
-	return uint8(((uint32(k.client)*golden+uint32(k.server))*golden + uint32(k.proc) + uint32(k.version.Minor)<<8 + uint32(k.status)) * golden >> 24)
-}
-
 // labels are values for the first few of labelNames.
 type labels [len(labelNames)]string
 
@@ -51,14 +46,7 @@ type table[V any] struct {
 	rows     []row[V]
 	byKey    map[key]int
 	byLabels map[labels]int // odd RPC versions give several keys the same labels, which a scrape must not repeat
-	recent   [256]recentKey // by hash, to spare the map
 	overflow uint64         // events that got no row of their own
-}
-
-type recentKey struct {
-	key   key
-	row   int
-	valid bool
 }
 
 func newTable[V any](limit int, describe func(key) labels) *table[V] {
@@ -67,15 +55,11 @@ func newTable[V any](limit int, describe func(key) labels) *table[V] {
 
 // at returns the totals in which to count one event. They are valid until the next call.
 func (t *table[V]) at(k key) *V {
-	slot := &t.recent[k.hash()]
-	if !slot.valid || slot.key != k {
-		i, ok := t.find(k, t.limit)
-		if !ok {
-			return &t.rows[t.overflowRow(k)].totals
-		}
-		*slot = recentKey{k, i, true}
+	i, ok := t.find(k, t.limit)
+	if !ok {
+		i = t.overflowRow(k)
 	}
-	return &t.rows[slot.row].totals
+	return &t.rows[i].totals
 }
 
 // overflowRow gives up the hosts first, so that sums by procedure stay right.

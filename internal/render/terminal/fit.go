@@ -12,7 +12,8 @@ func cutAfter(s string, room int) (head, tail string) {
 	tail, state := s, -1
 	for tail != "" {
 		_, rest, w, next := uniseg.FirstGraphemeClusterInString(tail, state)
-		if room -= w; room < 0 {
+		room -= w
+		if room < 0 {
 			break
 		}
 		tail, state = rest, next

@@ -34,7 +34,8 @@ func (v liveScreen) drawLanesPage(room int) LiveFrame {
 	var f LiveFrame
 	section := func(draw func()) {
 		lines := v.lines(draw)
-		if f.Lines = append(f.Lines, lines...); len(lines) > 0 && room >= roomForGaps {
+		f.Lines = append(f.Lines, lines...)
+		if len(lines) > 0 && room >= roomForGaps {
 			f.Lines = append(f.Lines, "")
 		}
 	}

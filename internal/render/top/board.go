@@ -29,16 +29,11 @@ const (
 
 // cell is one kind of work on one file during one tick.
 type cell struct {
-	serial               uint64 // tells the file from a later one with its number
-	wait                 int64
-	calls, read, written uint64
-	file                 event.FileID
-	glyph                summary.Glyph
-	pooled               bool // the work was on files inside this directory
-}
-
-func (c *cell) totals() summary.Totals {
-	return summary.Totals{Wait: c.wait, Calls: c.calls, Read: c.read, Written: c.written}
+	summary.Totals
+	serial uint64 // It tells the file from a later one with its number.
+	file   event.FileID
+	glyph  summary.Glyph
+	pooled bool // the work was on files inside this directory
 }
 
 // tick is what happened in one step of time.
@@ -105,9 +100,8 @@ func (b *Board) Call(e *event.Call) {
 		return
 	}
 	totals := summary.TotalsOf(e)
-	c.calls++
-	c.read += totals.Read
-	c.written += totals.Written
+	totals.Wait = 0 // That has been spread.
+	c.Add(totals)
 	if c.file != 0 && !c.pooled {
 		b.recent.add(c.serial, e)
 	}
@@ -137,7 +131,7 @@ func (b *Board) spread(s *event.Span, file event.FileID, glyph summary.Glyph) (t
 			share = float64(min(end, (number+1)*tickLength)-max(s.Start, number*tickLength)) / float64(end-s.Start)
 		}
 		c = b.cellFor(t, file, glyph)
-		c.wait += int64(float64(s.Wait) * share)
+		c.Wait += int64(float64(s.Wait) * share)
 	}
 	return t, c
 }

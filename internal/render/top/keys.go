@@ -67,7 +67,8 @@ func (m *screen) move(rows int) {
 	} else if serials := m.ranking.serials; len(serials) > 0 && rows != 0 {
 		m.live.Selected = min(max(m.live.Selected+rows, 0), len(serials)-1)
 		// At the top, the mark stays with the busiest file, whichever that is.
-		if m.selected = 0; m.live.Selected > 0 {
+		m.selected = 0
+		if m.live.Selected > 0 {
 			m.selected = serials[m.live.Selected]
 		}
 	}

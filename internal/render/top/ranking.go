@@ -33,12 +33,12 @@ func (s *snapshot) rank(order summary.Order, filter string, directories int) *ra
 		if !matches[e.node] {
 			continue
 		}
-		all[e.node].Add(e.totals())
+		all[e.node].Add(e.Totals)
 		e.draw(&r.Everything)
 		if e.pooled {
-			r.pooled.Add(e.totals())
+			r.pooled.Add(e.Totals)
 		} else {
-			own[e.node].Add(e.totals())
+			own[e.node].Add(e.Totals)
 		}
 	}
 	r.NoFile = own[0]
@@ -60,8 +60,10 @@ func (s *snapshot) matching(filter string) []bool {
 	wanted := bytes.ToLower([]byte(filter))
 	var path []byte
 	for at, n := range s.nodes {
-		if matches[at] = filter == "" || matches[n.parent]; !matches[at] && at > 0 {
-			if path = s.appendPath(path[:0], uint32(at)); n.isDir {
+		matches[at] = filter == "" || matches[n.parent]
+		if !matches[at] && at > 0 {
+			path = s.appendPath(path[:0], uint32(at))
+			if n.isDir {
 				path = append(path, '/')
 			}
 			matches[at] = bytes.Contains(bytes.ToLower(path), wanted)
@@ -91,8 +93,8 @@ func (s *snapshot) activeNodes(own, all []summary.Totals) []uint32 {
 // draw adds an entry to a group. Entries come in time order, so those of one
 // tick and one kind of work share a slice.
 func (e *entry) draw(g *summary.Group) {
-	g.Add(e.totals())
-	weight := float64(max(e.wait, int64(e.calls)))
+	g.Add(e.Totals)
+	weight := float64(max(e.Wait, int64(e.Calls)))
 	for i := len(g.Lane) - 1; i >= 0 && g.Lane[i].From == e.start+1; i-- {
 		if g.Lane[i].Glyph == e.glyph {
 			g.Lane[i].Wait += weight

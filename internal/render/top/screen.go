@@ -1,10 +1,15 @@
 package top
 
 import (
+	"context"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
@@ -42,7 +47,8 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case pollMsg:
-		if cmd = poll(); !m.takeNews() {
+		cmd = poll()
+		if !m.takeNews() {
 			return m, cmd
 		}
 	case tea.WindowSizeMsg:
@@ -70,7 +76,8 @@ func (m *screen) takeNews() (news bool) {
 	if a := m.board.story.Load(); a != nil && a != m.answered && m.asked != nil && a.serial == m.asked.serial {
 		m.answered, news = a, true
 		// An open story stays when its calls leave the board.
-		if m.live.StoryGone = a.story == nil; !m.live.StoryGone {
+		m.live.StoryGone = a.story == nil
+		if !m.live.StoryGone {
 			m.live.Story = a.story
 		}
 	}
@@ -99,3 +106,37 @@ func (m *screen) draw() {
 	m.frame = m.live.Draw(m.style)
 	m.live.Scroll = m.frame.Scroll
 }
+
+// pollEvery is how often the screen looks for news from the board.
+const pollEvery = 100 * time.Millisecond
+
+// Options say where and how to show the screen.
+type Options struct {
+	Title        string
+	Color, ASCII bool
+	Input        io.Reader // the keys; if nil, the controlling terminal
+	Output       io.Writer
+}
+
+// Run shows the board until the user quits or ctx ends, and restores the
+// terminal. It handles no signals: they are for the caller to turn into ctx's end.
+func Run(ctx context.Context, b *Board, options Options) error {
+	// The caller has decided on colour, and a screen without it has no attributes.
+	settings := []tea.ProgramOption{
+		tea.WithOutput(options.Output), tea.WithColorProfile(colorprofile.ANSI),
+		tea.WithoutSignalHandler(), tea.WithFPS(20), tea.WithWindowSize(80, 24),
+	}
+	if options.Input != nil {
+		settings = append(settings, tea.WithInput(options.Input))
+	}
+	program := tea.NewProgram(newScreen(b, options), settings...)
+	defer context.AfterFunc(ctx, program.Quit)()
+	if _, err := program.Run(); err != nil {
+		return fmt.Errorf("live screen: %w", err)
+	}
+	return nil
+}
+
+type pollMsg struct{}
+
+func poll() tea.Cmd { return tea.Tick(pollEvery, func(time.Time) tea.Msg { return pollMsg{} }) }

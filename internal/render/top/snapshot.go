@@ -97,7 +97,7 @@ func (b *Board) rates(now, n int64) terminal.Rates {
 	var all latency.Sketch
 	for _, t := range b.ticksUpTo(now, n) {
 		for i := range t.cells {
-			r.Add(t.cells[i].totals())
+			r.Add(t.cells[i].Totals)
 		}
 		r.Errors += t.errors
 		all.Merge(&t.latency)

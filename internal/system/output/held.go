@@ -28,7 +28,8 @@ func OpenHeld(path string, stdout io.Writer, created func(*os.File)) (*Target, e
 	if h.created {
 		flags |= os.O_CREATE | os.O_EXCL
 	}
-	if t.file, err = os.OpenFile(path, flags, 0o666); err != nil {
+	t.file, err = os.OpenFile(path, flags, 0o666)
+	if err != nil {
 		return nil, t.describe(err)
 	}
 	if h.created {
@@ -46,7 +47,8 @@ func (h *held) writeOver(file *os.File) error {
 	}
 	result := h.Bytes()
 	overlap := min(info.Size(), int64(len(result)))
-	if _, err = file.WriteAt(result[overlap:], overlap); err == nil {
+	_, err = file.WriteAt(result[overlap:], overlap)
+	if err == nil {
 		err = file.Sync() // NFS reports a full disk only now
 	}
 	if err != nil {

@@ -67,7 +67,8 @@ var tryUnnamed = createUnnamed // tests take it away
 
 func (t *Target) createBeside(path string, perm fs.FileMode) (err error) {
 	t.path = path
-	if t.file = tryUnnamed(filepath.Dir(path), perm); t.file == nil {
+	t.file = tryUnnamed(filepath.Dir(path), perm)
+	if t.file == nil {
 		t.temporary = nameBeside(path)
 		t.file, err = os.OpenFile(t.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	}
@@ -96,7 +97,8 @@ func (t *Target) Commit() error {
 	}
 	var err error
 	if t.path != "" {
-		if err = t.file.Sync(); err == nil && t.temporary == "" {
+		err = t.file.Sync()
+		if err == nil && t.temporary == "" {
 			t.temporary = nameBeside(t.path)
 			err = giveName(t.file, t.temporary)
 		}

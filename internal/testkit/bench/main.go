@@ -55,7 +55,8 @@ func (b *bench) run() (err error) {
 	if _, err := os.Stat("pcaps"); err != nil {
 		return fmt.Errorf("run it from the repository's root: %w", err)
 	}
-	if b.directory, err = os.MkdirTemp("", "nfssniff-bench-"); err != nil {
+	b.directory, err = os.MkdirTemp("", "nfssniff-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.directory)
@@ -65,7 +66,8 @@ func (b *bench) run() (err error) {
 			return fmt.Errorf("go build: %w\n%s", err, output)
 		}
 	}
-	if b.tcpdump, err = exec.LookPath("tcpdump"); err != nil {
+	b.tcpdump, err = exec.LookPath("tcpdump")
+	if err != nil {
 		fmt.Println("tcpdump is not on the PATH, so there are no ratios")
 	}
 	fmt.Printf(columns, "INPUT", "SIZE", "COMMAND", "TIME", "CPU", "MEMORY", "TCPDUMP", "RATIO")

@@ -138,7 +138,7 @@ func (t *Tracker) evictConnection() {
 	cs := &t.connections
 	c := cs.At(cs.age.oldest)
 	c.flush()
-	c.tally(&t.health, &t.other)
+	c.tally(&t.health, t.other)
 	// Forgetting a finished connection, or one without RPC, loses nothing.
 	if c.rpc && !c.ended || c.pending > 0 {
 		t.health.Evicted.Connections++
@@ -156,7 +156,7 @@ func (c *connection) flush() {
 }
 
 // tally adds what is known of a connection only in hindsight.
-func (c *connection) tally(h *Health, other *otherTraffic) {
+func (c *connection) tally(h *Health, other otherTraffic) {
 	if c.rpc && c.sides[0].seen != c.sides[1].seen {
 		h.OneDirection++
 	}
@@ -165,7 +165,7 @@ func (c *connection) tally(h *Health, other *otherTraffic) {
 	case c.tls:
 		h.TLSPackets += c.other
 	default:
-		other.add(true, c.serverPort(), c.other)
+		other[Other{TCP: true, Port: c.serverPort()}] += c.other
 	}
 }
 

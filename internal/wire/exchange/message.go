@@ -92,6 +92,8 @@ func (b *Batch) Record(m *Message) []byte {
 	return b.Bytes[m.Offset : m.Offset+m.Length]
 }
 
+func (b *Batch) add(m Message) { b.Messages = append(b.Messages, m) }
+
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {
 	b.Messages, b.Bytes = b.Messages[:0], b.Bytes[:0]

@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 )
 
@@ -28,36 +27,21 @@ func startsTLS(payload []byte) bool {
 		payload[1] == 3 && payload[2] <= 4 && payload[3] <= maxLengthByte
 }
 
-// otherTraffic counts packets that are not RPC, by protocol and port, of which
-// there are only so many.
-type otherTraffic struct{ packets map[uint32]uint64 }
-
-const tcpBit = 1 << 16
-
-func (o *otherTraffic) add(tcp bool, port uint16, packets uint64) {
-	if o.packets == nil {
-		o.packets = map[uint32]uint64{}
-	}
-	key := uint32(port)
-	if tcp {
-		key |= tcpBit
-	}
-	o.packets[key] += packets
-}
-
-func (o *otherTraffic) clone() otherTraffic { return otherTraffic{maps.Clone(o.packets)} }
+// otherTraffic counts packets that are not RPC. Its keys have only a protocol and a port,
+// of which there are only so many.
+type otherTraffic map[Other]uint64
 
 // busiest returns the ports with most packets, and the packets on all the rest.
-func (o *otherTraffic) busiest() (ports []Other, rest uint64) {
-	keys := slices.SortedFunc(maps.Keys(o.packets), func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(o.packets[b], o.packets[a]), cmp.Compare(a, b))
-	})
-	for _, key := range keys {
-		if len(ports) < maxOtherPorts {
-			ports = append(ports, Other{TCP: key&tcpBit != 0, Port: uint16(key), Packets: o.packets[key]})
-		} else {
-			rest += o.packets[key]
-		}
+func (o otherTraffic) busiest() (ports []Other, rest uint64) {
+	for port, packets := range o {
+		ports = append(ports, Other{port.TCP, port.Port, packets})
 	}
-	return ports, rest
+	slices.SortFunc(ports, func(a, b Other) int { // In a tie, UDP comes first.
+		return cmp.Or(cmp.Compare(b.Packets, a.Packets), cmp.Compare(b.Transport(), a.Transport()), cmp.Compare(a.Port, b.Port))
+	})
+	listed := min(len(ports), maxOtherPorts)
+	for _, port := range ports[listed:] {
+		rest += port.Packets
+	}
+	return ports[:listed], rest
 }

@@ -107,7 +107,7 @@ func (t *Tracker) giveUp(row uint32, outcome Outcome, at int64) {
 	if outcome == Evicted {
 		t.health.Evicted.Calls++
 	}
-	t.emit(Message{
+	t.out.add(Message{
 		Kind: NoReply, Slot: row, Outcome: outcome, Flags: c.path.flags(),
 		Time: max(at, c.sent), Shift: t.stamp.Shift, Caller: c.path.src, Callee: c.path.dst,
 	})

@@ -113,5 +113,5 @@ func (t *Tracker) emitResend(slot uint32, d *side, r *stream.Record, previous in
 	if moved {
 		m.Flags |= NewConnection
 	}
-	t.emit(m)
+	t.out.add(m)
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"maps"
 	"math"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
@@ -33,7 +34,7 @@ type Tracker struct {
 
 // NewTracker returns a tracker that has seen no packet.
 func NewTracker() *Tracker {
-	t := &Tracker{stalled: map[route][]stalledSide{}}
+	t := &Tracker{other: otherTraffic{}, stalled: map[route][]stalledSide{}}
 	t.outages = outages{connections: &t.connections, byRoute: map[route]outage{}}
 	return t
 }
@@ -44,7 +45,7 @@ func (t *Tracker) Packet(p *capture.Packet, out *Batch) {
 	t.out = out
 	if p.Data == nil {
 		t.advance(p.Time + t.stamp.Shift)
-		t.emit(Message{Kind: Tick, Slot: NoSlot, Time: t.clock, Shift: t.stamp.Shift})
+		t.out.add(Message{Kind: Tick, Slot: NoSlot, Time: t.clock, Shift: t.stamp.Shift})
 		return
 	}
 	t.count(p)
@@ -124,11 +125,6 @@ func (t *Tracker) Finish(out *Batch) {
 	}
 }
 
-func (t *Tracker) emit(m Message) {
-	m.Offset = uint32(len(t.out.Bytes))
-	t.out.Messages = append(t.out.Messages, m)
-}
-
 // emitRecord appends a message about a call that carries r, and returns it.
 func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, at stream.Stamp) *Message {
 	out := t.out
@@ -154,9 +150,9 @@ func (t *Tracker) Health() Health {
 	h.RepliesWithoutCall, h.Evicted.Replies = t.early.withoutCall, t.early.evicted
 	h.Evicted.Outages += t.outages.evicted
 	h.Evicted.Holes, h.Evicted.Records = counts.EvictedHoles, counts.EvictedRecords
-	other := t.other.clone()
+	other := maps.Clone(t.other)
 	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {
-		t.connections.At(row).tally(&h, &other)
+		t.connections.At(row).tally(&h, other)
 	}
 	h.Other, h.OtherRest = other.busiest()
 	return h

@@ -10,7 +10,7 @@ import (
 
 func (t *Tracker) udp(s *packet.Segment) {
 	if !stream.IsMessage(s.Payload, s.Missing > 0) {
-		t.other.add(false, likelyServerPort(s.SrcPort, s.DstPort), 1)
+		t.other[Other{Port: likelyServerPort(s.SrcPort, s.DstPort)}]++
 		return
 	}
 	t.streams.Message(t.sender(s), s.Payload, s.Missing, t.walker.Began(), t.stamp)
@@ -106,7 +106,7 @@ func (t *Tracker) restart(d *side) {
 		t.outages.ended(c, false, t.stamp.Time)
 	}
 	if c.rpc || c.tls {
-		c.tally(&t.health, &t.other)
+		c.tally(&t.health, t.other)
 		c.other = 0
 	}
 	c.session = session{began: t.clock}

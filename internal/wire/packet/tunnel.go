@@ -26,7 +26,8 @@ const (
 // inner walks what follows a tunnel's header. b is the captured part of size bytes.
 func (w *Walker) inner(etherType uint16, b []byte, header, size int, s *Segment) bool {
 	w.uncaptured = size - len(b)
-	if w.depth++; w.depth > maxDepth {
+	w.depth++
+	if w.depth > maxDepth {
 		return skip(&w.Stats.Malformed)
 	}
 	if len(b) < header {
@@ -86,7 +87,8 @@ func (w *Walker) gre(b []byte, size int, s *Segment) bool {
 
 func (w *Walker) erspan3(b []byte, header, size int, s *Segment) bool {
 	const frameIsIP, hasSubheader = 2, 1
-	if header += 12; len(b) < header {
+	header += 12
+	if len(b) < header {
 		return w.short()
 	}
 	flags := be16(b[header-2:])

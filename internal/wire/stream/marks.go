@@ -119,7 +119,8 @@ func (h *Half) endRecord() bool {
 	if !h.proven && identifiable(b.kept) && probe(b.kept) != no {
 		h.prove()
 	}
-	if b.doubtful = h.doubt.active; b.doubtful && identifiable(b.kept) {
+	b.doubtful = h.doubt.active
+	if b.doubtful && identifiable(b.kept) {
 		h.doubt.frame, h.doubt.xid = b.first.Frame, word(b.kept, 0)
 	}
 	ok := h.proven && b.emit(h.shared, h.sink)

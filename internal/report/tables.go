@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+)
+
+const (
+	listedRuns  = 7
+	listedSteps = 4
+)
+
+// addRuns lists the longest runs. One run alone says no more than the wait sentence.
+func (r *Report) addRuns() {
+	list := &r.Runs
+	if len(list.Runs) < 2 {
+		return
+	}
+	rows := [][]string{{"RUN", "START", "WALL", "= WAIT", "+ CLIENT", "CALLS", "MOSTLY"}}
+	shown, rest := list.Longest(listedRuns), list.Total.Wait
+	for _, run := range shown {
+		what := mostly(&run.Work)
+		if len(r.Summary.Clients) > 1 {
+			what = HostName(run.Client) + ": " + what
+		}
+		rest -= run.Wait
+		rows = append(rows, []string{
+			strconv.Itoa(run.Number), fmt.Sprintf("%.2f", units.Seconds(run.From-r.Origin)),
+			units.Duration(run.Wall), units.Duration(run.Wait), units.Duration(run.Own()), units.Count(run.Calls), what,
+		})
+	}
+	r.ListedRuns, r.RunTable.Rows = shown, rows
+	if more := len(list.Runs) + list.Folded - len(shown); more > 0 {
+		note := fmt.Sprintf("%s and %s with %s of wait (--format json lists them", Ellipsis, units.Plural(more, "other run"), units.Duration(rest))
+		if list.Folded > 0 {
+			note += ", but for the oldest " + units.Count(list.Folded)
+		}
+		r.RunTable.Notes = []string{note + ")"}
+	}
+}
+
+func mostly(w *runs.Work) string {
+	if w.Wait == 0 {
+		return "no wait"
+	}
+	step, pace := w.Ranked()[0], "one call at a time"
+	if n := w.InFlight(); n >= 1.5 {
+		pace = fmt.Sprintf("%.1f calls in flight", n)
+	}
+	what := step.String()
+	if step == event.StepList && w.Listed > 0 {
+		what += " " + units.Plural(w.Listed, "directory")
+	}
+	return fmt.Sprintf("%s (%s), %s", what, units.Percent(w.Steps[step].Wait, w.Wait), pace)
+}
+
+// stepShares says what the wait went to.
+func stepShares(w *runs.Work) string {
+	var parts []string
+	rest := w.Wait
+	for _, step := range w.Ranked() {
+		wait := w.Steps[step].Wait
+		if len(parts) == listedSteps || wait <= w.Wait/100 {
+			break
+		}
+		parts, rest = append(parts, step.String()+" "+units.Percent(wait, w.Wait)), rest-wait
+	}
+	if rest > 0 {
+		parts = append(parts, "the rest "+units.Percent(rest, w.Wait))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// keyWords has a key's heading, its noun, and the name of the row that lacks it.
+var keyWords = map[summary.Key]struct{ heading, noun, unknown string }{
+	summary.PerClient: {"CLIENT", "client", "other hosts"},
+	summary.PerUID:    {"UID", "user", "no uid"},
+	summary.PerDir:    {"DIRECTORY", "directory", "no known directory"},
+	summary.PerFile:   {"FILE", "file", "no known file"},
+	summary.PerProc:   {"PROCEDURE", "procedure", "no connection"},
+}
+
+// breakdownTable is the table of --by. The figure that ranks the rows comes first, with its share.
+func breakdownTable(r *analyze.Result) Table {
+	b := r.Breakdown
+	if b == nil {
+		return Table{}
+	}
+	row := func(name string, figures []string, share, errors, mostly string) []string {
+		return slices.Concat([]string{name, figures[b.Sort], share}, figures[:b.Sort], figures[b.Sort+1:], []string{errors, mostly})
+	}
+	rows := [][]string{row(keyWords[b.Key].heading, []string{"WAIT", "CALLS", "BYTES"}, "SHARE", "ERRORS", "MOSTLY")}
+	for _, c := range b.Rows {
+		rows = append(rows, row(consumerName(r, c), []string{
+			summary.ByWait:  units.OrDash(c.Wait > 0, units.Duration(c.Wait)),
+			summary.ByCalls: units.Count(c.Calls),
+			summary.ByBytes: units.OrDash(c.Read+c.Written > 0, units.Bytes(c.Read+c.Written)),
+		},
+			units.OrDash(c.Cost(b.Sort) > 0, units.Percent(c.Cost(b.Sort), b.All.Cost(b.Sort))),
+			units.OrDash(c.Errors > 0, units.Count(c.Errors)),
+			Glyphs[c.Mostly].Label+" "+units.Percent(int64(c.MostlyShare*1e9), 1e9)))
+	}
+	return Table{rows, consumersLeftOut(b)}
+}
+
+func consumerName(r *analyze.Result, c summary.Consumer) string {
+	switch key := r.Breakdown.Key; {
+	case !c.Known:
+		return "(" + keyWords[key].unknown + ")"
+	case key == summary.PerClient:
+		return HostName(c.Client)
+	case key == summary.PerUID:
+		return strconv.FormatUint(uint64(c.UID), 10)
+	case key == summary.PerProc:
+		return programName(c.Program, c.Version) + " " + c.Proc.String()
+	}
+	return ShortPath(r.Summary, c.File)
+}
+
+func consumersLeftOut(b *summary.Breakdown) []string {
+	rest, noun := b.LeftOut, keyWords[b.Key].noun
+	if b.RowsLeftOut == 0 && b.PastLimit == 0 {
+		return nil
+	}
+	who := units.Plural(b.RowsLeftOut, "more "+noun)
+	if b.PastLimit > 0 {
+		who += ", and others past the table's limit"
+	}
+	return []string{fmt.Sprintf("%s and %s: %s, %s, %s, %s (see --top)", Ellipsis, who, units.Plural(rest.Calls, "call"),
+		units.Duration(rest.Wait), units.Bytes(rest.Read+rest.Written), units.Plural(rest.Errors, "error"))}
+}
+
+func programName(program decode.Program, version event.Version) string {
+	return fmt.Sprintf("%s v%s", strings.ToUpper(program.String()), version)
+}
+
+// procedureTable names a program only in its first row.
+func procedureTable(sum *summary.Summary) Table {
+	if len(sum.Procedures) == 0 {
+		return Table{}
+	}
+	rows := [][]string{{"PROGRAM", "PROCEDURE", "CALLS", "SHARE", "ERRORS", "BYTES", "WAIT", "P50", "P99", "MAX"}}
+	previous := ""
+	for _, p := range sum.Procedures {
+		latency := func(nanos int64) string { return units.OrDash(p.Timed > 0, units.Duration(nanos)) }
+		program := programName(p.Program, p.Version)
+		row := []string{
+			program, p.Proc.String(), units.Count(p.Calls), units.Percent(p.Calls, p.ProgramCalls), units.OrDash(p.Errors > 0, units.Count(p.Errors)),
+			units.Bytes(p.Traffic), units.OrDash(p.Wait > 0, units.Duration(p.Wait)), latency(p.P50), latency(p.P99), latency(p.Max),
+		}
+		if program == previous {
+			row[0] = ""
+		}
+		rows, previous = append(rows, row), program
+	}
+	var notes phrases
+	notes.add(sum.UnlistedCalls > 0, fmt.Sprintf("%s and %s of other procedures", Ellipsis, units.Plural(sum.UnlistedCalls, "call")))
+	notes.add(sum.Everything.Calls > sum.NFS.Calls, fmt.Sprintf("%s in all, %s of them NFS", units.Plural(sum.Everything.Calls, "call"), units.Count(sum.NFS.Calls)))
+	return Table{rows, notes}
+}
