@@ -66,7 +66,7 @@ func (c *cursor) attr4(a *Attr) (handle []byte) {
 		}
 	}
 	if values.err != nil {
-		c.fail(ErrMalformed) // more bytes would not help
+		c.fail(ErrMalformed) // More bytes would not help.
 		return nil
 	}
 	*a = read

@@ -81,7 +81,7 @@ func (c *Call) readResults(body *cursor, op *Op) Status {
 	}
 	c.unwrap(body)
 	if c.isCompound() {
-		op.Status = NoReply // unless the server came as far
+		op.Status = NoReply // That stands unless the server came as far.
 		return c.readCompoundResults(body)
 	}
 	proc := c.procedure()

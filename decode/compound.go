@@ -29,7 +29,7 @@ func (c *Call) readCompound(body *cursor) {
 		op, how := c.addOperation(body)
 		switch {
 		case op == nil:
-			count++ // this one is unread too
+			count++ // This one is unread too.
 		case how == nil:
 			body.fail(ErrUnsupported)
 		case how.args != nil:

@@ -45,7 +45,7 @@ func (c *Call) followHandles() {
 		case opPutRootFH, opPutPubFH:
 		default:
 			if op.joined {
-				op.DirAttr = Attr{} // it is not that of Handle
+				op.DirAttr = Attr{} // It is not that of Handle.
 			} else {
 				op.Handle = current
 			}
@@ -53,7 +53,7 @@ func (c *Call) followHandles() {
 		if movesHandle(op) {
 			op.Result, _ = handleAhead(c.Ops[i+1:])
 			current = op.Result
-		} else if op.Result != nil { // it differs if the call was cut before an OPEN's name
+		} else if op.Result != nil { // It differs if the call was cut before an OPEN's name.
 			current, op.Handle = op.Result, op.Result
 		}
 	}

@@ -60,7 +60,7 @@ func listing4Results(c *cursor, op *Op) {
 func listedEntries(c *cursor, op *Op) {
 	c.take(8) // cookie verifier
 	op.listing.entries = c.rest()
-	for more := true; more; { // the end-of-directory flag follows the entries
+	for more := true; more; { // The end-of-directory flag follows the entries.
 		more = op.listing.next(c)
 	}
 	if c.bool() {

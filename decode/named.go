@@ -23,7 +23,7 @@ const (
 func nfs2Procedures() []procedure {
 	table := named(KindOther, nfsStatus, `GETATTR SETATTR ROOT LOOKUP READLINK READ WRITECACHE WRITE
 		CREATE REMOVE RENAME LINK SYMLINK MKDIR RMDIR READDIR STATFS`)
-	table[nfs2Root].status, table[nfs2WriteCache].status = nil, nil // their results are empty
+	table[nfs2Root].status, table[nfs2WriteCache].status = nil, nil // Their results are empty.
 	return table
 }
 

@@ -158,7 +158,7 @@ func mknodArgs(c *cursor, op *Op) {
 		c.take(8) // major and minor numbers
 	case Socket, FIFO:
 		c.setAttr3(op)
-	default: // the other types have no arguments
+	default: // The other types have no arguments.
 	}
 }
 

@@ -64,7 +64,7 @@ func lockRange(c *cursor, op *Op) {
 	op.Offset = c.uint64()
 	op.Count = c.uint64()
 	if op.Count == math.MaxUint64 {
-		op.Count = 0 // NLM's way to say "to the end"
+		op.Count = 0 // That is how NLM says "to the end".
 	}
 }
 

@@ -48,7 +48,7 @@ func nlmArgs(wide bool, flags ...Flags) func(*cursor, *Op) {
 		}
 		c.name() // the caller's host
 		op.Handle = c.handle()
-		c.opaque(maxName) // servers do not all repeat this part of the owner in a grant
+		c.opaque(maxName) // Servers do not all repeat this part of the owner in a grant.
 		op.Owner = uint64(c.uint32())
 		if wide {
 			op.Offset, op.Count = c.uint64(), c.uint64()

@@ -137,7 +137,7 @@ func (h *Header) readReply(c *cursor) Status {
 		return progUnavail + Status(refusal-1)
 	}
 	if verifier == flavorGSS && h.Auth == AuthOther {
-		return Unknown // the call's credential was cut, so the wrapping is unknown
+		return Unknown // The call's credential was cut, so the wrapping is unknown.
 	}
 	return known(c, OK)
 }

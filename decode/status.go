@@ -80,7 +80,7 @@ var statusNames = map[Status]string{
 // String returns the status's name without its prefix, such as "NOENT", or else "ERR_123".
 func (s Status) String() string {
 	if s == OK {
-		return "OK" // spares most calls the map
+		return "OK" // This spares most calls the map.
 	}
 	if name, ok := statusNames[s]; ok {
 		return name

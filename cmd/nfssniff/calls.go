@@ -58,7 +58,7 @@ rows of many captures can be queried together.`,
 
 func (o *options) listCalls(ctx context.Context, job pipeline.Job, target *output.Target, ops bool) (*analyze.Result, error) {
 	if !target.IsRegular() {
-		job.Reading = nil // a bar would run into the rows
+		job.Reading = nil // A bar would run into the rows.
 	}
 	switch o.outputFormat() {
 	case formatJSON:

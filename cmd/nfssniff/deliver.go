@@ -42,7 +42,7 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	defer stop()
 	for _, job.Input = range inputs {
 		result, err := produce(ctx, job, target)
-		if ctx.Err() != nil && !job.Input.Stream && target.Replaces() { // a stream has no other end
+		if ctx.Err() != nil && !job.Input.Stream && target.Replaces() { // A stream has no other end.
 			return failure{notWritten(o.output)}
 		}
 		if err != nil {

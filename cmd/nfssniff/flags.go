@@ -95,7 +95,7 @@ func (o *options) addScreenFlags() {
 // addReportFlags adds the flags of the commands that end in a report.
 func (o *options) addReportFlags() {
 	o.addChoice(&o.by, "by", "add a table of the load by this key; obeys --top and --sort", "client", "uid", "dir", "file", "proc")
-	o.by.value, o.command.Flags().Lookup("by").DefValue = "", "" // no table unless asked for
+	o.by.value, o.command.Flags().Lookup("by").DefValue = "", "" // There is no table unless one is asked for.
 	o.addScreenFlags()
 }
 

@@ -79,7 +79,7 @@ func withImpliedLive(root *cobra.Command, args []string, p *process) []string {
 		return args
 	}
 	trial := newLiveCommand(p)
-	_ = trial.ParseFlags(args) // the real parse reports the error
+	_ = trial.ParseFlags(args) // The real parse reports the error.
 	if trial.Flags().Changed("interface") || trial.Flags().Changed("write") {
 		return append([]string{"live"}, args...)
 	}

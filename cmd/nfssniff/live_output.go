@@ -31,7 +31,7 @@ func (l *liveOptions) openOutputs(in *feed, watch *watch) (target *output.Target
 // save puts the file of -w behind the feed.
 func (l *liveOptions) save(in *feed, owner *privilege.Account, watch *watch) error {
 	open := in.Open
-	source, err := open(new(capture.Progress)) // a missing capture must not cost an old file
+	source, err := open(new(capture.Progress)) // A missing capture must not cost an old file.
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (l *liveOptions) save(in *feed, owner *privilege.Account, watch *watch) err
 	}
 	saving := false
 	in.Open = func(progress *capture.Progress) (capture.Source, error) {
-		if saving { // --file reads a file twice
+		if saving { // --file reads a file twice.
 			return open(progress)
 		}
 		saving = true

@@ -72,7 +72,7 @@ func (l *liveOptions) run() error {
 
 func (l *liveOptions) report(ctx context.Context, job pipeline.Job, watch *watch, target *output.Target) error {
 	if job.Input.Stream {
-		ctx = context.WithoutCancel(ctx) // the feed drains first
+		ctx = context.WithoutCancel(ctx) // The feed drains first.
 	}
 	s := reportScreen
 	s.observers, s.between = watch.observers, watch.between

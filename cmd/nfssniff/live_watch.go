@@ -66,7 +66,7 @@ func (w *watch) reading(*capture.Progress) (done func()) {
 }
 
 func (w *watch) runScreen(ctx context.Context) {
-	terminal, _ := output.Open("", w.stderr) // opening a stream cannot fail
+	terminal, _ := output.Open("", w.stderr) // Opening a stream cannot fail.
 	options := top.Options{Title: w.feed.title, Color: w.style(terminal).Color, ASCII: w.ascii, Output: w.stderr}
 	if output.IsTerminal(w.stdin) {
 		options.Input = w.stdin
@@ -107,6 +107,6 @@ func (w *watch) finish(result *analyze.Result) {
 
 func (w *watch) close() {
 	if w.server != nil {
-		_ = w.server.Close() // the process is about to end
+		_ = w.server.Close() // The process is about to end.
 	}
 }

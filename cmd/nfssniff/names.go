@@ -92,7 +92,7 @@ func (p *process) writeNames(ctx context.Context, options walk.Options, path str
 	list := namelist.NewWriter(target, export.Addresses)
 	counter := p.nameCounter(target)
 	stats, err := export.Walk(ctx, func(handle []byte, inode uint64, path string) error {
-		_ = counter.Add(1) // a count that cannot be drawn is no loss
+		_ = counter.Add(1) // A count that cannot be drawn is no loss.
 		return list.Add(handle, inode, path)
 	})
 	_ = counter.Finish()

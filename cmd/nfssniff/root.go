@@ -28,20 +28,20 @@ Exit status: 0 for a result, 1 for unreadable input or no NFS, 2 for wrong usage
   nfssniff whatif --mount actimeo=60 nfs.pcap        what would this option save?
   nfssniff calls --slower-than 100ms nfs.pcap        the slow calls`
 	root.Args = rejectMistypedCommand
-	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // captures too, not just commands
+	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // It completes captures too, and not only commands.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
 	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newNamesCommand(p), newDemoCommand(p), newManPageCommand())
 	root.Version = programVersion()
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.Flags().Bool("version", false, "print the version and commit") // cobra's own would take -v, which tcpdump's users type for more detail
+	root.Flags().Bool("version", false, "print the version and commit") // cobra's own would take -v, which tcpdump's users type for more detail.
 	addCobraCommands(root, p)
 	return root
 }
 
 // addCobraCommands adds help and completion now, rather than as cobra runs, to give them examples.
 func addCobraCommands(root *cobra.Command, p *process) {
-	root.SetOut(p.stdout) // completion keeps the writer that it finds here
+	root.SetOut(p.stdout) // Completion keeps the writer that it finds here.
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	examples := map[string]string{
@@ -81,7 +81,7 @@ func rejectUnknownWords(command *cobra.Command) {
 		command.Args = among(command.Root(), "command")
 	case "completion":
 		command.Args = among(command, "shell")
-		command.RunE = func(*cobra.Command, []string) error { return command.Help() } // or cobra would not check Args
+		command.RunE = func(*cobra.Command, []string) error { return command.Help() } // Without this, cobra would not check Args.
 	}
 }
 

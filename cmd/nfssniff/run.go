@@ -34,11 +34,11 @@ func (f failure) Unwrap() error { return f.error }
 // run is the whole program. It returns the exit code.
 func run(ctx context.Context, args []string, p *process) int {
 	root := newRootCommand(p)
-	root.SetArgs(append([]string{}, withImpliedLive(root, args, p)...)) // for nil, cobra would read os.Args
+	root.SetArgs(append([]string{}, withImpliedLive(root, args, p)...)) // For nil, cobra would read os.Args.
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
 	command, err := root.ExecuteContextC(ctx)
-	if err == nil || errors.Is(err, syscall.EPIPE) { // the reader has all that it wanted
+	if err == nil || errors.Is(err, syscall.EPIPE) { // The reader has all that it wanted.
 		return exitResult
 	}
 	p.say("%v", err)

@@ -53,7 +53,7 @@ func (m *mebibytes) Set(text string) error {
 	const least = 2
 	var size int64
 	if parts := sizePattern.FindStringSubmatch(strings.ToUpper(text)); parts != nil {
-		size, _ = strconv.ParseInt(parts[1], 10, 64) // the pattern allows only what parses
+		size, _ = strconv.ParseInt(parts[1], 10, 64) // The pattern allows only what parses.
 		switch parts[2] {
 		case "K":
 			size >>= 10

@@ -42,7 +42,7 @@ func (in *buffer) take(n int) ([]byte, error) {
 		return in.large, cutShort(err)
 	}
 	b, err := in.Peek(n)
-	_, _ = in.Discard(len(b)) // it cannot fail for bytes that Peek has returned
+	_, _ = in.Discard(len(b)) // It cannot fail for bytes that Peek has returned.
 	return b, cutShort(err)
 }
 

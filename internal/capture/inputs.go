@@ -70,7 +70,7 @@ func expand(name string) ([]input, error) {
 	inputs := make([]input, len(entries))
 	for i, entry := range entries {
 		inputs[i] = input{name: filepath.Join(name, entry), directory: name}
-		inputs[i].info, _ = os.Stat(inputs[i].name) // the merger reports what it cannot open
+		inputs[i].info, _ = os.Stat(inputs[i].name) // The merger reports what it cannot open.
 	}
 	return inputs, nil
 }

@@ -88,12 +88,12 @@ func (m *mapping) moveTo(step int64) {
 	m.progress.Done.Add(end - m.counted)
 	m.counted = end
 	left := m.step.Swap(step)
-	pages.Release(m.steps(left-4, step)) // mapping ahead may have come too late for a step
+	pages.Release(m.steps(left-4, step)) // Mapping ahead may have come too late for a step.
 	if m.ahead.TryLock() {
 		go func() {
 			defer m.ahead.Unlock()
 			step := m.step.Load()
-			pages.WillRead(m.steps(step+2, step+3)) // far enough that the reader seldom catches up
+			pages.WillRead(m.steps(step+2, step+3)) // That is so far that the reader seldom catches up.
 		}()
 	}
 }

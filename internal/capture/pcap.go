@@ -65,17 +65,17 @@ func openPcap(in *buffer) (format, error) {
 
 func (f *pcap) next(p *Packet) error {
 	size := pcapRecordSize
-	if f.modified { // moving the header up to the packet makes the record an ordinary one
+	if f.modified { // Moving the header up to the packet makes the record an ordinary one.
 		size += modifiedExtra
 		header, err := peek(f.in.Reader, size)
 		if err != nil {
 			return err
 		}
 		copy(header[modifiedExtra:], header)
-		_, _ = f.in.Discard(modifiedExtra) // it cannot fail for bytes that peek has returned
+		_, _ = f.in.Discard(modifiedExtra) // It cannot fail for bytes that peek has returned.
 	}
 	data, info, err := f.reader.ZeroCopyReadPacketData()
-	if err != nil && info.Timestamp.IsZero() { // not even the record's header was there
+	if err != nil && info.Timestamp.IsZero() { // Not even the record's header was there.
 		return err
 	}
 	f.in.held = max(f.in.held, cap(data))
@@ -88,11 +88,11 @@ func (f *pcap) next(p *Packet) error {
 	if length == 0 || oversized(kept, length) {
 		return sizeError(kept, length)
 	}
-	if data == nil || f.in.mapping != nil { // pcapgo refused the packet, it is empty, or it stays in place
+	if data == nil || f.in.mapping != nil { // pcapgo refused the packet, it is empty, or it stays in place.
 		data, err = f.in.take(int(kept))
 	}
 	if err != nil {
-		return cutShort(err) // pcapgo takes a cut after a record's header for the end
+		return cutShort(err) // pcapgo takes a cut after a record's header for the end.
 	}
 	f.in.offset += int64(size + len(data))
 	p.Data, p.Time = slices.Clip(data), info.Timestamp.UnixNano()

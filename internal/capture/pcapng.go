@@ -42,7 +42,7 @@ func (f *pcapng) next(p *Packet) error {
 		}
 	}
 	if data == nil {
-		data = []byte{} // nil would be a heartbeat
+		data = []byte{} // Nil would be a heartbeat.
 	}
 	f.guard.in.held = cap(data) + cap(f.guard.devices)*deviceSize
 	*p = Packet{Data: slices.Clip(data), Time: f.time, Length: max(info.Length, len(data)), Link: d.link}

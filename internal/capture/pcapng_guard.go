@@ -67,14 +67,14 @@ func (g *blockGuard) advance() error {
 	case blockPacket, blockOldPacket, blockSimple:
 		options, err = g.checkPacket(kind, body, options)
 	case blockSection:
-		clear(body[6:8]) // pcapgo refuses version 1.2, which is the same format as 1.0
+		clear(body[6:8]) // pcapgo refuses version 1.2, which is the same format as 1.0.
 		g.devices = g.devices[:0]
 	case blockInterface:
 		err = g.addDevice(body)
 	case blockStatistics:
 		return g.readStatistics(body)
 	default:
-		return nil // pcapgo would keep every name record in memory
+		return nil // pcapgo would keep every name record in memory.
 	}
 	if err != nil {
 		return err

@@ -60,7 +60,7 @@ func (g *blockGuard) addDevice(body []byte) error {
 		}
 	}
 	g.devices = append(g.devices, d)
-	clear(body[:2]) // pcapgo allocates for each packet of a link type over 255
+	clear(body[:2]) // pcapgo allocates for each packet of a link type over 255.
 	return nil
 }
 
@@ -72,7 +72,7 @@ func ticksPerSecond(resolution byte) uint64 {
 	if resolution > 19 {
 		return 0
 	}
-	return uint64(math.Pow10(int(resolution))) // exact up to 10^22
+	return uint64(math.Pow10(int(resolution))) // It is exact up to 10^22.
 }
 
 // time puts a time from pcapgo on d's clock. Without the options, pcapgo takes every tick for 1 µs.

@@ -29,9 +29,9 @@ func newReadAhead(r io.ReadCloser) *readAhead {
 }
 
 func (a *readAhead) run(r io.ReadCloser) {
-	defer r.Close() // a decompressor only repeats the error of Read
+	defer r.Close() // A decompressor only repeats the error of Read.
 
-	size := leanReadSize // it grows with the input, so that a small file costs little
+	size := leanReadSize // It grows with the input, so that a small file costs little.
 	for c := a.chunks.Empty(); c != nil; c = a.chunks.Empty() {
 		if cap(c.data) <= size/2 {
 			c.data = make([]byte, size)

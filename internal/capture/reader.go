@@ -66,7 +66,7 @@ func newReader(name string, in io.Reader, file io.Closer, how reading) (*reader,
 	if err == nil {
 		return r, nil
 	}
-	_ = r.Close() // err says more
+	_ = r.Close() // The first error says more.
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("cut short before the first packet")
@@ -92,7 +92,7 @@ func peekMagic(in *bufio.Reader) ([]byte, error) {
 	case len(magic) == 0:
 		return nil, errEmpty
 	}
-	return nil, errNotCapture // it is complete, and shorter than any capture
+	return nil, errNotCapture // It is complete, and shorter than any capture.
 }
 
 func (r *reader) decompress(how reading) error {
@@ -174,7 +174,7 @@ func (r *reader) Close() error {
 	decoder, file := r.decoder, r.file
 	r.decoder, r.file, r.ended = nil, nil, true
 	if decoder != nil {
-		_ = decoder.Close() // it only repeats the error of Read
+		_ = decoder.Close() // It only repeats the error of Read.
 	}
 	if r.in.mapping != nil {
 		r.in.mapping.close()

@@ -61,8 +61,8 @@ func (f *snoop) next(p *Packet) error {
 		return err
 	}
 	f.in.offset += int64(size)
-	f.in.stats.Dropped = max(f.in.stats.Dropped, uint64(order.Uint32(b[12:]))) // a running total
-	f.in.stats.DropsKnown = f.in.stats.Dropped > 0                             // a converter writes 0 for what it does not know
+	f.in.stats.Dropped = max(f.in.stats.Dropped, uint64(order.Uint32(b[12:]))) // It is a running total.
+	f.in.stats.DropsKnown = f.in.stats.Dropped > 0                             // A converter writes 0 for what it does not know.
 	p.Data = b[snoopRecordSize:end:end]
 	p.Time = int64(order.Uint32(b[16:]))*1e9 + int64(order.Uint32(b[20:]))*1e3
 	p.Length, p.Link = int(max(length, kept)), f.link

@@ -24,7 +24,7 @@ func (s *spool) store(r io.Reader) (io.Reader, error) {
 			return nil, spoolError(err)
 		}
 		s.file = file
-		s.unlinked = os.Remove(file.Name()) == nil // Windows cannot remove an open file
+		s.unlinked = os.Remove(file.Name()) == nil // Windows cannot remove an open file.
 	}
 	start, buf := s.size, make([]byte, leanReadSize)
 	for {

@@ -14,7 +14,7 @@ func (m *merger) survey(inputs []input) error {
 	var others []input
 	for rank, in := range inputs {
 		c := &cursor{input: in, rank: rank}
-		err := errNotCapture // opening a pipe in a directory could wait for ever
+		err := errNotCapture // Opening a pipe in a directory could wait for ever.
 		if in.directory == "" || in.regular() || in.info == nil {
 			err = m.findStart(c)
 		}
@@ -50,7 +50,7 @@ func describeOthers(others []input) string {
 func (m *merger) findStart(c *cursor) error {
 	progress, how := m.progress, reading{}
 	if c.input.regular() {
-		progress, how = new(Progress), reading{lean: true} // these bytes will be read again
+		progress, how = new(Progress), reading{lean: true} // These bytes will be read again.
 	}
 	source, err := c.input.open(progress, how)
 	if err != nil {

@@ -23,7 +23,7 @@ var errXzHeader = errors.New("xz: bad block header, or a filter other than LZMA2
 func openXz(in *bufio.Reader) (io.ReadCloser, error) {
 	g := &xzGuard{in: in}
 	g.step = g.stream
-	r, err := xz.ReaderConfig{DictCap: 4096}.NewReader(g) // the least; a block raises it
+	r, err := xz.ReaderConfig{DictCap: 4096}.NewReader(g) // That is the least, and a block raises it.
 	return io.NopCloser(r), err
 }
 
@@ -75,7 +75,7 @@ func (g *xzGuard) stream() (int, error) {
 }
 
 func (g *xzGuard) block() (int, error) {
-	b, err := peek(g.in, xzHeaderSize) // an index and a footer are longer
+	b, err := peek(g.in, xzHeaderSize) // An index and a footer are longer.
 	if err != nil {
 		return 0, err
 	}
@@ -125,7 +125,7 @@ func xzWindow(header []byte) (int64, error) {
 }
 
 func (g *xzGuard) chunk() (int, error) {
-	b, err := peek(g.in, 5) // more than that follows even the last chunk
+	b, err := peek(g.in, 5) // More than that follows even the last chunk.
 	switch {
 	case err != nil:
 		return 0, err

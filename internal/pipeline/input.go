@@ -26,7 +26,7 @@ func Files(names []string, stdin io.Reader) Input {
 	fromStart := func() io.Reader { return stdin }
 	for _, name := range names {
 		if name != "-" {
-			info, err := os.Stat(name) // Open reports the error
+			info, err := os.Stat(name) // Open reports the error.
 			in.Stream = in.Stream || err == nil && !info.Mode().IsRegular() && !info.IsDir()
 		} else if again := rereader(stdin); again != nil {
 			fromStart = again
@@ -69,7 +69,7 @@ func Memory(name string, data []byte) Input {
 
 // String names the input in a message.
 func (in Input) String() string {
-	const most = 3 // a shell pattern can name thousands
+	const most = 3 // A shell pattern can name thousands.
 	if len(in.Names) > most+1 {
 		return fmt.Sprintf("%s and %d more", Input{Names: in.Names[:most]}, len(in.Names)-most)
 	}

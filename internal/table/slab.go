@@ -27,7 +27,7 @@ func (s *slab[C]) chunk() *C {
 	if len(s.spare) == 0 {
 		s.spare = large[C](int(slabSize/size) + 1)
 	}
-	if s.made%(hugePage/2) < size { // another core clears the next page meanwhile
+	if s.made%(hugePage/2) < size { // Another core clears the next page meanwhile.
 		ahead := bytesOf(s.spare)
 		go pages.WillWrite(ahead[:min(len(ahead), hugePage*3/4)])
 	}

@@ -64,7 +64,7 @@ func literalOf(glob string) string {
 	if len(end) > len(literal) {
 		literal = end
 	}
-	return strings.Trim(literal, "/") // "**" may swallow a slash beside it
+	return strings.Trim(literal, "/") // "**" may swallow a slash beside it.
 }
 
 func (p *pattern) matches(path []byte, isDir bool) bool {

@@ -133,7 +133,7 @@ func (s *Splitter) accountOf(e *event.Call) *account {
 		return s.accounts.At(uint32(e.Client))
 	case by == PerFile:
 		return s.accounts.At(uint32(e.File))
-	case by == PerDir: // a file's directory may be learned later, so it is looked up last
+	case by == PerDir: // A file's directory may be learned later, so it is looked up last.
 		return s.accounts.At(uint32(cmp.Or(e.Dir, e.File)))
 	case by == PerUID && e.Is(event.HasUID):
 		return s.keyed(sparseKey{uid: e.UID})

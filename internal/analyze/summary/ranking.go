@@ -102,7 +102,7 @@ func (r *ranking) listFiles(s *Summary) {
 		file, record := describe(r.names, id), r.c.files.records.At(pick.id)
 		file.Totals, file.GetAttrs, file.Folded = r.totals(id), r.c.files.getAttrs(record), r.c.files.foldedInto(id)
 		file.Lane = r.c.files.appendLane(nil, record, s.From, s.To)
-		for i := range file.Lane { // a span's times are rounded, and may fall just outside
+		for i := range file.Lane { // A span's times are rounded, and may fall just outside.
 			slice := &file.Lane[i]
 			slice.From, slice.To = min(max(slice.From, s.From), s.To), min(max(slice.To, s.From), s.To)
 		}

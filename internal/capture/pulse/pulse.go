@@ -61,7 +61,7 @@ func (s *source) read(open func() (capture.Source, error)) {
 		}
 		return
 	}
-	defer pipe.Close() // it was only read
+	defer pipe.Close() // It was only read.
 	for err == nil {
 		it := s.items.Empty()
 		if it == nil {
@@ -69,7 +69,7 @@ func (s *source) read(open func() (capture.Source, error)) {
 		}
 		err = pipe.Next(&it.packet)
 		if err == nil {
-			it.buffer = append(slices.Grow(it.buffer[:0], 1), it.packet.Data...) // never nil, which would mean a heartbeat
+			it.buffer = append(slices.Grow(it.buffer[:0], 1), it.packet.Data...) // It is never nil, which would mean a heartbeat.
 			it.packet.Data = it.buffer
 		}
 		it.stats, it.err = pipe.Stats(), err
@@ -111,7 +111,7 @@ func (s *source) drained(now time.Time, quiet bool) bool {
 	}
 	if s.drainUntil.IsZero() {
 		s.drainUntil = now.Add(drainTime)
-		return false // a writer that got the same signal has a moment to finish
+		return false // A writer that got the same signal has a moment to finish.
 	}
 	return quiet || now.After(s.drainUntil)
 }

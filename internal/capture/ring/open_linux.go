@@ -100,7 +100,7 @@ func configure(socket *afpacket.TPacket, o Options) error {
 			return fmt.Errorf("promiscuous mode: %w", err)
 		}
 	}
-	return socket.InitSocketStats() // drops so far were of unfiltered traffic
+	return socket.InitSocketStats() // Drops so far were of unfiltered traffic.
 }
 
 func (s *source) stop() { s.stopAt.CompareAndSwap(math.MaxInt64, time.Now().UnixNano()) }
@@ -140,7 +140,7 @@ func (s *source) heartbeat(p *capture.Packet, cause error) error {
 	}
 	if !errors.Is(cause, afpacket.ErrTimeout) {
 		s.fail(cause)
-		time.Sleep(pollTimeout) // a failed socket no longer waits, yet its last block is still to come
+		time.Sleep(pollTimeout) // A failed socket no longer waits, yet its last block is still to come.
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func Create(path string, owner *privilege.Account) (*File, error) {
 		return nil, describe(path, err)
 	}
 	if err := claim(file, owner); err != nil {
-		_ = file.Close() // nothing was written
+		_ = file.Close() // Nothing was written.
 		return nil, describe(path, err)
 	}
 	return &File{file: file, links: map[uint32]int{}}, nil
@@ -122,7 +122,7 @@ func (f *File) flush() {
 	f.check(f.writer.Flush())
 	n, err := f.pending.WriteTo(f.file)
 	if err != nil {
-		_ = f.file.Truncate(f.size) // takes off a part of a block, unless this is a device
+		_ = f.file.Truncate(f.size) // This takes off a part of a block, unless the file is a device.
 		f.check(err)
 		return
 	}

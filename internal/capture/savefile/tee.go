@@ -27,7 +27,7 @@ type tee struct {
 
 func (t *tee) Next(p *capture.Packet) error {
 	if err := t.source.Next(p); err != nil {
-		t.finish() // before the last call of Stats, so that it tells of a failure
+		t.finish() // It comes before the last call of Stats, which can then tell of a failure.
 		return err
 	}
 	t.last = p.Time

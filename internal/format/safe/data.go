@@ -33,7 +33,7 @@ func AppendCSV(dst, raw []byte) []byte {
 	if len(raw) == 0 {
 		return dst
 	}
-	dst = append(dst, '"') // always, as some spreadsheets also split at semicolons or spaces
+	dst = append(dst, '"') // It is always quoted, as some spreadsheets also split at semicolons or spaces.
 	switch raw[0] {
 	case '=', '+', '-', '@', '\t', '\r', '\n', '\'':
 		dst = append(dst, '\'')

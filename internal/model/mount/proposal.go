@@ -25,7 +25,7 @@ func (o Options) Propose(change string) (Proposal, error) {
 	if len(list) == 0 {
 		return p, invalid("no option is given")
 	}
-	if slices.Contains(list, "ac") { // first, so that timeouts can refine it from either side
+	if slices.Contains(list, "ac") { // It goes first, so that timeouts can refine it from either side.
 		p.To = o.MustWith("ac")
 	}
 	for i, option := range list {
@@ -56,7 +56,7 @@ func (p *Proposal) add(option string) error {
 	switch option {
 	case "ac":
 		return nil
-	case "sync", "async": // Parse knows them, but no write is replayed
+	case "sync", "async": // Parse knows them, but no write is replayed.
 	default:
 		if modelled, err := p.To.apply(option); modelled || err != nil {
 			return err
@@ -75,7 +75,7 @@ func (p *Proposal) add(option string) error {
 // refine an actimeo before it.
 func contradicts(earlier, later string) bool {
 	first, second := Default(), Default()
-	_, _ = first.apply(earlier) // both have been checked
+	_, _ = first.apply(earlier) // Both have been checked.
 	_, _ = second.apply(later)
 	name, _, _ := strings.Cut(earlier, "=")
 	laterName, _, _ := strings.Cut(later, "=")
@@ -112,7 +112,6 @@ func (p *Proposal) Loosened() Group {
 	}
 	return groups & p.To.Stated
 }
-
 
 func lowerLimits(from, to Options) []string {
 	var lower []string

@@ -106,7 +106,7 @@ func (t *Tree) Rename(dir event.FileID, name []byte, toDir event.FileID, toName 
 	switch {
 	case id == 0:
 		t.Remove(toDir, toName)
-	case t.Child(toDir, toName) != id: // between two names of one file, a rename does nothing
+	case t.Child(toDir, toName) != id: // Between two names of one file, a rename does nothing.
 		wasCurrent := t.file(id).link == row
 		t.unlink(row)
 		t.learn(hashOf(toDir, toName), toDir, toName, id, wasCurrent)

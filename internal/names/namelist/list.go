@@ -89,7 +89,7 @@ func (b *builder) add(path, handle []byte, inode uint64) error {
 		if e.inode == inode && bytes.Equal(b.text.Get(e.handle), handle) {
 			return nil
 		}
-		row = b.newEntry(e.parent, b.text.Get(e.name)) // the file was replaced while it was listed
+		row = b.newEntry(e.parent, b.text.Get(e.name)) // The file was replaced while it was listed.
 	}
 	e := b.entries.At(row)
 	e.inode, e.handle = inode, b.text.Add(handle)

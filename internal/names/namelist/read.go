@@ -114,7 +114,7 @@ type lines struct {
 
 func newLines(r io.Reader) *lines {
 	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
-	start, _ := in.Peek(in.Size()) // the scanner meets any error again
+	start, _ := in.Peek(in.Size()) // The scanner meets any error again.
 	end := byte('\n')
 	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
 		end = '\r'

@@ -83,7 +83,7 @@ func within[T any](ctx context.Context, timeout time.Duration, work func() (T, e
 	go func() {
 		result := outcome{err: errGarbled}
 		defer func() {
-			_ = recover() // the library panics on a reply that is short or of another RPC version
+			_ = recover() // The library panics on a reply that is short or of another RPC version.
 			select {
 			case done <- result:
 			case <-ctx.Done():

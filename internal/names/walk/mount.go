@@ -99,7 +99,7 @@ func Mount(ctx context.Context, options Options) (*Export, error) {
 // Close takes this host off the server's list of mounts, if it still answers.
 func (x *Export) Close(ctx context.Context) {
 	if !x.broken {
-		_, _ = x.mount.call(ctx, nfs.MountProc3UMNT, x.options.Export) // that list is only advisory
+		_, _ = x.mount.call(ctx, nfs.MountProc3UMNT, x.options.Export) // That list is only advisory.
 	}
 	x.mount.close()
 	x.files.close()
@@ -128,7 +128,7 @@ func (x *Export) connect(ctx context.Context, server netip.Addr, s service, port
 	c := &connection{service: s, address: netip.AddrPortFrom(server, port), timeout: x.options.Timeout}
 	if s != portmapService {
 		auth := rpc.NewAuthUnix("nfssniff", x.options.UID, x.options.GID)
-		auth.Gids = x.options.GID // the library would add root's group
+		auth.Gids = x.options.GID // The library would add root's group.
 		c.auth = auth.Auth()
 	}
 	return c, c.open(ctx)

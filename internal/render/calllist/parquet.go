@@ -45,7 +45,7 @@ func NewParquet(out io.Writer) Writer {
 	w := &parquetWriter{out: &firstError{Writer: out}, values: make([][]parquet.Value, len(dataColumns)), maxGroupRows: groupRows}
 	w.file = parquet.NewGenericWriter[any](w.out, parquetSchema(),
 		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
-		parquet.DataPageVersion(1), // the one that every reader knows
+		parquet.DataPageVersion(1), // Every reader knows this one.
 	)
 	return w
 }
@@ -100,7 +100,7 @@ func (w *parquetWriter) addOps(column int, r *Row) {
 		if len(r.Ops) > 0 {
 			op = r.Ops[i]
 		}
-		repetition := min(i, 1) // 0 starts a row
+		repetition := min(i, 1) // 0 starts a row.
 		w.values[column] = append(w.values[column], w.added(append(w.text, op.String()...)).Level(repetition, levelListElement, column))
 	}
 }
@@ -188,7 +188,7 @@ func parquetNode(k kind) parquet.Node {
 	case kindSeconds:
 		return parquet.Leaf(parquet.DoubleType)
 	case kindTime:
-		return parquet.Timestamp(parquet.Microsecond) // Spark refuses a file with nanoseconds
+		return parquet.Timestamp(parquet.Microsecond) // Spark refuses a file with nanoseconds.
 	default:
 		return parquet.Int(64)
 	}

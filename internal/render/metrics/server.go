@@ -66,7 +66,7 @@ func Listen(address string) (*Server, error) {
 		WriteTimeout:   writeTimeout,
 		IdleTimeout:    idleTimeout,
 		MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog:       log.New(io.Discard, "", 0), // it would write over the live screen
+		ErrorLog:       log.New(io.Discard, "", 0), // It would write over the live screen.
 	}
 	go func() { s.served <- s.http.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	return s, nil
@@ -79,7 +79,7 @@ func bind(address string) (net.Listener, error) {
 	}
 	listener, err := net.Listen("tcp", address)
 	if op := (*net.OpError)(nil); errors.As(err, &op) {
-		return nil, op.Err // without the address again
+		return nil, op.Err // The caller names the address already.
 	}
 	return listener, err
 }

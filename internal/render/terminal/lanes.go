@@ -172,7 +172,7 @@ func (l *laneLayout) writeGroups(t laneTable) [][]text {
 	for _, column := range l.cut(t.rows[0].Lane) {
 		peak = max(peak, column.Share)
 	}
-	const slack = 1.02 // lanes are coarse, and can pass a true 100% slightly
+	const slack = 1.02 // Lanes are coarse, and can pass a true 100% slightly.
 	full := roundUp(peak / slack)
 	l.heading(t)
 	for i, row := range t.rows {

@@ -12,7 +12,7 @@ type pace struct {
 func (p *pace) run(chore func()) {
 	const (
 		restPerWork = 20
-		longestRest = 5 * time.Second // the process may have been stopped meanwhile
+		longestRest = 5 * time.Second // The process may have been stopped meanwhile.
 	)
 	start := time.Now()
 	if start.Before(p.next) {

@@ -24,7 +24,7 @@ type ranking struct {
 func (s *snapshot) rank(order summary.Order, filter string, directories int) *ranking {
 	r := &ranking{Summary: summary.Summary{Sort: order, Exports: s.exports}}
 	for _, addr := range s.addresses {
-		r.Servers = append(r.Servers, summary.Host{Addr: addr}) // only their number shows
+		r.Servers = append(r.Servers, summary.Host{Addr: addr}) // Only their number shows.
 	}
 	matches := s.matching(filter)
 	own, all := make([]summary.Totals, len(s.nodes)), make([]summary.Totals, len(s.nodes))

@@ -111,7 +111,7 @@ func (s *builder) node(file event.FileID) uint32 {
 	if at, known := s.nodeOf[file]; known {
 		return at
 	}
-	s.nodeOf[file] = 0 // ends the walk, should the directories form a cycle
+	s.nodeOf[file] = 0 // This ends the walk if the directories form a cycle.
 	n := node{
 		serial: s.files.Serial(file), inode: s.files.Inode(file),
 		server: s.files.Server(file), isDir: s.files.IsDir(file),

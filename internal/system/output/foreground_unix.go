@@ -17,7 +17,7 @@ func IsForeground(stream any) bool {
 	}
 	owner, err := unix.IoctlGetInt(int(file.Fd()), unix.TIOCGPGRP)
 	if err != nil {
-		return true // not the controlling terminal, so there is no job control
+		return true // It is not the controlling terminal, so there is no job control.
 	}
 	own, err := unix.Getpgid(0)
 	return err != nil || owner == own

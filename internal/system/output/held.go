@@ -49,10 +49,10 @@ func (h *held) writeOver(file *os.File) error {
 	overlap := min(info.Size(), int64(len(result)))
 	_, err = file.WriteAt(result[overlap:], overlap)
 	if err == nil {
-		err = file.Sync() // NFS reports a full disk only now
+		err = file.Sync() // NFS reports a full disk only now.
 	}
 	if err != nil {
-		_ = file.Truncate(info.Size()) // the error that led here is the one to report
+		_ = file.Truncate(info.Size()) // The error that led here is the one to report.
 		return err
 	}
 	if _, err := file.WriteAt(result[:overlap], 0); err != nil {

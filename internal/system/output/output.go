@@ -59,7 +59,7 @@ func (t *Target) replace(path string, perm fs.FileMode) error {
 	if err := errors.Join(old.Close(), t.createBeside(path, perm)); err != nil {
 		return err
 	}
-	_ = t.file.Chmod(perm) // undoes the umask, where the file system has permissions
+	_ = t.file.Chmod(perm) // This undoes the umask, where the file system has permissions.
 	return nil
 }
 
@@ -122,7 +122,7 @@ func (t *Target) Discard() {
 	if t.file == nil {
 		return
 	}
-	_ = t.file.Close() // the error that led here is the one to report
+	_ = t.file.Close() // The error that led here is the one to report.
 	if t.temporary != "" {
 		_ = os.Remove(t.temporary)
 	} else if h, ok := t.out.(*held); ok && h.created {

@@ -68,7 +68,7 @@ func holds(directory string, file fs.FileInfo) bool {
 	if info, err := os.Stat(directory); err != nil || !info.IsDir() {
 		return false
 	}
-	entries, _ := os.ReadDir(directory) // reading the input reports the error
+	entries, _ := os.ReadDir(directory) // Reading the input reports the error.
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return leadsTo(filepath.Join(directory, entry.Name()), file)
 	})

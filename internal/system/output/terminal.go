@@ -27,7 +27,7 @@ func LeadsToTerminal(path string, stdout any) bool {
 	}
 	device, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
-		return false // Open reports it
+		return false // Open reports it.
 	}
 	defer device.Close()
 	return IsTerminal(device)

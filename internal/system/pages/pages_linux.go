@@ -23,7 +23,7 @@ func advise(memory []byte, advice uintptr) {
 	if skip := -uintptr(start) % page; skip+page <= uintptr(len(memory)) {
 		_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, uintptr(start)+skip, (uintptr(len(memory))-skip)/page*page, advice)
 	}
-	runtime.KeepAlive(memory) // or Release could clear memory that the collector has given to another
+	runtime.KeepAlive(memory) // Otherwise Release could clear memory that the collector has given to another.
 }
 
 // Map shows the first size bytes of a file as memory, to be read in order.

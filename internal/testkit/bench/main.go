@@ -61,7 +61,7 @@ func (b *bench) run() (err error) {
 	}
 	defer os.RemoveAll(b.directory)
 	if b.program == "" {
-		b.program = filepath.Join(b.directory, "nfssniff.exe") // Windows needs the suffix, and others ignore it
+		b.program = filepath.Join(b.directory, "nfssniff.exe") // Windows needs the suffix, and others ignore it.
 		if output, err := exec.Command("go", "build", "-o", b.program, "./cmd/nfssniff").CombinedOutput(); err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, output)
 		}

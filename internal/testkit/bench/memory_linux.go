@@ -14,5 +14,5 @@ func peakMemory(state *os.ProcessState) int64 {
 func forgetOwnPeak() {
 	const resetPeak = "5"
 	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) // without it, small figures are too high
+	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) // Without it, small figures are too high.
 }

@@ -16,7 +16,7 @@ const captureSuffix = ".pcap.zst"
 var root = findRoot()
 
 func findRoot() string {
-	dir, _ := os.Getwd() // on failure, Path reports the missing file
+	dir, _ := os.Getwd() // On failure, Path reports the missing file.
 	for dir != filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			break
@@ -30,7 +30,7 @@ func findRoot() string {
 func Names() []string {
 	entries, err := os.ReadDir(filepath.Join(root, "pcaps"))
 	if err != nil {
-		panic(err) // an empty list would let a test pass without checking anything
+		panic(err) // An empty list would let a test pass without checking anything.
 	}
 	var names []string
 	for _, entry := range entries {

@@ -68,7 +68,7 @@ type connections struct {
 // find returns the side that sent s, or nil.
 func (cs *connections) find(s *packet.Segment) *side {
 	recent := &cs.recent[int(hashBriefly(s))%len(cs.recent)]
-	if d := *recent; d != nil && d.path.carries(s) && d.conn != nil { // an evicted one is zero
+	if d := *recent; d != nil && d.path.carries(s) && d.conn != nil { // An evicted one is zero.
 		return d
 	}
 	var found *side
@@ -147,7 +147,7 @@ func (t *Tracker) evictConnection() {
 	cs.age.remove(c.row)
 	waiting := c.waiting
 	cs.Free(c.row)
-	c.waiting = waiting // the list still points at this row
+	c.waiting = waiting // The list still points at this row.
 }
 
 func (c *connection) flush() {

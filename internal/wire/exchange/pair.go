@@ -22,7 +22,7 @@ func (d *side) Record(r *stream.Record) {
 		t.doubted.keep(d, r, t.clock)
 	case !r.Reply:
 		t.call(d, r)
-	case !r.Unfinished || !c.ended: // half a reply on a dead connection answered nobody
+	case !r.Unfinished || !c.ended: // Half a reply on a dead connection answered nobody.
 		t.reply(d.peer, r)
 	}
 }
@@ -50,7 +50,7 @@ func (d *side) Judge(xid uint32, reply bool, at int64) stream.Evidence {
 	}
 	switch {
 	case !caller.hasXID && caller.peer.hasXID:
-		return stream.Stale // calls have only ever gone the other way
+		return stream.Stale // Calls have only ever gone the other way.
 	case !caller.hasXID:
 		return stream.Unknown
 	case xidWithin(xid, caller.newestXID, xidsAhead):
@@ -112,7 +112,7 @@ func (t *Tracker) call(d *side, r *stream.Record) {
 			row, _ = t.pending.find(d, r.XID)
 		}
 	}
-	if !unused { // the look-up is a cache miss
+	if !unused { // The look-up is a cache miss.
 		if a := t.answered.find(d, r.XID, t.clock); a != nil && a.print.matches(mark) {
 			t.resendAnswered(a, d, r)
 			return

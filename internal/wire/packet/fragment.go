@@ -140,7 +140,7 @@ func (w *Walker) deliver(d *datagram, s *Segment) bool {
 	switch {
 	case size > 0:
 	case d.protocol == protoUDP:
-		size = maxDatagram // the UDP header knows better
+		size = maxDatagram // The UDP header knows better.
 	default:
 		size = d.spans[len(d.spans)-1].to
 	}

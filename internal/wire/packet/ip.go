@@ -29,7 +29,7 @@ func (w *Walker) ipv4(b []byte, s *Segment) bool {
 		return w.short()
 	}
 	header, size := int(b[0]&0xf)*4, int(be16(b[2:]))
-	if size == 0 { // segmentation offload leaves the length to the card
+	if size == 0 { // Segmentation offload leaves the length to the card.
 		size = len(b) + w.uncaptured
 	}
 	switch {
@@ -66,7 +66,7 @@ func (w *Walker) ipv6(b []byte, s *Segment) bool {
 	s.Src, s.Dst, s.IPID = [16]byte(b[8:]), [16]byte(b[24:]), 0
 	next, size := b[6], int(be16(b[4:]))
 	b = b[ipv6Size:]
-	if size == 0 { // offload, or a jumbogram
+	if size == 0 { // It is offloaded, or a jumbogram.
 		size = len(b) + w.uncaptured
 	}
 	return w.transport(next, b[:min(size, len(b))], size, s)

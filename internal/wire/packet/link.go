@@ -58,7 +58,7 @@ func (w *Walker) untyped(link uint32, b []byte, s *Segment) bool {
 		return w.network(etherTypeOf(b), b, s)
 	case linkInfiniBand:
 		return skip(&w.Stats.InfiniBand)
-	case linkERF: // as ibdump writes
+	case linkERF: // This is what ibdump writes.
 		if len(b) > erfTypeAt && b[erfTypeAt]&0x7f == erfInfiniBand {
 			return skip(&w.Stats.InfiniBand)
 		}

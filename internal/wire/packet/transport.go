@@ -75,7 +75,7 @@ func (w *Walker) udp(b []byte, size int, s *Segment) bool {
 		return w.short()
 	}
 	length := int(be16(b[4:]))
-	if length == 0 { // a jumbogram
+	if length == 0 { // It is a jumbogram.
 		length = size
 	}
 	if length < udpSize || length > size {

@@ -42,7 +42,7 @@ func (w *Walker) inner(etherType uint16, b []byte, header, size int, s *Segment)
 // overUDP looks into the datagram s if it is a tunnel's.
 func (w *Walker) overUDP(s *Segment) bool {
 	b, size := s.Payload, len(s.Payload)+s.Missing
-	if len(b) < 8 || s.SrcPort == portNFS { // a client may happen to use a tunnel's port
+	if len(b) < 8 || s.SrcPort == portNFS { // A client may happen to use a tunnel's port.
 		return true
 	}
 	switch s.DstPort {

@@ -125,7 +125,7 @@ func (h *Half) noteNewest(s *packet.Segment, now int64) bool {
 // place takes a segment that is not simply the next one.
 func (h *Half) place(p *piece, newest bool) Arrival {
 	if p.seq == h.next-1 && p.end() == h.next {
-		return Ordinary // a keepalive
+		return Ordinary // It is a keepalive.
 	}
 	behind := after(h.next, p.seq)
 	if n := len(h.held); n > 0 {

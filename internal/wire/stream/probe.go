@@ -121,7 +121,7 @@ func probeMarked(data []byte) verdict {
 	case v != needMore:
 		return v
 	case mark&lastFragment == 0:
-		return yes // the header goes on in the next fragment
+		return yes // The header goes on in the next fragment.
 	}
 	return no
 }

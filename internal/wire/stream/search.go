@@ -51,7 +51,7 @@ func nextCandidate(data []byte, from int) int {
 	const (
 		lead   = markSize + typeAt
 		reach  = markSize + headSize - 1
-		stride = 2048 // so that a missing signature is not sought to the end again and again
+		stride = 2048 // A missing signature is then not sought to the end again and again.
 	)
 	for ; from+reach < len(data); from = min(from+stride, len(data)-reach) {
 		window := data[from+lead : min(from+stride+reach, len(data))]
@@ -150,7 +150,7 @@ func (h *Half) weigh(b *backlog, final bool) verdict {
 	case v != needMore || !final:
 		return v
 	case aligned && evidence != Stale && !h.decoys && word(b.data, b.at)&lastFragment != 0:
-		return perhaps // any small number would pass for the mark of an earlier fragment
+		return perhaps // Any small number would pass for the mark of an earlier fragment.
 	}
 	return no
 }
