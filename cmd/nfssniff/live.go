@@ -73,7 +73,7 @@ read and written, so only its owner can read it.`,
 	return command
 }
 
-// withImpliedLive turns tcpdump's habit, `nfssniff -i eth0 -w FILE`, into the live command.
+// withImpliedLive turns tcpdump's usage, `nfssniff -i eth0 -w FILE`, into the live command.
 func withImpliedLive(root *cobra.Command, args []string, p *process) []string {
 	if named, _, _ := root.Find(args); named != root || len(args) == 0 || !strings.HasPrefix(args[0], "-") {
 		return args

@@ -49,10 +49,10 @@ func (c *capture) during(from, to int64) string {
 func (c *capture) addFindingSpots(drawn *chart.Chart) {
 	for i, group := range c.Entries {
 		s, files := spot{From: group.Findings[0].From}, c.FilesOf(group.Group)
-		count, stalled := uint64(len(files)), false // A finding's own count includes the files folded since.
+		count, outage := uint64(len(files)), false // A finding's own count includes the files folded since.
 		for _, f := range group.Findings {
 			s.From, s.To = min(s.From, f.From), max(s.To, f.To)
-			count, stalled = max(count, f.Files), stalled || f.Outage
+			count, outage = max(count, f.Files), outage || f.Outage
 		}
 		for file := range files {
 			if row, ok := drawn.RowOf(file); ok {
@@ -64,8 +64,8 @@ func (c *capture) addFindingSpots(drawn *chart.Chart) {
 			s.Extent = units.Plural(count, "file") + ", " + s.Extent
 		}
 		s.Caption = fmt.Sprintf("Finding %d: %s. %s", i+1, s.Extent, rowsShown(uint64(len(s.Rows)), count))
-		if stalls, ok := drawn.RowOf(0); ok && stalled && len(s.Rows) > 0 {
-			s.Rows = append(s.Rows, stalls)
+		if outages, ok := drawn.RowOf(0); ok && outage && len(s.Rows) > 0 {
+			s.Rows = append(s.Rows, outages)
 		}
 		slices.Sort(s.Rows)
 		c.FindingSpots = append(c.FindingSpots, c.addSpot(s))

@@ -22,7 +22,7 @@ func Diff(w io.Writer, d *report.Diff, style Style) error {
 	rows := make([][]string, len(d.Steps.Rows))
 	for i, row := range d.Steps.Rows {
 		for _, cell := range row {
-			rows[i] = append(rows[i], s.spell(cell))
+			rows[i] = append(rows[i], s.withSymbols(cell))
 		}
 	}
 	s.addBars(rows, d.Extras)

@@ -67,7 +67,7 @@ func Timeline(w io.Writer, r *report.Report, style Style) error {
 func (s *screen) header(r *report.Report) {
 	var items [][]text
 	for _, fact := range r.Header {
-		items = append(items, []text{{s.clean(s.spell(fact.Text)), inks[fact.Tone]}})
+		items = append(items, []text{{s.clean(s.withSymbols(fact.Text)), inks[fact.Tone]}})
 	}
 	s.flow(items)
 	s.prose(text{"Only: ", strong}, r.Filter, plain)

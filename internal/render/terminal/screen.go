@@ -89,8 +89,8 @@ func (s *screen) clean(raw string) string {
 	return safe.Text(raw)
 }
 
-// spell writes the report's own symbols in one of its strings as this screen does.
-func (s *screen) spell(own string) string {
+// withSymbols writes the report's own symbols in one of its strings as this screen does.
+func (s *screen) withSymbols(own string) string {
 	if rest, found := strings.CutPrefix(own, report.Ellipsis); found {
 		return s.ellipsis + rest
 	}

@@ -112,7 +112,7 @@ func (s *screen) procedures(t report.Table) {
 
 func (s *screen) endTable(t report.Table) {
 	for _, note := range t.Notes {
-		s.note(s.spell(note))
+		s.note(s.withSymbols(note))
 	}
 	s.gap()
 }
