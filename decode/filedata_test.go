@@ -81,10 +81,10 @@ func TestCuttingFileDataChangesNothing(t *testing.T) {
 	var c Call
 	for _, s := range samples {
 		_, _ = ParseHeader(&c.Header, s.call())
-		if err := withoutData(inside.Decode, &c, s.call()); err != nil {
+		if err := withoutData((*Call).DecodeSkipping, &c, s.call()); err != nil {
 			t.Fatalf("%s call: %v", s.proc, err)
 		}
-		if err := withoutData(inside.DecodeReply, &c, s.reply()); err != nil {
+		if err := withoutData((*Call).DecodeReplySkipping, &c, s.reply()); err != nil {
 			t.Fatalf("%s reply: %v", s.proc, err)
 		}
 		s.check(t, &c)

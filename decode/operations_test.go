@@ -153,7 +153,7 @@ func TestEveryOperation(t *testing.T) {
 		s.check(t, &c)
 		covered[s.number] = true
 
-		if err := errors.Join(withoutData(inside.Decode, &c, call), withoutData(inside.DecodeReply, &c, reply)); err != nil {
+		if err := errors.Join(withoutData((*Call).DecodeSkipping, &c, call), withoutData((*Call).DecodeReplySkipping, &c, reply)); err != nil {
 			t.Fatalf("%s without its data: %v", s.name, err)
 		}
 		s.check(t, &c)

@@ -14,6 +14,8 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
@@ -123,9 +125,9 @@ func FuzzPipeline(f *testing.F) {
 			}
 			return
 		}
-		for _, screen := range []func(io.Writer, *pipeline.Result, render.Style) error{render.Report, render.Timeline} {
+		for _, screen := range []func(io.Writer, *report.Report, terminal.Style) error{terminal.Report, terminal.Timeline} {
 			var text strings.Builder
-			if err := screen(&text, result, render.Style{}); err != nil || strings.ContainsAny(text.String(), "\x00\x1b\r") {
+			if err := screen(&text, report.New(result), terminal.Style{}); err != nil || strings.ContainsAny(text.String(), "\x00\x1b\r") {
 				t.Errorf("%v in %q", err, text.String())
 			}
 		}

@@ -103,7 +103,7 @@ func TestFileIsFollowedThroughRenames(t *testing.T) {
 		{"pipe", "final", Files([]string{"-"}, bytes.NewReader(c.Pcap())), 2},
 		{"pipe", "draft", Files([]string{"-"}, bytes.NewReader(c.Pcap())), 5},
 	} {
-		if got := report(t, filtered(t, c.input, filter.Flags{Files: []string{c.pattern}})).Selected; got != c.calls {
+		if got := resultOf(t, filtered(t, c.input, filter.Flags{Files: []string{c.pattern}})).Selected; got != c.calls {
 			t.Errorf("%s, --file %s: %d calls, want %d", c.name, c.pattern, got, c.calls)
 		}
 	}

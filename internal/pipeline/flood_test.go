@@ -8,9 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -98,14 +101,14 @@ func renamedIntoItself() *wiretest.Capture {
 }
 
 // reportOn returns the result for a source, and the report as text.
-func reportOn(t *testing.T, source capture.Source) (*pipeline.Result, string, error) {
+func reportOn(t *testing.T, source capture.Source) (*analyze.Result, string, error) {
 	input := pipeline.Input{Names: []string{"test"}, Open: func(*capture.Progress) (capture.Source, error) { return source, nil }}
 	result, err := pipeline.Report(t.Context(), pipeline.Job{Input: input}, pipeline.ReportOptions{})
 	if err != nil {
 		return nil, "", err
 	}
 	var text strings.Builder
-	err = render.Report(&text, result, render.Style{})
+	err = terminal.Report(&text, report.New(result), terminal.Style{})
 	return result, text.String(), err
 }
 
@@ -125,8 +128,8 @@ func TestFloodsAreEvictedCountedAndShown(t *testing.T) {
 				t.Fatal(err)
 			}
 			want := exchange.Evictions{Connections: test.connections, Calls: extra}
-			if r.Selected != tableSize+extra || r.Health.Evicted != want || r.Engine.HostOverflow != test.nameless {
-				t.Errorf("%d calls, evictions %+v, engine %+v", r.Selected, r.Health.Evicted, r.Engine)
+			if r.Selected != tableSize+extra || r.Health.Evicted != want || r.Losses.HostOverflow != test.nameless {
+				t.Errorf("%d calls, evictions %+v, losses %+v", r.Selected, r.Health.Evicted, r.Losses)
 			}
 			if !strings.Contains(text, "12,345") {
 				t.Errorf("the report does not show the evictions:\n%s", text)
@@ -156,7 +159,7 @@ func TestDirectoryRenamedIntoItself(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Selected != 5 || r.Engine.RefusedNames != 1 {
-		t.Errorf("%d calls, engine %+v:\n%s", r.Selected, r.Engine, text)
+	if r.Selected != 5 || r.Losses.RefusedNames != 1 {
+		t.Errorf("%d calls, losses %+v:\n%s", r.Selected, r.Losses, text)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
@@ -49,11 +51,18 @@ func heldFor(t *testing.T, pcap []byte) int64 {
 	const interval, lastLooks = int64(15 * time.Second), 5
 	var looks []int64
 	before, next := liveHeap(), int64(0)
-	_, err := Report(t.Context(), Job{Input: Memory("rounds", pcap)}, ReportOptions{Between: func(m *Moment) {
-		if m.Now() >= next {
-			looks, next = append(looks, liveHeap()-before), m.Now()+interval
-		}
-	}})
+	var clock event.Clock
+	_, err := Report(t.Context(), Job{Input: Memory("rounds", pcap)}, ReportOptions{
+		Observers: []event.Observer{func(_ event.Catalog, c event.Clock) event.Sink {
+			clock = c
+			return event.Ignore{}
+		}},
+		Between: func(*analyze.Moment) {
+			if clock.Now() >= next {
+				looks, next = append(looks, liveHeap()-before), clock.Now()+interval
+			}
+		},
+	})
 	if err != nil || len(looks) < lastLooks {
 		t.Fatal(err, looks)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/netip"
 	"runtime"
 	"strings"
 	"testing"
@@ -12,7 +13,9 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
@@ -33,7 +36,7 @@ func listCalls(t *testing.T, job Job) []string {
 	return strings.FieldsFunc(text.String(), func(r rune) bool { return r == '\n' })
 }
 
-func report(t *testing.T, job Job) *Result {
+func resultOf(t *testing.T, job Job) *analyze.Result {
 	t.Helper()
 	result, err := Report(t.Context(), job, ReportOptions{})
 	if err != nil {
@@ -60,12 +63,12 @@ func TestBatchesAndCoresChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, name := range []string{"write-kinds", "lossy", "server-restart", "two-clients"} {
 		job := Job{Input: Files([]string{sample.Path(t, name)}, nil)}
-		rows, want := listCalls(t, job), report(t, job)
+		rows, want := listCalls(t, job), resultOf(t, job)
 		for _, size := range []int{1, 7} {
 			runtime.GOMAXPROCS(size)
 			job.batchMessages, job.Input.Stream = size, size > 1
-			got := report(t, job)
-			diff := cmp.Diff(rows, listCalls(t, job)) + cmp.Diff(want.Findings, got.Findings, cmp.AllowUnexported(diagnose.Finding{})) +
+			got := resultOf(t, job)
+			diff := cmp.Diff(rows, listCalls(t, job)) + cmp.Diff(want.Findings, got.Findings, cmpopts.IgnoreUnexported(diagnose.Finding{}), cmpopts.EquateComparable(netip.Addr{})) +
 				cmp.Diff(want.Health, got.Health) + cmp.Diff(want.Runs.Total.Ranked(), got.Runs.Total.Ranked())
 			if diff != "" {
 				t.Errorf("%s in batches of %d:\n%s", name, size, diff)
@@ -81,11 +84,11 @@ func TestStalledPipeGivesSnapshotsAndCanBeCancelled(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		began := time.Now()
-		var early *Result
+		var early *analyze.Result
 		result, err := Report(ctx, Job{Input: Files([]string{"-"}, pipe)}, ReportOptions{
-			Between: func(m *Moment) {
+			Between: func(m *analyze.Moment) {
 				if early == nil {
-					early = &Result{Health: *m.Health(), Origin: m.Origin()}
+					early = &analyze.Result{Reading: m.Reading}
 					cancel()
 				}
 			},
@@ -122,7 +125,7 @@ func TestCancelledFileGivesTheResultSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	job := Job{Input: Memory("long", getAttrs(calls).Pcap())}
-	result, err := Report(ctx, job, ReportOptions{Between: func(*Moment) { cancel() }})
+	result, err := Report(ctx, job, ReportOptions{Between: func(*analyze.Moment) { cancel() }})
 	if err != nil {
 		t.Fatal(err)
 	}

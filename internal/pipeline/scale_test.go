@@ -3,10 +3,11 @@ package pipeline
 import (
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
-// Only past some thousands of files does the engine fetch rows ahead and guess at files.
+// Only past some thousands of files does the model fetch rows ahead and guess at files.
 func TestEveryCopyOfAClientGetsTheSameFindings(t *testing.T) {
 	const copies = 40
 	once, err := Report(t.Context(), Job{Input: Files([]string{sample.Path(t, "du-all")}, nil)}, ReportOptions{})
@@ -20,8 +21,8 @@ func TestEveryCopyOfAClientGetsTheSameFindings(t *testing.T) {
 	if files := many.Summary.Everything.Files; len(once.Findings) != 1 || len(many.Findings) != copies || files < 10_000 {
 		t.Fatalf("%d findings, then %d in %d files", len(once.Findings), len(many.Findings), files)
 	}
-	for _, got := range many.Findings {
-		if want := once.Findings[0]; got.Calls != want.Calls || got.Files != want.Files || got.Cost != want.Cost || got.Do != want.Do {
+	for _, got := range report.Describe(many.Findings) {
+		if want := report.Describe(once.Findings)[0]; got.Calls != want.Calls || got.Files != want.Files || got.Cost != want.Cost || got.Do != want.Do {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
 	"github.com/nfssniff/nfssniff/internal/testkit/amplify"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
@@ -19,7 +20,7 @@ func amplified(tb testing.TB, name string, copies int) Job {
 	return Job{Input: Files([]string{path}, nil)}
 }
 
-func benchmarkPipeline(b *testing.B, analyse func(*testing.B, Job) (*Result, error)) {
+func benchmarkPipeline(b *testing.B, analyse func(*testing.B, Job) (*analyze.Result, error)) {
 	for _, name := range []string{"du-all", "untar-async", "v42-untar-du"} {
 		b.Run(name, func(b *testing.B) {
 			job := amplified(b, name, 100)
@@ -37,13 +38,13 @@ func benchmarkPipeline(b *testing.B, analyse func(*testing.B, Job) (*Result, err
 }
 
 func BenchmarkReport(b *testing.B) {
-	benchmarkPipeline(b, func(b *testing.B, job Job) (*Result, error) {
+	benchmarkPipeline(b, func(b *testing.B, job Job) (*analyze.Result, error) {
 		return Report(b.Context(), job, ReportOptions{})
 	})
 }
 
 func BenchmarkCalls(b *testing.B) {
-	benchmarkPipeline(b, func(b *testing.B, job Job) (*Result, error) {
+	benchmarkPipeline(b, func(b *testing.B, job Job) (*analyze.Result, error) {
 		return Calls(b.Context(), job, calllist.NewJSON(io.Discard))
 	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
@@ -32,8 +31,8 @@ func record(t *testing.T, job pipeline.Job, limits Limits) (*Recorder, *summary.
 	t.Helper()
 	var r *Recorder
 	result, err := pipeline.Report(t.Context(), job, pipeline.ReportOptions{Observers: []event.Observer{
-		func(e *model.Engine) event.Sink {
-			r = NewRecorder(e.Tree(), limits, summary.ByWait)
+		func(catalog event.Catalog, _ event.Clock) event.Sink {
+			r = NewRecorder(catalog, limits, summary.ByWait)
 			return watched{r, t}
 		},
 	}})

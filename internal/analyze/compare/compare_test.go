@@ -27,7 +27,7 @@ func TestVerdictHoldsBothWaysAndAddsUp(t *testing.T) {
 				sum += row.Extra
 			}
 			if c.Verdict != want || sum != c.Extra || c.FromCount+c.FromLatency+c.FromClient != c.Extra || len(c.Differences) > 0 {
-				t.Errorf("want %s, got %s with %d of %d: %s", want, c.Verdict, sum, c.Extra, c.Title)
+				t.Errorf("want %s, got %s with %d of %d, and differences %v", want, c.Verdict, sum, c.Extra, c.Differences)
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func TestSameWork(t *testing.T) {
 		{runs.Work{Written: 1e6}, runs.Work{Read: 1e6}, 2},
 	} {
 		if got := differences(&c.a, &c.b); len(got) != c.want {
-			t.Errorf("differences %q, want %d", got, c.want)
+			t.Errorf("differences %v, want %d", got, c.want)
 		}
 	}
 }

@@ -95,7 +95,7 @@ func TestStringCanBeTypedAgain(t *testing.T) {
 
 func TestUnsetFilterAddsNoSink(t *testing.T) {
 	f, err := Parse(Flags{})
-	if next := new(Survey); err != nil || f.Sink(Scope{}, next) != next {
+	if next := new(Survey); err != nil || f.Sink(nil, nil, nil, next) != next {
 		t.Errorf("the sink was wrapped, or %v", err)
 	}
 }

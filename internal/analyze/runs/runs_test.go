@@ -5,15 +5,14 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
 )
 
 func nowhere(event.HostID) netip.Addr { return netip.Addr{} }
 
 func call(client event.HostID, run uint32, start, took int64) *event.Call {
 	return &event.Call{
-		Client: client, Run: run, Start: start, End: start + took, Until: start + took, Wait: took,
-		Step: event.StepRead, Marks: event.Timed | model.Waited,
+		Span: event.Span{Client: client, Run: run, Start: start, End: start + took, Until: start + took, Wait: took, Waited: true},
+		Step: event.StepRead, Marks: event.Timed,
 	}
 }
 
@@ -46,18 +45,6 @@ func TestOldRunsAreFoldedIntoTheTotal(t *testing.T) {
 	}
 	if _, err := l.Find(10); err == nil || err.Error() != "there is no run 10; the runs are 11 to 4107" {
 		t.Errorf("run 10: %v", err)
-	}
-}
-
-func TestMedianIsWithinABucket(t *testing.T) {
-	for want := int64(20e3); want < 100e9; want += want / 7 {
-		var h histogram
-		for _, nanos := range []int64{1, want, want, want, 1 << 60} {
-			h.add(nanos)
-		}
-		if got := h.median(); max(got-want, want-got) > want/8 {
-			t.Errorf("median %d, want %d", got, want)
-		}
 	}
 }
 

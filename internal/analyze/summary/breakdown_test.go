@@ -9,7 +9,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-func (w *world) splitter(view View) *Splitter { return newSplitter(w.names, view) }
+func (w *world) splitter(view View) *Splitter { return NewSplitter(w, view) }
 
 func pathsAndCalls(b *Breakdown) (rows []string) {
 	for _, row := range b.Rows {

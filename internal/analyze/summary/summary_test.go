@@ -11,7 +11,6 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -65,11 +64,9 @@ func TestOrders(t *testing.T) {
 	}
 }
 
-func TestStallIsWaitButNoCall(t *testing.T) {
+func TestOutageIsWaitButNoCall(t *testing.T) {
 	w := newWorld(Options{})
-	stall := call(0, decode.KindOther, event.NoCause, 0, second)
-	stall.Marks |= model.Stall
-	w.Call(stall)
+	w.Outage(&event.Outage{Span: getAttr(0, 0, second).Span})
 	s := w.Summarize(View{})
 	equal(t, "totals", s.Everything.Totals, Totals{Wait: second})
 	equal(t, "NFS calls", w.Summarize(View{}).NFS.Calls, 0)
@@ -86,12 +83,13 @@ func TestFailedWriteMovesNoData(t *testing.T) {
 }
 
 func TestProcedures(t *testing.T) {
+	const accuracy = 0.005
 	w := newWorld(Options{})
 	for i := range int64(200) {
 		w.Call(getAttr(0, i*second, (i+1)*ms))
 	}
 	v4 := getAttr(0, 0, ms)
-	v4.Version, v4.Marks, v4.Status = 4, 0, decode.Status(70)
+	v4.Version.Major, v4.Marks, v4.Status = 4, 0, decode.Status(70)
 	w.Call(v4)
 	s := w.Summarize(View{})
 	equal(t, "rows", len(s.Procedures), 2)
@@ -165,7 +163,7 @@ func TestDirectoryLanesStayOutOfIdleTime(t *testing.T) {
 }
 
 func TestFoldKeepsTotalsAndFreesTheNumber(t *testing.T) {
-	w := newWorld(Options{Flushes: true})
+	w := newWorld(Options{Flushes: MaxFlushes})
 	dir := w.dir(0, "d")
 	file := w.file(dir)
 	for i := range int64(10) {

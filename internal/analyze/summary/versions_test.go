@@ -11,14 +11,14 @@ import (
 const null4 decode.Proc = 1<<27 | 4<<20
 
 func in4(minor uint8, e *event.Call) *event.Call {
-	e.Version, e.Minor, e.Proc = 4, minor, e.Proc|1<<31|null4
+	e.Version, e.Proc = event.Version{Major: 4, Minor: minor, HasMinor: true}, e.Proc|1<<31|null4
 	return e
 }
 
 func TestVersionsStayApart(t *testing.T) {
 	w := newWorld(Options{})
 	ping := call(0, decode.KindSession, event.NoCause, 0, ms)
-	ping.Version, ping.Proc = 4, null4
+	ping.Version.Major, ping.Proc = 4, null4
 	w.Call(ping)
 	for _, e := range []*event.Call{in4(2, getAttr(0, 0, ms)), getAttr(0, 0, ms), in4(0, getAttr(0, 0, ms)), in4(1, getAttr(0, 0, ms))} {
 		e.Status = decode.Jukebox
@@ -30,7 +30,7 @@ func TestVersionsStayApart(t *testing.T) {
 	equal(t, "failures", s.Failures, []Failure{{"DELAY", 3}, {"JUKEBOX", 1}})
 
 	hidden := call(0, decode.KindOther, event.NoCause, 0, ms)
-	hidden.Version, hidden.Proc, hidden.Status, hidden.Marks = 4, null4+1, decode.Encrypted, event.Undecoded
+	hidden.Version.Major, hidden.Proc, hidden.Status, hidden.Marks = 4, null4+1, decode.Encrypted, event.Undecoded
 	hidden.Auth = decode.AuthGSSPrivacy
 	w.Call(hidden)
 	s = w.Summarize(View{})
@@ -38,17 +38,17 @@ func TestVersionsStayApart(t *testing.T) {
 	equal(t, "tally", s.NFS, Tally{Calls: 6, Answered: 6, Errors: 4, Encrypted: 1, TCP: 6, Auths: 1<<decode.AuthNone | 1<<decode.AuthGSSPrivacy})
 }
 
-func TestWorkOfStatefulCalls(t *testing.T) {
+func TestGlyphsOfStatefulCalls(t *testing.T) {
 	for want, e := range map[Glyph]event.Call{
-		OpenFile:    {Kind: decode.KindOpen},
-		Create:      {Kind: decode.KindOpen, Flags: decode.Creates},
-		Lookup:      {Kind: decode.KindOpen, Status: decode.NoEnt},
-		Trouble:     {Kind: decode.KindOpen, Status: decode.Stale},
-		Retry:       {Kind: decode.KindOpen, Status: decode.Grace},
-		CloseFile:   {Kind: decode.KindClose},
-		Delegation:  {Kind: decode.KindRecall},
-		LockRefused: {Kind: decode.KindLock, Status: decode.Denied, Marks: event.Refused},
-		Encrypted:   {Kind: decode.KindGetAttr, Status: decode.NoReply, Auth: decode.AuthGSSPrivacy, Marks: event.Undecoded},
+		OpenFile:    {Step: event.StepOpenClose, Kind: decode.KindOpen},
+		Create:      {Step: event.StepCreate, Kind: decode.KindOpen, Flags: decode.Creates},
+		Lookup:      {Step: event.StepOpenClose, Kind: decode.KindOpen, Status: decode.NoEnt},
+		Trouble:     {Step: event.StepOpenClose, Kind: decode.KindOpen, Status: decode.Stale},
+		Retry:       {Step: event.StepOpenClose, Kind: decode.KindOpen, Status: decode.Grace},
+		CloseFile:   {Step: event.StepOpenClose, Kind: decode.KindClose},
+		Delegation:  {Step: event.StepDelegation, Kind: decode.KindRecall},
+		LockRefused: {Step: event.StepLock, Kind: decode.KindLock, Status: decode.Denied, Marks: event.Refused},
+		Encrypted:   {Step: event.StepRevalidate, Kind: decode.KindGetAttr, Status: decode.NoReply, Auth: decode.AuthGSSPrivacy, Marks: event.Undecoded},
 	} {
 		e.Program = decode.NFS
 		equal(t, fmt.Sprint("kind ", e.Kind, ", status ", e.Status), GlyphOf(&e), want)

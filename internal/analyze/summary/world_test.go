@@ -1,12 +1,12 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
 )
 
 const (
@@ -18,7 +18,8 @@ const (
 // world is a tree of files with a collector for events on them.
 type world struct {
 	*Collector
-	nodes []node
+	event.Catalog // It is nil, so a question that the world cannot answer panics.
+	nodes         []node
 }
 
 type node struct {
@@ -29,7 +30,7 @@ type node struct {
 
 func newWorld(options Options) *world {
 	w := &world{nodes: make([]node, 1)}
-	w.Collector = newCollector(func() (fileNames, hostNames) { return w, w }, options)
+	w.Collector = New(w, options)
 	return w
 }
 
@@ -50,23 +51,34 @@ func (w *world) AppendPath(dst []byte, id event.FileID) []byte {
 	return append(w.AppendPath(dst, w.Parent(id)), "/"+w.nodes[id].name...)
 }
 
+func (w *world) Path(id event.FileID) string         { return string(w.AppendPath(nil, id)) }
 func (w *world) Last() event.FileID                  { return event.FileID(len(w.nodes) - 1) }
 func (w *world) Named(event.FileID) bool             { return true }
 func (w *world) Parent(id event.FileID) event.FileID { return w.nodes[id].parent }
 func (w *world) IsDir(id event.FileID) bool          { return w.nodes[id].isDir }
 func (w *world) Inode(id event.FileID) uint64        { return uint64(id) }
-func (w *world) Server(event.FileID) uint32          { return 2 }
+func (w *world) Server(event.FileID) event.HostID    { return 2 }
 func (w *world) Exports() []event.Export             { return nil }
 func (w *world) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
 
+// These stand in for the model, which gives each call its step.
+var (
+	stepOfCause = map[event.Cause]event.Step{event.Close: event.StepFlushAtClose, event.Sync: event.StepSyncWrite}
+	stepOfKind  = map[decode.Kind]event.Step{
+		decode.KindGetAttr: event.StepRevalidate, decode.KindLookup: event.StepLookUp, decode.KindAccess: event.StepCheckAccess,
+		decode.KindRead: event.StepRead, decode.KindCreate: event.StepCreate,
+	}
+)
+
 // call is an answered call, waited for from at until at+took.
 func call(file event.FileID, kind decode.Kind, cause event.Cause, at, took int64) *event.Call {
 	return &event.Call{
-		Start: epoch + at, End: epoch + at + took, Wait: took, Marks: event.Timed | model.Waited,
-		Client: 1, Server: 2, File: file, Program: decode.NFS, Version: 3,
+		Span: event.Span{Start: epoch + at, End: epoch + at + took, Wait: took, Waited: true, Client: 1, Server: 2},
+		File: file, Program: decode.NFS, Version: event.Version{Major: 3}, Marks: event.Timed,
 		Proc: decode.Proc(kind), Kind: kind, Cause: cause, Status: decode.OK,
+		Step: cmp.Or(stepOfCause[cause], stepOfKind[kind]),
 	}
 }
 

@@ -20,12 +20,12 @@ type wire struct {
 }
 
 func newWire(t *testing.T, lists ...*List) wire {
-	w := wire{t, tree.New(), NewMatcher(lists, func(n uint32) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, 2, byte(n)}) })}
+	w := wire{t, tree.New(), NewMatcher(lists, func(n event.HostID) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, 2, byte(n)}) })}
 	w.UseListing(w.matcher)
 	return w
 }
 
-func (w wire) see(server uint32, handle byte, fsid, inode uint64, kind decode.FileType) event.FileID {
+func (w wire) see(server event.HostID, handle byte, fsid, inode uint64, kind decode.FileType) event.FileID {
 	id := w.Intern(server, []byte{handle})
 	w.Describe(id, &decode.Attr{Type: kind, FSID: fsid, FileID: inode})
 	return id
@@ -69,7 +69,7 @@ func TestNamesReturnAfterFolding(t *testing.T) {
 		w.wantPath(w.see(1, 2, 7, 11, decode.Directory), "/mnt/d")
 		for range 5 {
 			for id := w.Last(); id > 0; id-- {
-				if w.Live(id) && w.IsLeaf(id) {
+				if w.Serial(id) != 0 && w.IsLeaf(id) {
 					w.Forget(id)
 				}
 			}

@@ -12,25 +12,30 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
-type fakeEngine struct {
-	horizon int64
-	path    string
-	ops     []decode.Proc
+// fakeModel is a catalog and a clock that give the same answers for every call.
+type fakeModel struct {
+	event.Catalog
+	event.Clock
+	origin, horizon int64
+	path            string
+	ops             []decode.Proc
 }
 
-func (e *fakeEngine) AppendPath(dst []byte, _ *event.Call) []byte { return append(dst, e.path...) }
-func (e *fakeEngine) Horizon() int64                              { return e.horizon }
-func (e *fakeEngine) Host(id event.HostID) netip.Addr {
+func (m *fakeModel) AppendPathAt(dst []byte, _ event.FileID, _ uint64) []byte {
+	return append(dst, m.path...)
+}
+
+func (m *fakeModel) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
 
-func (e *fakeEngine) Operations(*event.Call) []decode.Proc { return e.ops }
-
-func atZero() int64 { return 0 }
+func (m *fakeModel) Operations(event.OpList) []decode.Proc { return m.ops }
+func (m *fakeModel) Origin() int64                         { return m.origin }
+func (m *fakeModel) Horizon() int64                        { return m.horizon }
+func (m *fakeModel) list(out Writer) *List                 { return New(m, m, out) }
 
 type recorder struct {
 	rows []Row
@@ -49,12 +54,12 @@ func (r *recorder) End() error   { return nil }
 func TestRowsComeInTheOrderSent(t *testing.T) {
 	const events, lateness = 5000, 300
 	random := rand.New(rand.NewPCG(1, 2))
-	engine, out := new(fakeEngine), new(recorder)
-	list := New(engine, atZero, out)
+	fake, out := new(fakeModel), new(recorder)
+	list := fake.list(out)
 	for i := range int64(events) {
-		list.Call(&event.Call{Start: i + random.Int64N(lateness), Frame: random.Uint64N(3), Seq: random.Uint64()})
-		list.Call(&event.Call{Marks: model.Stall})
-		engine.horizon = i
+		list.Call(&event.Call{Span: event.Span{Start: i + random.Int64N(lateness)}, Frame: random.Uint64N(3), Seq: random.Uint64()})
+		list.Outage(new(event.Outage))
+		fake.horizon = i
 		list.Release()
 	}
 	if held := events - len(out.rows); held > 2*lateness {
@@ -71,22 +76,22 @@ func TestRowsComeInTheOrderSent(t *testing.T) {
 	}
 }
 
-func TestShelvedRowsComeBackWholeAndInOrder(t *testing.T) {
+func TestRowsInBucketsComeBackWholeAndInOrder(t *testing.T) {
 	const events = 20_000
 	ops := []decode.Proc{write.Proc, write.Proc}
-	// The second spread has more slots than the buckets keeps.
+	// The second spread has more slots than the buckets keep.
 	for _, spread := range []int64{50 << slotBits, 10 * maxSlots << slotBits} {
 		random := rand.New(rand.NewPCG(1, 2))
-		engine, out := new(fakeEngine), new(recorder)
+		fake, out := new(fakeModel), new(recorder)
 		background := InBackground(out)
-		list := New(engine, atZero, background)
+		list := fake.list(background)
 		pathOf := func(frame uint64) string { return strings.Repeat(string(rune('a'+frame%26)), int(frame%600)) }
 		for frame := range uint64(events) {
-			engine.path, engine.ops = pathOf(frame), nil
+			fake.path, fake.ops = pathOf(frame), nil
 			if frame%3 == 0 {
-				engine.ops = ops
+				fake.ops = ops
 			}
-			list.Call(&event.Call{Start: random.Int64N(spread), Frame: frame})
+			list.Call(&event.Call{Span: event.Span{Start: random.Int64N(spread)}, Frame: frame})
 		}
 		if err := errors.Join(list.Finish(), background.Close()); err != nil || len(out.rows) != events || list.OutOfOrder() != 0 {
 			t.Fatalf("%v, with %d rows, %d out of order", err, len(out.rows), list.OutOfOrder())
@@ -108,10 +113,10 @@ func TestCloseReturnsTheLastWritesError(t *testing.T) {
 
 func TestRowCapWritesEarlyAndCounts(t *testing.T) {
 	out := new(recorder)
-	list := New(new(fakeEngine), atZero, out)
+	list := new(fakeModel).list(out)
 	list.maxRows = 2
 	for _, start := range []int64{5, 6, 7, 8, 1, 2} {
-		list.Call(&event.Call{Start: start})
+		list.Call(&event.Call{Span: event.Span{Start: start}})
 	}
 	if len(out.rows) != 4 || list.Finish() != nil || len(out.rows) != 6 || list.OutOfOrder() != 2 {
 		t.Errorf("%d rows, %d out of order", len(out.rows), list.OutOfOrder())
@@ -119,9 +124,9 @@ func TestRowCapWritesEarlyAndCounts(t *testing.T) {
 }
 
 func TestLongPathsAreCapped(t *testing.T) {
-	list := New(&fakeEngine{path: strings.Repeat("x", 1<<20)}, atZero, NewJSON(io.Discard))
+	list := (&fakeModel{path: strings.Repeat("x", 1<<20)}).list(NewJSON(io.Discard))
 	for start := range int64(70) {
-		list.Call(&event.Call{Start: start})
+		list.Call(&event.Call{Span: event.Span{Start: start}})
 	}
 	if list.pathBytes > maxPathBytes || list.Written() != 6 {
 		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written())
@@ -130,7 +135,7 @@ func TestLongPathsAreCapped(t *testing.T) {
 
 func TestWriteErrorStopsTheList(t *testing.T) {
 	out := &recorder{err: io.ErrClosedPipe}
-	list := New(new(fakeEngine), atZero, out)
+	list := new(fakeModel).list(out)
 	list.Call(new(event.Call))
 	list.Call(new(event.Call))
 	if err := list.Finish(); !errors.Is(err, io.ErrClosedPipe) || len(out.rows) != 1 {
@@ -139,24 +144,26 @@ func TestWriteErrorStopsTheList(t *testing.T) {
 }
 
 var write = event.Call{
-	Start: 1_800_000_005_000_000_001, End: 1_800_000_005_001_500_001, Shift: 5e9, Wait: 750_000,
-	Frame: 12, Offset: 4096, XID: 0x0ae06693, UID: 1000, Client: 11, Server: 1, Bytes: 256,
-	Program: decode.NFS, Version: 3, Proc: 1<<27 | 3<<20 | 7, Kind: decode.KindWrite,
+	Span: event.Span{
+		Start: 1_800_000_005_000_000_001, End: 1_800_000_005_001_500_001, Shift: 5e9, Wait: 750_000, Client: 11, Server: 1,
+	},
+	Frame: 12, Offset: 4096, XID: 0x0ae06693, UID: 1000, Bytes: 256,
+	Program: decode.NFS, Version: event.Version{Major: 3}, Proc: 1<<27 | 3<<20 | 7, Kind: decode.KindWrite,
 	Marks: event.Timed | event.HasUID, Cause: event.Sync, Resends: 1,
 }
 
 var unanswered = event.Call{
-	Start: 1_800_000_006e9, Frame: 1234567, Program: decode.Mount, Version: 3, Proc: 2<<27 | 3<<20,
+	Span: event.Span{Start: 1_800_000_006e9}, Frame: 1234567, Program: decode.Mount, Version: event.Version{Major: 3}, Proc: 2<<27 | 3<<20,
 	Status: decode.NoReply, Outcome: exchange.CutOff, Marks: event.UDP,
 }
 
 func format(t *testing.T, newWriter func(io.Writer) Writer) string {
 	t.Helper()
 	var text strings.Builder
-	engine := &fakeEngine{path: "/export/caf\xe9\n\"é"}
-	list := New(engine, func() int64 { return 1_800_000_000e9 }, newWriter(&text))
+	fake := &fakeModel{origin: 1_800_000_000e9, path: "/export/caf\xe9\n\"é"}
+	list := fake.list(newWriter(&text))
 	list.Call(&write)
-	engine.path = ""
+	fake.path = ""
 	list.Call(&unanswered)
 	if err := list.Finish(); err != nil {
 		t.Fatal(err)
@@ -200,11 +207,11 @@ func TestSecondsAreExact(t *testing.T) {
 // steadyList returns a function that adds a row to a list that holds many.
 func steadyList(out Writer) (addRow func()) {
 	const held = 10_000
-	engine, ev := &fakeEngine{path: "/export/vol56/test/input1/pci4/a.c"}, write
-	list := New(engine, atZero, out)
+	fake, ev := &fakeModel{path: "/export/vol56/test/input1/pci4/a.c"}, write
+	list := fake.list(out)
 	addRow = func() {
 		ev.Start, ev.End = ev.Start+1, ev.End+1
-		engine.horizon = ev.Start - held
+		fake.horizon = ev.Start - held
 		list.Call(&ev)
 		list.Release()
 	}

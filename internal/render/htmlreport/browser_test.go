@@ -41,7 +41,7 @@ func TestInBrowser(t *testing.T) {
 		{"no script", kinds, checkWithoutScript},
 		{"directories", untar, checkDirectories},
 		{"narrow", untar, checkNarrow},
-		{"stall", reportPage(t, sampleInput(t, "server-restart")), checkStall},
+		{"outage", reportPage(t, sampleInput(t, "server-restart")), checkOutage},
 		{"left out", tightPage(t), checkLeftOut},
 		{"diff", diff, checkDiff},
 		{"odd names", reportPage(t, sampleInput(t, "namespace")), checkOddNames},
@@ -234,7 +234,7 @@ func checkNarrow(b *tab) {
 	}
 }
 
-func checkStall(b *tab) {
+func checkOutage(b *tab) {
 	b.wantPart(".loses-data h3", "data at risk")
 	b.click(".finding button")
 	b.want(".row .name", "big.dat|(no known file)")

@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/chart"
 	"github.com/nfssniff/nfssniff/internal/analyze/compare"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
@@ -23,7 +24,7 @@ func sampleInput(t *testing.T, name string) pipeline.Input {
 	return pipeline.Files([]string{sample.Path(t, name)}, nil)
 }
 
-func add(t *testing.T, p *Page, input pipeline.Input) *analyze.Result {
+func add(t *testing.T, p *Page, input pipeline.Input) *report.Report {
 	t.Helper()
 	r, err := pipeline.Report(t.Context(), pipeline.Job{Input: input}, pipeline.ReportOptions{
 		View: p.view, Runs: runs.Options{Detail: true}, Observers: []event.Observer{p.Observe},
@@ -31,11 +32,12 @@ func add(t *testing.T, p *Page, input pipeline.Input) *analyze.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.Add(r)
-	return r
+	words := report.New(r)
+	p.Add(words)
+	return words
 }
 
-func written(t *testing.T, p *Page, c *compare.Comparison) string {
+func written(t *testing.T, p *Page, c *report.Diff) string {
 	t.Helper()
 	var out bytes.Buffer
 	write := func() error { return p.WriteReport(&out) }
@@ -64,11 +66,11 @@ func tightPage(t *testing.T) string {
 	return written(t, p, nil)
 }
 
-func diffPage(t *testing.T) (string, *compare.Comparison) {
+func diffPage(t *testing.T) (string, *report.Diff) {
 	t.Helper()
 	p := NewPage(2, summary.View{})
 	a, b := add(t, p, sampleInput(t, "untar-async")), add(t, p, sampleInput(t, "untar-sync"))
-	c := compare.Compare(compare.Side{Glyph: a.Runs.Total, Name: "A", Input: "a", Runs: 1}, compare.Side{Glyph: b.Runs.Total, Name: "B", Input: "b", Run: 1, Runs: 1})
+	c := report.NewDiff(compare.Compare(compare.Side{Work: a.Runs.Total, Name: "A", Input: "a", Runs: 1}, compare.Side{Work: b.Runs.Total, Name: "B", Input: "b", Run: 1, Runs: 1}))
 	return written(t, p, c), c
 }
 
@@ -94,7 +96,7 @@ func TestPageSaysWhatTheTextSays(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := NewPage(1, summary.View{By: summary.PerClient})
 			var text strings.Builder
-			if err := render.Report(&text, add(t, p, sampleInput(t, name)), render.Style{Width: 1000}); err != nil {
+			if err := terminal.Report(&text, add(t, p, sampleInput(t, name)), terminal.Style{Width: 1000}); err != nil {
 				t.Fatal(err)
 			}
 			var lines []string
@@ -113,7 +115,7 @@ func TestPageSaysWhatTheTextSays(t *testing.T) {
 func TestDiffSaysWhatTheTextSays(t *testing.T) {
 	page, c := diffPage(t)
 	var text strings.Builder
-	if err := render.Diff(&text, c, render.Style{Width: 1000}); err != nil {
+	if err := terminal.Diff(&text, c, terminal.Style{Width: 1000}); err != nil {
 		t.Fatal(err)
 	}
 	checkSays(t, page, strings.Split(text.String(), "\n"))

@@ -8,8 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -27,19 +27,25 @@ func testCounter() *counter {
 
 func getAttr(client int, latency time.Duration) event.Call {
 	return event.Call{
-		Client: event.HostID(client), Server: 1, Program: decode.NFS, Version: 3, Proc: getAttr3,
-		End: int64(latency), Wait: int64(latency), Marks: event.Timed, Cause: event.Expired,
+		Span:    event.Span{Client: event.HostID(client), Server: 1, End: int64(latency), Wait: int64(latency)},
+		Program: decode.NFS, Version: event.Version{Major: 3}, Proc: getAttr3, Marks: event.Timed, Cause: event.Expired,
 	}
 }
 
 func pageOf(t *testing.T, events ...event.Call) page {
 	t.Helper()
+	return pageFrom(t, testCounter(), events...)
+}
+
+// pageFrom is the page of a counter after these further calls.
+func pageFrom(t *testing.T, c *counter, events ...event.Call) page {
+	t.Helper()
 	s := listen(t)
-	s.counter = testCounter()
+	s.counter = c
 	for i := range events {
 		s.counter.Call(&events[i])
 	}
-	s.publish(health{})
+	publish(s, analyze.Reading{})
 	return fetch(t, s)
 }
 
@@ -47,8 +53,9 @@ func TestBucketsAndOutcomes(t *testing.T) {
 	unanswered, lost := getAttr(2, 0), getAttr(2, 0)
 	unanswered.Marks, unanswered.Outcome = 0, exchange.Unanswered
 	lost.Marks, lost.Outcome = 0, exchange.ReplyLost
-	stall := event.Call{Client: 2, Server: 1, End: 3e9, Marks: model.Stall}
-	p := pageOf(t, getAttr(2, time.Millisecond), getAttr(2, time.Millisecond+1), getAttr(2, time.Hour), unanswered, lost, stall)
+	c := testCounter()
+	c.Outage(&event.Outage{Span: event.Span{Client: 2, Server: 1, End: 3e9}})
+	p := pageFrom(t, c, getAttr(2, time.Millisecond), getAttr(2, time.Millisecond+1), getAttr(2, time.Hour), unanswered, lost)
 	for bound, want := range map[string]float64{"0.0005": 0, "0.001": 1, "0.0025": 2, "60": 2, "+Inf": 3} {
 		p.expect(t, want, "call_duration_seconds_bucket", "le="+bound)
 	}
@@ -65,7 +72,7 @@ func TestVersionsHaveTheirOwnSeries(t *testing.T) {
 	events := []event.Call{getAttr(2, 0)}
 	for minor := range uint8(3) {
 		e := getAttr(2, 0)
-		e.Version, e.Minor, e.Proc, e.Status = 4, minor, getAttr4, decode.Jukebox
+		e.Version, e.Proc, e.Status = event.Version{Major: 4, Minor: minor, HasMinor: true}, getAttr4, decode.Jukebox
 		events = append(events, e)
 	}
 	p := pageOf(t, events...)
@@ -110,7 +117,7 @@ func TestKeysWithTheSameLabelsShareASeries(t *testing.T) {
 func TestStalledScrapeBlocksNothing(t *testing.T) {
 	s, e := &Server{counter: testCounter()}, getAttr(2, 0)
 	s.counter.Call(&e)
-	s.publish(health{})
+	publish(s, analyze.Reading{})
 	samples := make(chan prometheus.Metric)
 	go func() {
 		s.collector.Collect(samples)
@@ -118,7 +125,7 @@ func TestStalledScrapeBlocksNothing(t *testing.T) {
 	}()
 	<-samples
 	s.counter.Call(&e)
-	s.publish(health{})
+	publish(s, analyze.Reading{})
 	if calls := s.collector.latest.Load().calls.rows[0].totals.calls; calls != 2 {
 		t.Errorf("published %d calls, want 2", calls)
 	}

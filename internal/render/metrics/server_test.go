@@ -13,9 +13,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
@@ -38,7 +40,7 @@ func listen(t *testing.T) *Server {
 	return s
 }
 
-func analyse(t *testing.T, s *Server, name string, between func(*pipeline.Moment)) *pipeline.Result {
+func analyse(t *testing.T, s *Server, name string, between func(*analyze.Moment)) *analyze.Result {
 	t.Helper()
 	job := pipeline.Job{Input: pipeline.Files([]string{sample.Path(t, name)}, nil)}
 	job.Input.Stream = true
@@ -50,13 +52,19 @@ func analyse(t *testing.T, s *Server, name string, between func(*pipeline.Moment
 	return r
 }
 
+// publish updates a server, however recently that was last done.
+func publish(s *Server, reading analyze.Reading) {
+	s.published = time.Time{}
+	s.Update(&analyze.Moment{Reading: reading})
+}
+
 // serve returns a server that shows a whole sample capture, with 7 packets dropped.
-func serve(t *testing.T, name string) (*Server, *pipeline.Result) {
+func serve(t *testing.T, name string) (*Server, *analyze.Result) {
 	t.Helper()
 	s := listen(t)
 	r := analyse(t, s, name, s.Update)
 	r.Capture.Dropped, r.Capture.DropsKnown = 7, true
-	s.publish(health{r.Capture, r.Health, r.Engine})
+	publish(s, r.Reading)
 	return s, r
 }
 
@@ -154,11 +162,11 @@ func TestUpdatePublishesDuringTheAnalysis(t *testing.T) {
 		t.Error("drops are shown before they are known")
 	}
 	var seen []float64
-	analyse(t, s, "du-all", func(m *pipeline.Moment) {
+	analyse(t, s, "du-all", func(m *analyze.Moment) {
 		s.published = s.published.Add(-publishInterval)
 		s.Update(m)
 		p := fetch(t, s)
-		p.expect(t, float64(m.Health().Packets), "capture_packets_total")
+		p.expect(t, float64(m.Health.Packets), "capture_packets_total")
 		seen = append(seen, p.sum("revalidation_calls_total", "cause=expired"))
 	})
 	if !slices.IsSorted(seen) || slices.Max(seen) == 0 {

@@ -1,10 +1,11 @@
 package terminal
 
 import (
-	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/report"
@@ -18,49 +19,54 @@ func wordsDrawn(draw func(*screen)) string {
 }
 
 func TestLikeFindingsAreGrouped(t *testing.T) {
+	stale := diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}}
 	findings := []diagnose.Finding{
-		{Kind: "loss", Client: "a", Title: "Lost", LosesData: true, Filter: "nfs.status == 28"},
-		{Kind: "lone", Client: "b", Title: "Lone", Cost: 9e9},
+		{
+			Kind: "loss", Client: netip.MustParseAddr("192.0.2.1"), Files: 2, XIDs: []uint32{28},
+			Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}, LosesData: true},
+		},
+		{Kind: "lone", Client: netip.MustParseAddr("192.0.2.2"), Files: 3, Cost: 9e9, Diagnosis: stale},
 	}
 	for i := range 300 {
 		findings = append(findings, diagnose.Finding{
-			Kind: "common", Client: fmt.Sprint("c", i), Title: "Common", Cost: 1e8,
-			Seen: fmt.Sprint("sight", i), Frames: []uint64{1234, 1240}, Filter: "hidden",
+			Kind: "common", Client: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), Files: 4, Cost: 1e8,
+			Calls: uint64(500 + i), Frames: []uint64{1234, 1240}, XIDs: []uint32{0xabcdef}, Diagnosis: stale,
 		})
 	}
-	got := wordsDrawn(func(s *screen) { s.findings(findings, true) })
+	got := wordsDrawn(func(s *screen) { s.findings(report.Entries(findings, true)) })
 	for _, want := range []string{
-		"1. Lost (client a)", "Filter nfs.status == 28",
-		"2. 300 clients, 30.0 s in all. The worst: Common",
-		"c0 (0.10 s), c1 (0.10 s), c2 (0.10 s), and 297 more (29.7 s) Seen sight0",
-		"Frames 1234, 1240", "3. Lone (client b)",
+		"1. Stale file handle: 2 files (client 192.0.2.1)", "Filter ip.addr == 192.0.2.1 && rpc.xid in {0x0000001c}",
+		"2. 300 clients, 30.0 s in all. The worst: Stale file handle: 4 files",
+		"10.0.0.0 (0.10 s), 10.0.0.1 (0.10 s), 10.0.0.2 (0.10 s), and 297 more (29.7 s) Seen 500 calls failed",
+		"Frames 1234, 1240", "3. Stale file handle: 3 files (client 192.0.2.2)",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, got)
 		}
 	}
-	if strings.Count(got, "sight") != 1 || strings.Contains(got, "hidden") {
+	if strings.Count(got, "Seen") != 3 || strings.Contains(got, "abcdef") {
 		t.Errorf("too much in %s", got)
 	}
-	live := wordsDrawn(func(s *screen) { s.liveFindings(&Live{LiveStatus: LiveStatus{Findings: findings}}, 2) })
-	if want := "1. a: Lost 2. 300 clients, 30.0 s in all. The worst: Common +1 more"; live != want {
+	live := wordsDrawn(func(s *screen) { liveScreen{s, &Live{LiveStatus: LiveStatus{Findings: findings}}}.drawFindings(2) })
+	if want := "1. 192.0.2.1: Stale file handle: 2 files 2. 300 clients, 30.0 s in all. The worst: Stale file handle: 4 files +1 more"; live != want {
 		t.Errorf("the live screen has %q, want %q", live, want)
 	}
 }
 
 func TestDataSafetyOwnsUpToDoubt(t *testing.T) {
 	const figures = "Data 900 B written: 500 B committed, 100 B written again, 300 B left uncommitted"
-	for want, change := range map[string]func(*report.Report){
-		"":      func(r *report.Report) { r.Ledger = diagnose.Ledger{} },
-		figures: func(r *report.Report) { r.Findings = []diagnose.Finding{{LosesData: true}} },
+	lost := diagnose.Finding{Diagnosis: diagnose.Diagnosis{Evidence: diagnose.WriteError{}, LosesData: true}}
+	for want, change := range map[string]func(*analyze.Result){
+		"":      func(r *analyze.Result) { r.Ledger = diagnose.Ledger{} },
+		figures: func(r *analyze.Result) { r.Findings = []diagnose.Finding{lost} },
 
-		figures + " The client may have committed the rest after the capture ended.": func(*report.Report) {},
-		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *report.Report) { r.Summary.NFS.ReplyLost = 1 },
-		figures + " Uncertain: the filter may leave out WRITEs or their COMMITs.":    func(r *report.Report) { r.Filter = "WRITE" },
+		figures + " The client may have committed the rest after the capture ended.": func(*analyze.Result) {},
+		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *analyze.Result) { r.Summary.NFS.ReplyLost = 1 },
+		figures + " Uncertain: the filter may leave out WRITEs or their COMMITs.":    func(r *analyze.Result) { r.Filter = "WRITE" },
 	} {
-		r := &report.Report{Summary: &summary.Summary{}, Ledger: diagnose.Ledger{Written: 900, Committed: 500, Again: 100}}
+		r := &analyze.Result{Summary: &summary.Summary{}, Ledger: diagnose.Ledger{Written: 900, Committed: 500, Again: 100}}
 		change(r)
-		if got := wordsDrawn(func(s *screen) { s.dataSafety(r) }); got != want {
+		if got := wordsDrawn(func(s *screen) { s.remarks(report.New(r).DataRemarks) }); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,8 +1,6 @@
 package terminal
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/netip"
@@ -15,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -28,7 +27,7 @@ var (
 )
 
 // oddResult has an odd name in every place that can hold one.
-func oddResult() *report.Report {
+func oddResult() *analyze.Result {
 	odd, host := strings.Join(oddNames, " "), netip.MustParseAddr("2001:db8:1234:5678:9abc:def0:1234:5678")
 	group := summary.Group{
 		Totals: summary.Totals{Files: 1_234_567, Wait: 5e9, Calls: 123_456_789, Written: 1 << 40},
@@ -49,12 +48,12 @@ func oddResult() *report.Report {
 		File: summary.File{Path: odd}, To: 10e9, Last: 20e9, Zoomed: true, Lane: group.Lane, Peak: 17, Clients: 2,
 		Scenes: []summary.Scene{{Kind: summary.Buffering}, {Kind: summary.Flushing, Client: host, Cause: event.Close, Rows: rows}},
 	}}
-	sum.Histories = slices.Values([]*summary.History{
-		{Path: []byte("caf\xe9\n"), Flushes: []summary.Flush{{Time: 1_700_000_000_000_000_001, Took: 5e8, Cause: event.Close}}},
-	})
-	r := &report.Report{
+	r := &analyze.Result{
 		Inputs: []string{odd}, Filter: odd, Mount: mount.Default(), Summary: sum,
-		Findings: []diagnose.Finding{{Kind: "sync-writes", Title: odd, Seen: odd, Likely: odd, Do: odd, Risk: odd}},
+		Findings: []diagnose.Finding{{
+			Kind: "stale-handle", Files: 1, Examples: []diagnose.Example{{Path: odd}},
+			Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}},
+		}},
 	}
 	r.Capture.Warnings = []string{odd}
 	return r
@@ -62,8 +61,14 @@ func oddResult() *report.Report {
 
 type writer func(io.Writer, *report.Report, Style) error
 
-func show(t *testing.T, write writer, r *report.Report, style Style) string {
+func show(t *testing.T, write writer, result *analyze.Result, style Style) string {
 	t.Helper()
+	r, odd := report.New(result), strings.Join(oddNames, " ")
+	for _, entry := range r.Entries {
+		for i := range entry.Details {
+			entry.Details[i].Text += odd // Any sentence of a finding may hold a name.
+		}
+	}
 	var out strings.Builder
 	if err := write(&out, r, style); err != nil {
 		t.Fatal(err)
@@ -111,18 +116,18 @@ func TestOddNamesKeepLanesInLine(t *testing.T) {
 }
 
 func TestReportSaysWhatItKnows(t *testing.T) {
-	for want, change := range map[string]func(*report.Report){
-		"Nothing stands out.\nThe client waited 5.00 s of 10.0 s (50%)": func(*report.Report) {},
-		"nfssniff names SERVER:/EXPORT":                                 func(*report.Report) {},
-		"No verdict: the capture has no reply":                          func(r *report.Report) { r.Summary.NFS.Answered = 0 },
-		"No verdict: no call was selected":                              func(r *report.Report) { r.Summary = &summary.Summary{} },
-		"! 3 packets dropped while capturing\n":                         func(r *report.Report) { r.Capture.Dropped = 3 },
-		"! 9 NFSv2 calls counted and timed, but not decoded\n\nNo verdict": func(r *report.Report) {
+	for want, change := range map[string]func(*analyze.Result){
+		"Nothing stands out.\nThe client waited 5.00 s of 10.0 s (50%)": func(*analyze.Result) {},
+		"nfssniff names SERVER:/EXPORT":                                 func(*analyze.Result) {},
+		"No verdict: the capture has no reply":                          func(r *analyze.Result) { r.Summary.NFS.Answered = 0 },
+		"No verdict: no call was selected":                              func(r *analyze.Result) { r.Summary = &summary.Summary{} },
+		"! 3 packets dropped while capturing\n":                         func(r *analyze.Result) { r.Capture.Dropped = 3 },
+		"! 9 NFSv2 calls counted and timed, but not decoded\n\nNo verdict": func(r *analyze.Result) {
 			r.Summary.NFS.Undecoded, r.Summary.Procedures[0].Version.Major = 9, 2
 		},
-		"! 9 calls encrypted by krb5p\n\nNo verdict: most of these calls are encrypted": func(r *report.Report) { r.Summary.NFS.Encrypted = 9 },
-		"No verdict on 2 calls that cannot be read, and no finding in the other 7":      func(r *report.Report) { r.Summary.NFS.Encrypted = 2 },
-		"but not NFSv4's operations, files": func(r *report.Report) {
+		"! 9 calls encrypted by krb5p\n\nNo verdict: most of these calls are encrypted": func(r *analyze.Result) { r.Summary.NFS.Encrypted = 9 },
+		"No verdict on 2 calls that cannot be read, and no finding in the other 7":      func(r *analyze.Result) { r.Summary.NFS.Encrypted = 2 },
+		"but not NFSv4's operations, files": func(r *analyze.Result) {
 			r.Summary.NFS.Encrypted, r.Summary.Procedures[0].Version.Major = 9, 4
 		},
 	} {
@@ -182,38 +187,5 @@ func TestShorten(t *testing.T) {
 func TestWrapKeepsFiguresWithUnits(t *testing.T) {
 	if got := fmt.Sprintf("%q", wrap("it took 14 ms, abcdefghijklm", 10)); got != `["it took" "14 ms," "abcdefghij" "klm"]` {
 		t.Error(got)
-	}
-}
-
-func TestReportJSON(t *testing.T) {
-	var out bytes.Buffer
-	if err := ReportJSON(&out, oddResult()); err != nil {
-		t.Fatal(err)
-	}
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, out.Bytes()); err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{
-		`{"schema":1,`, `"nfs_calls":9`, `"runs":[]`, `"kind":"sync-writes","client":null`, `"wait":5.0`,
-		`"p50":null`, `"dropped_packets":null`, `"path":"caf\\xe9"`, `"path":"\u202egpj.exe"`,
-	} {
-		if !strings.Contains(compact.String(), want) {
-			t.Errorf("no %s in %s", want, &compact)
-		}
-	}
-}
-
-func TestTimelineJSON(t *testing.T) {
-	var out strings.Builder
-	if err := TimelineJSON(&out, oddResult()); err != nil {
-		t.Fatal(err)
-	}
-	const want = `{"path":"caf\\xe9\n","server":null,"inode":null,"directory":false,"wait":0.0,"calls":0,` +
-		`"read_bytes":0,"written_bytes":0,"getattrs":{"expired":0,"open":0,"uncached":0,"other":0},` +
-		`"flushes":[{"cause":"close","close_seen":false,"time":1700000000.000000001,"seconds":0.5,"writes":0,"commits":0,"bytes":0,"frame":0}],` +
-		`"flushes_left_out":0,"folded_files":0}` + "\n"
-	if out.String() != want {
-		t.Errorf("got  %swant %s", &out, want)
 	}
 }

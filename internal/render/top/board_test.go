@@ -2,6 +2,7 @@ package top
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -10,8 +11,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
 func TestTotalsMatchTheReport(t *testing.T) {
@@ -31,15 +31,30 @@ func TestTotalsMatchTheReport(t *testing.T) {
 // storm is a board with many files in one directory.
 type storm struct {
 	*Board
+	stage *stage
 	files []event.FileID
 }
+
+// stage is the catalog and the clock of a storm.
+type stage struct {
+	*tree.Tree
+	now int64
+}
+
+func (*stage) Host(event.HostID) netip.Addr                   { return netip.Addr{} }
+func (*stage) Exports() []event.Export                        { return nil }
+func (*stage) View(event.ViewID) (event.HostID, event.FileID) { return 0, 0 }
+func (*stage) Operations(event.OpList) []decode.Proc          { return nil }
+func (*stage) Origin() int64                                  { return 0 }
+func (s *stage) Now() int64                                   { return s.now }
+func (s *stage) Horizon() int64                               { return s.now }
 
 const stormStart = int64(1_800_000_000 * time.Second)
 
 func newStorm(files int) storm {
-	s := storm{Board: NewBoard()}
-	s.Observer(model.New(model.Options{}, s.Board))
-	names := s.engine.Tree()
+	s := storm{Board: NewBoard(), stage: &stage{Tree: tree.New()}}
+	s.Observer(s.stage, s.stage)
+	names := s.stage.Tree
 	dir := names.Intern(0, []byte("dir"))
 	names.Mount(dir, []byte("/export"))
 	for i := range files {
@@ -50,14 +65,12 @@ func newStorm(files int) storm {
 	return s
 }
 
-func (s storm) advance(to int64) {
-	s.engine.Apply(&exchange.Message{Kind: exchange.Tick, Time: to}, nil)
-}
+func (s storm) advance(to int64) { s.stage.now = to }
 
 func (s storm) call(i int, at int64) {
 	s.Call(&event.Call{
-		Start: at - 1000, End: at, Wait: 1000, File: s.files[i%len(s.files)],
-		Program: decode.NFS, Kind: decode.KindGetAttr, Marks: event.Timed,
+		Span: event.Span{Start: at - 1000, End: at, Wait: 1000}, File: s.files[i%len(s.files)],
+		Program: decode.NFS, Kind: decode.KindGetAttr, Step: event.StepRevalidate, Marks: event.Timed,
 	})
 }
 
@@ -85,8 +98,8 @@ func TestNewFileDoesNotInheritCallsWithItsNumber(t *testing.T) {
 	s.advance(stormStart + 5000)
 	s.call(0, stormStart+5000)
 	s.Fold(s.files[0], 0, nil)
-	s.engine.Tree().Forget(s.files[0])
-	if id := s.engine.Tree().Intern(0, []byte("other")); id != s.files[0] {
+	s.stage.Tree.Forget(s.files[0])
+	if id := s.stage.Tree.Intern(0, []byte("other")); id != s.files[0] {
 		t.Fatalf("number %d was not used again", s.files[0])
 	}
 	if r := s.snapshot().rank(summary.ByWait, "", 3); len(r.Files) != 0 || r.NoFile.Calls != 1 {
@@ -97,9 +110,16 @@ func TestNewFileDoesNotInheritCallsWithItsNumber(t *testing.T) {
 func TestAnnouncerSaysEachFindingOnce(t *testing.T) {
 	var lines []string
 	a := NewAnnouncer(func(line string) { lines = append(lines, line) })
-	a.announce([]diagnose.Finding{{Kind: "storm", Client: "192.0.2.1", Title: "10 files"}})
-	a.Finish([]diagnose.Finding{{Kind: "storm", Client: "192.0.2.1", Title: "20 files"}, {Kind: "storm", Client: "192.0.2.2", Title: "5 files"}})
-	if got, want := strings.Join(lines, "\n"), "storm: 10 files (client 192.0.2.1)\nstorm: 5 files (client 192.0.2.2)"; got != want {
+	stale := func(client string, files uint64) diagnose.Finding {
+		return diagnose.Finding{
+			Kind: "stale-handle", Client: netip.MustParseAddr(client), Files: files,
+			Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}},
+		}
+	}
+	a.announce([]diagnose.Finding{stale("192.0.2.1", 10)})
+	a.Finish([]diagnose.Finding{stale("192.0.2.1", 20), stale("192.0.2.2", 5)})
+	const want = "stale-handle: Stale file handle: 10 files (client 192.0.2.1)\nstale-handle: Stale file handle: 5 files (client 192.0.2.2)"
+	if got := strings.Join(lines, "\n"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

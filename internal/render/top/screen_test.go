@@ -26,7 +26,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden frames")
 
 // watch returns the board at the end of a sample capture.
-func watch(t *testing.T, name string) (*Board, *pipeline.Result) {
+func watch(t *testing.T, name string) (*Board, *analyze.Result) {
 	t.Helper()
 	b := NewBoard()
 	var last *analyze.Moment

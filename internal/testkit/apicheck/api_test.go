@@ -91,8 +91,7 @@ func TestExportedNamesAreTheGoldenOnes(t *testing.T) {
 			got += line + "\n"
 		}
 	}
-	// A function that takes a private.Key is closed to other modules.
-	if strings.Contains(strings.ReplaceAll(got, "(internal/private.Key)", ""), "internal/") {
+	if strings.Contains(got, "internal/") {
 		t.Error("an internal type shows in the public API")
 	}
 	if strings.Contains(got, cannotGrow) {

@@ -65,7 +65,7 @@ func track(t rapid.TB, packets []capture.Packet) *result {
 
 func (r *result) xid(m *Message) uint32 {
 	var h decode.Header
-	_, _ = decode.Internal(private.Key{}).ParseHeader(&h, r.Record(m)) // a cut call still has its XID
+	_, _ = decode.ParseHeader(&h, r.Record(m)) // a cut call still has its XID
 	return h.XID
 }
 

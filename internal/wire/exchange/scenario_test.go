@@ -172,7 +172,7 @@ var scenarios = map[string]struct {
 		return slices.Delete(s.Packets(), 1, 2)
 	}, "call reply", Health{TCPConnections: 1, Holes: 1}},
 
-	"an idle disconnect is no stall": {func(s scene) packets {
+	"an idle disconnect is no outage": {func(s scene) packets {
 		getattr(s.tcp.Handshake())
 		s.tcp.Close()
 		s.Sleep(time.Minute)
