@@ -2,9 +2,12 @@ package timeline_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,32 +16,55 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/flows"
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/timeline"
 )
 
-func filesOf(t *testing.T, name string) []timeline.File {
+// callsIn returns every call of a capture.
+func callsIn(t *testing.T, capture io.Reader) (calls []*flows.Call) {
 	t.Helper()
-	must := func(err error) {
+	reader, err := flows.NewReader(capture)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	for call, err := reader.Next(); !errors.Is(err, io.EOF); call, err = reader.Next() {
 		if err != nil {
 			t.Fatal(err)
 		}
+		calls = append(calls, call)
 	}
-	capture, err := os.Open(sample.Path(t, name))
-	must(err)
+	return calls
+}
+
+func callsAt(t *testing.T, path string) []*flows.Call {
+	t.Helper()
+	capture, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer capture.Close()
-	reader, err := flows.NewReader(capture)
-	must(err)
-	defer reader.Close()
+	return callsIn(t, capture)
+}
+
+func build(t *testing.T, calls []*flows.Call) []timeline.File {
+	t.Helper()
 	builder, err := timeline.NewBuilder("")
-	must(err)
-	for call, err := reader.Next(); !errors.Is(err, io.EOF); call, err = reader.Next() {
-		must(err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, call := range calls {
 		builder.Add(call)
 	}
 	return builder.Files()
+}
+
+func filesOf(t *testing.T, name string) []timeline.File {
+	t.Helper()
+	return build(t, callsAt(t, sample.Path(t, name)))
 }
 
 // The flushes are those that the lab's write_kinds.py causes.
@@ -85,65 +111,100 @@ func TestNFSv4CallsAreThoseThatTheKernelCounted(t *testing.T) {
 	}
 }
 
-// figures are what a Builder and the command both tell of a capture.
-type figures struct {
-	Wait     time.Duration
-	Writes   map[timeline.Cause]int
-	GetAttrs map[timeline.Cause]int // but for Other: the command also lists NFSv4's questions about the file system
-	Resent   bool
+// listed is what both a Reader and the command tell of a call.
+type listed struct {
+	Frame          uint64
+	Time, Latency  int64
+	Client, Server string
+	XID, UID       uint32
+	Program        decode.Program
+	Proc           decode.Proc
+	Status         decode.Status
+	Ops            string
 }
 
-func newFigures() *figures {
-	return &figures{Writes: map[timeline.Cause]int{}, GetAttrs: map[timeline.Cause]int{}}
-}
+// listing is a calllist.Writer that keeps its rows.
+type listing []listed
 
-func (f *figures) Write(row *calllist.Row) error {
-	if len(row.Path) == 0 {
-		return nil
+func (l *listing) Write(row *calllist.Row) error {
+	call := listed{
+		Frame: row.Frame, Time: row.Time, Client: row.Client, Server: row.Server,
+		XID: row.XID, UID: row.UID, Program: row.Program, Proc: row.Proc, Status: row.Status,
 	}
-	f.Wait += time.Duration(row.Wait)
-	cause := timeline.Cause(row.Cause.String())
-	f.Resent = f.Resent || row.Resends > 0
-	switch {
-	case row.Program != decode.NFS || cause == "":
-	case row.Proc.String() == "WRITE":
-		f.Writes[cause]++
-	case row.Proc.String() == "GETATTR":
-		f.GetAttrs[cause]++
+	if row.Timed() {
+		call.Latency = row.Latency
 	}
+	if len(row.Ops) > 1 {
+		call.Ops = fmt.Sprint(row.Ops)
+	}
+	*l = append(*l, call)
 	return nil
 }
 
-func (*figures) Flush() error { return nil }
-func (*figures) End() error   { return nil }
+func (*listing) Flush() error { return nil }
+func (*listing) End() error   { return nil }
+
+func listingOf(calls []*flows.Call) (l listing) {
+	for _, c := range calls {
+		call := listed{
+			Frame: c.Frame, Time: c.Time.UnixNano(), Latency: int64(c.Duration), Client: c.Client.String(), Server: c.Server.String(),
+			XID: c.XID, UID: c.UID, Program: c.Program, Proc: c.Main().Proc, Status: c.Status,
+		}
+		var ops []decode.Proc
+		for i := range c.Ops {
+			ops = append(ops, c.Ops[i].Proc)
+		}
+		if len(ops) > 1 {
+			call.Ops = fmt.Sprint(ops)
+		}
+		l = append(l, call)
+	}
+	return l
+}
+
+// fileOf puts one of the command's histories in the public form.
+func fileOf(h *summary.History) timeline.File {
+	g := h.GetAttrs
+	file := timeline.File{Path: string(h.Path), Wait: time.Duration(h.Wait), GetAttrs: map[timeline.Cause]int{
+		timeline.Expired: int(g.Expired), timeline.Open: int(g.Open), timeline.Uncached: int(g.Uncached), timeline.Other: int(g.Other),
+	}}
+	maps.DeleteFunc(file.GetAttrs, func(_ timeline.Cause, calls int) bool { return calls == 0 })
+	for _, f := range h.Flushes {
+		file.Flushes = append(file.Flushes, timeline.Flush{
+			Cause: timeline.Cause(f.Cause.String()), Time: time.Unix(0, f.Time), Duration: time.Duration(f.Took),
+			Writes: int(f.Writes), Bytes: int64(f.Bytes),
+		})
+	}
+	return file
+}
+
+// checkAgainstTheCommand wants the same calls in the same order, and the same history of every file.
+func checkAgainstTheCommand(t *testing.T, path string) {
+	t.Helper()
+	job, calls := pipeline.Job{Input: pipeline.Files([]string{path}, nil)}, callsAt(t, path)
+	var rows listing
+	if _, err := pipeline.Calls(t.Context(), job, &rows); err != nil {
+		t.Fatal(err)
+	}
+	if got := listingOf(calls); !slices.Equal(rows, got) {
+		t.Errorf("calls (-command +Reader):\n%s", cmp.Diff(rows, got))
+	}
+	result, err := pipeline.Report(t.Context(), job, pipeline.ReportOptions{Flushes: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := []timeline.File{}
+	for h := range result.Summary.Histories {
+		files = append(files, fileOf(h))
+	}
+	if diff := cmp.Diff(files, build(t, calls)); diff != "" {
+		t.Errorf("files (-command +Builder):\n%s", diff)
+	}
+}
 
 // The command's own tests hold it to the kernel's record of these captures.
 func TestEverySampleGivesTheCommandsAnswers(t *testing.T) {
 	for _, name := range sample.Names() {
-		t.Run(name, func(t *testing.T) {
-			want, got := newFigures(), newFigures()
-			job := pipeline.Job{Input: pipeline.Files([]string{sample.Path(t, name)}, nil)}
-			if _, err := pipeline.Calls(t.Context(), job, want); err != nil {
-				t.Fatal(err)
-			}
-			for _, file := range filesOf(t, name) {
-				got.Wait += file.Wait
-				for _, flush := range file.Flushes {
-					if flush.Writes > 0 {
-						got.Writes[flush.Cause] += flush.Writes
-					}
-				}
-				for cause, n := range file.GetAttrs {
-					got.GetAttrs[cause] += n
-				}
-			}
-			delete(got.GetAttrs, timeline.Other)
-			if want.Resent && got.Wait >= want.Wait { // the command charges a reconnect to no file
-				got.Resent, got.Wait = true, want.Wait
-			}
-			if diff := cmp.Diff(want, got); diff != "" {
-				t.Errorf("-command +Builder:\n%s", diff)
-			}
-		})
+		t.Run(name, func(t *testing.T) { checkAgainstTheCommand(t, sample.Path(t, name)) })
 	}
 }
