@@ -2,7 +2,9 @@ package table
 
 import (
 	"bytes"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -71,6 +73,42 @@ func TestLargeTablesKeepTheirRows(t *testing.T) {
 		index.Prefetch(hash(want))
 		if got := index.Find(hash(want), func(row uint32) bool { return pool.At(row)[2] == want }); got != want {
 			t.Fatalf("found row %d for %d", got, want)
+		}
+	}
+}
+
+func TestBitsAgreeWithAMap(t *testing.T) {
+	random, present := rand.New(rand.NewPCG(1, 2)), map[uint32]bool{}
+	var bits Bits
+	if bits.Has(1<<30) || len(slices.Collect(bits.All)) > 0 {
+		t.Error("the zero value is not empty")
+	}
+	for range 5000 {
+		n := random.Uint32N(200) + random.Uint32N(2)<<20
+		had, add := present[n], random.IntN(2) == 0
+		if bits.Has(n) != had || add && bits.Add(n) == had || !add && bits.Remove(n) != had {
+			t.Fatalf("wrong answer for %d; present: %v, adding: %v", n, had, add)
+		}
+		present[n] = add
+	}
+	maps.DeleteFunc(present, func(_ uint32, in bool) bool { return !in })
+	want := slices.Sorted(maps.Keys(present))
+	if got := slices.Collect(bits.All); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	for first := range bits.All {
+		if first != want[0] {
+			t.Errorf("the first is %d, want %d", first, want[0])
+		}
+		break
+	}
+}
+
+func TestDelayReturnsZerosAndThenEachValueInTurn(t *testing.T) {
+	var d Delay[int]
+	for n := 1; n < 1000; n++ { // Its counter wraps several times.
+		if got, want := d.Swap(n), max(n-len(d.values), 0); got != want {
+			t.Fatalf("swapped %d for %d, want %d", n, got, want)
 		}
 	}
 }

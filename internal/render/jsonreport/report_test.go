@@ -70,3 +70,21 @@ func TestTimelineJSON(t *testing.T) {
 		t.Errorf("got  %swant %s", &out, want)
 	}
 }
+
+func TestReportSaysWhetherAVerdictIsPossible(t *testing.T) {
+	for want, nfs := range map[string]summary.Tally{
+		`true,"verdict_obstacle":null`:            {Calls: 9, Answered: 9},
+		`false,"verdict_obstacle":"no-calls"`:     {},
+		`false,"verdict_obstacle":"encrypted"`:    {Calls: 9, Answered: 9, Encrypted: 5},
+		`false,"verdict_obstacle":"undecoded"`:    {Calls: 9, Answered: 9, Undecoded: 5},
+		`false,"verdict_obstacle":"no-replies"`:   {Calls: 9},
+		`true,"verdict_obstacle":"malformed"`:     {Calls: 9, Answered: 9, Malformed: 5},
+		`true,"verdict_obstacle":"partly-unread"`: {Calls: 9, Answered: 9, Encrypted: 4},
+	} {
+		r := oddNamesResult()
+		r.Findings, r.Summary.NFS, r.Summary.Everything.Calls = nil, nfs, nfs.Calls
+		if got := compactReport(t, r); !strings.Contains(got, `"verdict_possible":`+want) {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
