@@ -1,4 +1,5 @@
-// Package apicheck holds the exported names of the public packages to a golden list.
+// Package apicheck holds the exported names of the public packages to a golden list,
+// and the source to the rules of its structure.
 package apicheck
 
 import (
