@@ -71,11 +71,13 @@ func (b *Builder) Add(call *flows.Call) {
 }
 
 // arrivalsOf returns the messages that a Reader found for a call. If the caller made
-// the call or changed its times, it makes them up from its fields.
+// the call or changed its times or whether it has a reply, it makes them up
+// from its fields.
 func arrivalsOf(call *flows.Call) []wire.Arrival {
 	arrivals, sent := *wire.Arrivals(call), call.Time.UnixNano()
 	end := slices.IndexFunc(arrivals, func(a wire.Arrival) bool { return a.Kind == exchange.Reply || a.Kind == exchange.NoReply })
 	if end > 0 && arrivals[0].Time-arrivals[0].Shift == sent &&
+		(arrivals[end].Kind == exchange.NoReply) == (call.Status == decode.NoReply) &&
 		(call.Status == decode.NoReply || max(arrivals[end].Time-arrivals[0].Time, 0) == int64(call.Duration)) {
 		return arrivals
 	}

@@ -108,6 +108,14 @@ func TestChangedTimesCount(t *testing.T) {
 	checkFiles(t, calls, want)
 }
 
+func TestReplyTakenAwayAddsNoWait(t *testing.T) {
+	calls, want := draft(t)
+	last := calls[len(calls)-1]
+	want[1].Wait -= last.Duration
+	last.Status, last.Duration = decode.NoReply, 0
+	checkFiles(t, calls, want)
+}
+
 func TestChangedClientsCount(t *testing.T) {
 	c := wiretest.New()
 	server := c.Server("192.0.2.1", "/export")
