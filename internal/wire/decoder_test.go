@@ -25,8 +25,8 @@ func describe(m *exchange.Message, call *decode.Call) string {
 	text += fmt.Sprint(" ", call.XID, call.UID, call.Minor, call.Status, call.Main().Proc)
 	for i := range call.Ops {
 		op := &call.Ops[i]
-		text += fmt.Sprint(" ", op.Proc, op.Kind, op.Flags, op.Status, op.Handle, op.Name, op.ToHandle, op.ToName,
-			op.Offset, op.Count, op.Owner, op.Result, op.Attr, op.DirAttr, op.ToAttr, op.Verifier)
+		text += fmt.Sprintf(" %q ", [][]byte{op.Handle, op.Name, op.ToHandle, op.ToName, op.Result})
+		text += fmt.Sprint(op.Proc, op.Kind, op.Flags, op.Status, op.Offset, op.Count, op.Owner, op.Attr, op.DirAttr, op.ToAttr, op.Verifier)
 		for entry := range op.Entries {
 			text += fmt.Sprint(" ", *entry)
 		}
@@ -39,14 +39,16 @@ func oneByOne(all *exchange.Batch) (expected, applied []string) {
 	pending := map[uint32]*decode.Call{}
 	for _, m := range all.Messages {
 		var call *decode.Call
-		if m.Kind == exchange.Call {
+		switch m.Kind {
+		case exchange.Call:
 			call = new(decode.Call)
 			pending[m.Slot] = call
 			wire.DecodeCall(call, &m, all.Record(&m))
 			expected = append(expected, describe(&m, call))
-		} else if m.Kind == exchange.Reply {
+		case exchange.Reply:
 			call = pending[m.Slot]
 			wire.DecodeReply(call, &m, all.Record(&m))
+		default:
 		}
 		applied = append(applied, describe(&m, call))
 	}

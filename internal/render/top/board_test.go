@@ -98,8 +98,8 @@ func TestNewFileDoesNotInheritCallsWithItsNumber(t *testing.T) {
 	s.advance(stormStart + 5000)
 	s.call(0, stormStart+5000)
 	s.Fold(s.files[0], 0, nil)
-	s.stage.Tree.Forget(s.files[0])
-	if id := s.stage.Tree.Intern(0, []byte("other")); id != s.files[0] {
+	s.stage.Forget(s.files[0])
+	if id := s.stage.Intern(0, []byte("other")); id != s.files[0] {
 		t.Fatalf("number %d was not used again", s.files[0])
 	}
 	if r := s.snapshot().rank(summary.ByWait, "", 3); len(r.Files) != 0 || r.NoFile.Calls != 1 {
