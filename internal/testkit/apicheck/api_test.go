@@ -1,4 +1,5 @@
-// Package apicheck holds the exported names of the public packages to a golden list.
+// Package apicheck holds the exported names of the public packages to a golden list,
+// and the source to the rules of its structure.
 package apicheck
 
 import (
@@ -91,8 +92,7 @@ func TestExportedNamesAreTheGoldenOnes(t *testing.T) {
 			got += line + "\n"
 		}
 	}
-	// A function that takes a private.Key is closed to other modules.
-	if strings.Contains(strings.ReplaceAll(got, "(internal/private.Key)", ""), "internal/") {
+	if strings.Contains(got, "internal/") {
 		t.Error("an internal type shows in the public API")
 	}
 	if strings.Contains(got, cannotGrow) {
