@@ -108,6 +108,9 @@ func (r *Reader) take(m *exchange.Message) {
 		e = r.latestOf(m.Caller.IP()) // It then stays with its client if the caller picks some calls.
 	}
 	r.last = wire.Arrival{Message: *m, At: max(r.last.At, m.Time), Number: r.last.Number + 1}
+	if m.Kind == exchange.Call {
+		r.last.Asked = wire.AskedOf(&e.call.Call)
+	}
 	if e != nil {
 		e.carry(r.last)
 	} else if m.Slot == exchange.NoSlot {

@@ -95,11 +95,23 @@ func (b *Builder) applyBefore(limit int64) {
 			b.model.Apply(m, nil)
 			continue
 		}
-		b.model.Apply(m, &(*b.calls.At(m.Slot)).Call)
+		b.model.Apply(m, asItWas(&(*b.calls.At(m.Slot)).Call, b.coming[0].Asked))
 		if m.Kind == exchange.Reply || m.Kind == exchange.NoReply {
 			b.calls.Free(m.Slot)
 		}
 	}
+}
+
+// asItWas undoes what a short WRITE's reply, or that to a cut COMPOUND, has changed in the call.
+func asItWas(call *decode.Call, asked wire.Asked) *decode.Call {
+	if asked == (wire.Asked{}) || asked == wire.AskedOf(call) {
+		return call
+	}
+	before := *call
+	before.Ops = slices.Clone(call.Ops)
+	op := before.Main()
+	op.Count, op.Proc, op.Kind = asked.Count, asked.Proc, asked.Kind
+	return &before
 }
 
 // Files ends the input, and returns every file that had a call, in the order

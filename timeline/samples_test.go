@@ -1,12 +1,14 @@
 package timeline_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +19,20 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/flows"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
+	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 	"github.com/nfssniff/nfssniff/timeline"
 )
 
 // callsIn returns every call of a capture.
-func callsIn(t *testing.T, capture io.Reader) (calls []*flows.Call) {
+func callsIn(t *testing.T, file io.Reader) (calls []*flows.Call) {
 	t.Helper()
-	reader, err := flows.NewReader(capture)
+	reader, err := flows.NewReader(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,12 +48,12 @@ func callsIn(t *testing.T, capture io.Reader) (calls []*flows.Call) {
 
 func callsAt(t *testing.T, path string) []*flows.Call {
 	t.Helper()
-	capture, err := os.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer capture.Close()
-	return callsIn(t, capture)
+	defer file.Close()
+	return callsIn(t, file)
 }
 
 func build(t *testing.T, calls []*flows.Call) []timeline.File {
@@ -128,11 +134,11 @@ type listing []listed
 
 func (l *listing) Write(row *calllist.Row) error {
 	call := listed{
-		Frame: row.Frame, Time: row.Time, Client: row.Client, Server: row.Server,
+		Frame: row.Frame, Time: row.Stamp(), Client: row.Client, Server: row.Server,
 		XID: row.XID, UID: row.UID, Program: row.Program, Proc: row.Proc, Status: row.Status,
 	}
-	if row.Timed() {
-		call.Latency = row.Latency
+	if row.Is(event.Timed) {
+		call.Latency = row.Latency()
 	}
 	if len(row.Ops) > 1 {
 		call.Ops = fmt.Sprint(row.Ops)
@@ -206,5 +212,43 @@ func checkAgainstTheCommand(t *testing.T, path string) {
 func TestEverySampleGivesTheCommandsAnswers(t *testing.T) {
 	for _, name := range sample.Names() {
 		t.Run(name, func(t *testing.T) { checkAgainstTheCommand(t, sample.Path(t, name)) })
+	}
+}
+
+func checkPacketsAgainstTheCommand(t *testing.T, packets []capture.Packet) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "test.pcap")
+	if err := os.WriteFile(path, wiretest.Pcap(packets), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	checkAgainstTheCommand(t, path)
+}
+
+func TestShortWriteGivesTheCommandsAnswer(t *testing.T) {
+	c := wiretest.New()
+	client := c.Server("192.0.2.1", "/export").Mount("192.0.2.11")
+	client.Create("f")
+	client.Write("f", 0, 999, wiretest.FileSync)
+	packets := c.Packets()
+	reply, whole := &packets[len(packets)-1], wiretest.XDR(999, uint32(wiretest.FileSync))
+	if !bytes.Contains(reply.Data, whole) {
+		t.Fatal("the last packet is not the WRITE's reply")
+	}
+	reply.Data = bytes.Replace(reply.Data, whole, wiretest.XDR(333, uint32(wiretest.FileSync)), 1)
+	checkPacketsAgainstTheCommand(t, packets)
+}
+
+func TestCutCompoundsGiveTheCommandsAnswers(t *testing.T) {
+	for _, snapLength := range []int{150, 200, 256} {
+		source := modeltest.Sample(t, "v42-untar-du")
+		var packets []capture.Packet
+		for p := (capture.Packet{}); source.Next(&p) == nil; {
+			p.Data = bytes.Clone(p.Data[:min(len(p.Data), snapLength)])
+			packets = append(packets, p)
+		}
+		if err := source.Close(); err != nil {
+			t.Fatal(err)
+		}
+		checkPacketsAgainstTheCommand(t, packets)
 	}
 }

@@ -50,17 +50,11 @@ func TestOrders(t *testing.T) {
 	read.Bytes = 4096
 	w.Call(read)
 	for name, want := range map[string]string{"wait": "/f1", "calls": "/f2", "bytes": "/f3"} {
-		order, err := ParseOrder(name)
-		if err != nil {
-			t.Fatal(err)
-		}
+		order := Order(slices.Index(OrderNames, name))
 		s := w.Summarize(View{Top: 1, Sort: order})
 		equal(t, name, paths(s.Files), []string{want})
 		s.LeftOut.Add(s.Files[0].Totals)
 		equal(t, "listed and left out", s.LeftOut, Totals{Files: 3, Wait: 1003 * ms, Calls: 4, Read: 4096})
-	}
-	if _, err := ParseOrder("size"); err == nil {
-		t.Error("an unknown order was accepted")
 	}
 }
 

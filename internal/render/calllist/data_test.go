@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 func TestCSV(t *testing.T) {
@@ -47,7 +48,7 @@ func writeParquet(t *testing.T, row Row, rows, maxGroupRows int) *parquet.File {
 
 func TestParquetRowsSurviveBatchesAndGroups(t *testing.T) {
 	const rows = 2500
-	row := Row{Ops: []decode.Proc{write.Proc, write.Proc}, Call: Call{Offset: math.MaxUint64, kind: decode.KindWrite}}
+	row := Row{Ops: []decode.Proc{write.Proc, write.Proc}, Call: event.Call{Offset: math.MaxUint64, Kind: decode.KindWrite}}
 	file := writeParquet(t, row, rows, 1000)
 	type record struct {
 		Frame  int64    `parquet:"frame,optional"`

@@ -32,10 +32,10 @@ func (m *fakeModel) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
 
-func (m *fakeModel) Operations(event.OpList) []decode.Proc { return m.ops }
-func (m *fakeModel) Origin() int64                         { return m.origin }
-func (m *fakeModel) Horizon() int64                        { return m.horizon }
-func (m *fakeModel) list(out Writer) *List                 { return New(m, m, out) }
+func (m *fakeModel) Operations(n event.OpList) []decode.Proc { return [][]decode.Proc{nil, m.ops}[n] }
+func (m *fakeModel) Origin() int64                           { return m.origin }
+func (m *fakeModel) Horizon() int64                          { return m.horizon }
+func (m *fakeModel) list(out Writer) *List                   { return New(m, m, out) }
 
 type recorder struct {
 	rows []Row
@@ -69,29 +69,31 @@ func TestRowsComeInTheOrderSent(t *testing.T) {
 		t.Fatal(err)
 	}
 	sorted := slices.IsSortedFunc(out.rows, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.seq, b.seq))
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Seq, b.Seq))
 	})
 	if !sorted || len(out.rows) != events || list.Written() != events || list.OutOfOrder() != 0 {
 		t.Errorf("sorted: %v, with %d rows, %d out of order", sorted, len(out.rows), list.OutOfOrder())
 	}
 }
 
-func TestRowsInBucketsComeBackWholeAndInOrder(t *testing.T) {
+func TestHeldRowsComeBackWholeAndInOrder(t *testing.T) {
 	const events = 20_000
 	ops := []decode.Proc{write.Proc, write.Proc}
-	// The second spread has more slots than the buckets keep.
-	for _, spread := range []int64{50 << slotBits, 10 * maxSlots << slotBits} {
+	for _, spread := range []int64{50, 600e9} {
 		random := rand.New(rand.NewPCG(1, 2))
 		fake, out := new(fakeModel), new(recorder)
+		fake.ops = ops
 		background := InBackground(out)
 		list := fake.list(background)
 		pathOf := func(frame uint64) string { return strings.Repeat(string(rune('a'+frame%26)), int(frame%600)) }
 		for frame := range uint64(events) {
-			fake.path, fake.ops = pathOf(frame), nil
+			fake.path, fake.horizon = pathOf(frame), int64(frame)*spread/events
+			call := event.Call{Span: event.Span{Start: fake.horizon + random.Int64N(spread)}, Frame: frame}
 			if frame%3 == 0 {
-				fake.ops = ops
+				call.Ops = 1
 			}
-			list.Call(&event.Call{Span: event.Span{Start: random.Int64N(spread)}, Frame: frame})
+			list.Call(&call)
+			list.Release()
 		}
 		if err := errors.Join(list.Finish(), background.Close()); err != nil || len(out.rows) != events || list.OutOfOrder() != 0 {
 			t.Fatalf("%v, with %d rows, %d out of order", err, len(out.rows), list.OutOfOrder())
@@ -128,8 +130,9 @@ func TestLongPathsAreCapped(t *testing.T) {
 	for start := range int64(70) {
 		list.Call(&event.Call{Span: event.Span{Start: start}})
 	}
-	if list.pathBytes > maxPathBytes || list.Written() != 6 {
-		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written())
+	// The 65th passes the limit, so a quarter of those go.
+	if len(list.paths) > maxPathBytes || list.Written() != 17 {
+		t.Errorf("%d bytes held, %d rows written", len(list.paths), list.Written())
 	}
 }
 
