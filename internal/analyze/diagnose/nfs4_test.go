@@ -125,6 +125,7 @@ func TestNoctoIsPredictedToSpareNoOpen(t *testing.T) {
 	if opens := count("v42-open-nocto", "OPEN"); opens != 300 {
 		t.Errorf("the re-run made %d OPENs", opens)
 	}
-	wantText(t, strings.Join(p.Remaining, " "), "300 OPENs and 300 CLOSEs")
-	wantText(t, strings.Join(p.Unjudged, " "), "Delegations")
+	words := report.NewWhatIf(p)
+	wantText(t, strings.Join(words.Remaining, " "), "300 OPENs and 300 CLOSEs")
+	wantText(t, strings.Join(words.Unjudged, " "), "Delegations")
 }

@@ -44,6 +44,6 @@ func TestLockWaitLastsUntilTheGrantAndNamesTheHolder(t *testing.T) {
 		l.GetAttr("")
 	})
 	wantFigures(t, f, 1, 1, 2*time.Second)
-	wantText(t, f.Client+" "+f.Seen, "192.0.2.11 1 lock request")
+	wantText(t, f.Client.String()+" "+f.Seen, "192.0.2.11 1 lock request")
 	wantText(t, f.Seen, "held by 192.0.2.12")
 }
