@@ -28,9 +28,7 @@ const mostOfTheGain = 90
 
 // Remedies returns the alternatives that the model must replay for the cures to quote predictions.
 func Remedies(base mount.Options) []mount.Options {
-	if base.Uncached() {
-		base = base.MustWith("ac")
-	}
+	base = base.MustWith("ac") // This changes only a mount that caches nothing.
 	all := make([]mount.Options, len(changes))
 	for i, change := range changes {
 		all[i] = base.MustWith(change)
