@@ -31,3 +31,14 @@ func TestStaleFilesOutliveFoldsAndAreCapped(t *testing.T) {
 		t.Errorf("%d files, from %v; want %d, from %v", len(list), list[:2], maxStaleFiles, want)
 	}
 }
+
+func TestAFileGoesOnCountingOnceTheListOfStaleFilesIsFull(t *testing.T) {
+	stale := newStaleFiles(nil)
+	for file := range event.FileID(maxStaleFiles + 1) {
+		stale.add(file + 1)
+	}
+	stale.add(1)
+	if first, last := stale.live[1], stale.live[maxStaleFiles+1]; first != 2 || last != 0 {
+		t.Errorf("the first file has %d answers and the one too many has %d; want 2 and 0", first, last)
+	}
+}

@@ -1,0 +1,68 @@
+package diagnose_test
+
+import (
+	"testing"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
+)
+
+var (
+	delayed     = read.got(decode.Jukebox)
+	reconnected = read.resent().marked(event.Reconnected)
+	lossy       = read.marked(event.TCPResent).taking(20 * ms)
+	shut        = read.marked(event.ZeroWindow).taking(20 * ms)
+)
+
+func TestRulesOfRetransmits(t *testing.T) {
+	type e = diagnose.Retransmits
+	resent, recalled := read.resent(), delayed.holder(2)
+	ten := func(variant diagnose.Variant, evidence e, all ...step) scene {
+		return given(all...).gives(variant, 10, 1, 10*ms, evidence)
+	}
+	checkRules(t, "retransmits", []rule{
+		{"Cheap resends take 10.", ten(diagnose.Timeout, e{}, resent.times(10)), given(resent.times(9))},
+		{"One resend is enough if it costs 0.5 s.",
+			given(resent.taking(500*ms)).gives(diagnose.Timeout, 1, 1, 500*ms, e{}),
+			given(resent.taking(500*ms - 1))},
+		{"The resends must stand out.", ten(diagnose.Timeout, e{}, resent.times(10), otherWork(490)), given(resent.times(10), otherWork(491))},
+		{"A call that only failed was not sent again.",
+			ten(diagnose.Timeout, e{}, resent.times(10), read.got(decode.IO)),
+			given(resent.times(9), read.got(decode.IO))},
+		{"It is a delay if the server put off most of the calls.",
+			ten(diagnose.Delay, e{Delayed: 6}, delayed.times(6), resent.times(4)),
+			ten(diagnose.Timeout, e{Delayed: 5}, delayed.times(5), resent.times(5))},
+		{"It is a recall if most of the calls met a delegation, and the latest holder is named.",
+			ten(diagnose.Recall, e{Delayed: 10, Recalls: 6, Delegate: host(3)}, recalled.times(5), delayed.holder(3), delayed.times(4)),
+			ten(diagnose.Delay, e{Delayed: 10, Recalls: 5, Delegate: host(2)}, recalled.times(5), delayed.times(5))},
+		{"It is a reconnect if every resend was on a new connection.",
+			ten(diagnose.Reconnect, e{Delayed: 2, Reconnected: 8}, delayed.times(2), reconnected.times(8)),
+			ten(diagnose.Timeout, e{Delayed: 2, Reconnected: 7}, delayed.times(2), reconnected.times(7), resent)},
+		{"A restart explains the resends on a new connection.",
+			given(reconnected.times(10), read.got(decode.Grace)),
+			ten(diagnose.Reconnect, e{Reconnected: 10}, reconnected.times(10))},
+		{"A restart explains no other resend.",
+			ten(diagnose.Timeout, e{Reconnected: 9}, reconnected.times(9), resent, read.got(decode.Grace)),
+			given(reconnected.times(10), read.got(decode.Grace))},
+	})
+}
+
+func TestRulesOfPacketLoss(t *testing.T) {
+	type e = diagnose.PacketLoss
+	five, quick := lossy.times(5), call(decode.KindOther).taking(0).times(2000)
+	plain := func(all ...step) scene {
+		return given(all...).gives(diagnose.TCPResent, 5, 1, 100*ms, e{Mean: 20 * ms, Resent: 5})
+	}
+	checkRules(t, "packet-loss", []rule{
+		{"It takes 5 calls.", plain(five), given(lossy.taking(second).times(4))},
+		{"It takes 0.1 s.", plain(five), given(five.taking(20*ms - 1))},
+		{"One call in 200 is enough.", plain(five, otherWork(995)), given(five, otherWork(996))},
+		{"A tenth of the wait is enough.", plain(five, quick, read.taking(900*ms)), given(five, quick, read.taking(900*ms+1))},
+		{"Other trouble is no loss.", plain(five, read.resent()), given(five.times(4), read.resent().taking(second))},
+		{"A call that outlived its connection does not count.", plain(five, lossy.marked(event.Reconnected)), given(five.marked(event.Reconnected))},
+		{"It is a zero window if that held up more calls than resends did.",
+			given(lossy.times(3), shut.times(4)).gives(diagnose.ZeroWindow, 7, 1, 140*ms, e{Mean: 20 * ms, Resent: 3, Shut: 4}),
+			given(lossy.times(3), shut.times(3)).gives(diagnose.TCPResent, 6, 1, 120*ms, e{Mean: 20 * ms, Resent: 3, Shut: 3})},
+	})
+}

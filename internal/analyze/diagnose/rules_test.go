@@ -1,0 +1,108 @@
+package diagnose_test
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/report"
+)
+
+// rule is a case that the rule decides, and a near miss on the other side of it.
+type rule struct {
+	says              string
+	decides, nearMiss scene
+}
+
+// scene is some events, and what a doctor must make of them.
+type scene struct {
+	steps steps
+	want  verdict
+}
+
+// verdict is the figures of a finding. The zero value is no finding.
+type verdict struct {
+	Variant      diagnose.Variant
+	Calls, Files uint64
+	Cost         int64
+	Evidence     any
+	LosesData    bool
+}
+
+// given is a scene that gives no finding, unless gives follows.
+func given(all ...step) scene { return scene{steps: all} }
+
+func (s scene) gives(variant diagnose.Variant, calls, files uint64, cost int64, evidence any) scene {
+	s.want = verdict{Variant: variant, Calls: calls, Files: files, Cost: cost, Evidence: evidence}
+	return s
+}
+
+func (s scene) losingData() scene {
+	s.want.LosesData = true
+	return s
+}
+
+func doctorAfter(all ...step) *diagnose.Doctor {
+	doctor := newDoctor(catalog{})
+	steps(all).tell(doctor)
+	return doctor
+}
+
+// findingsOf returns the findings of one kind.
+func findingsOf(kind string, all ...step) []diagnose.Finding {
+	return slices.DeleteFunc(doctorAfter(all...).Findings(), func(f diagnose.Finding) bool { return f.Kind != kind })
+}
+
+func findingOf(t *testing.T, kind string, all ...step) diagnose.Finding {
+	t.Helper()
+	found := findingsOf(kind, all...)
+	if len(found) != 1 {
+		t.Fatalf("there are %d findings of %s, want 1", len(found), kind)
+	}
+	return found[0]
+}
+
+func wantEqual[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.Addr{})); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// checkRules plays both scenes of each rule, and looks at the findings of one kind.
+func checkRules(t *testing.T, kind string, rules []rule) {
+	t.Helper()
+	for _, r := range rules {
+		t.Run(r.says, func(t *testing.T) {
+			wantEqual(t, "the case", verdictOf(t, kind, r.decides.steps), r.decides.want)
+			wantEqual(t, "the near miss", verdictOf(t, kind, r.nearMiss.steps), r.nearMiss.want)
+		})
+	}
+}
+
+func verdictOf(t *testing.T, kind string, all steps) verdict {
+	t.Helper()
+	if len(findingsOf(kind, all)) == 0 {
+		return verdict{}
+	}
+	f := findingOf(t, kind, all)
+	sentencesOf(t, f)
+	return verdict{f.Variant, f.Calls, f.Files, f.Cost, f.Evidence, f.LosesData}
+}
+
+// sentencesOf checks that a finding has its five sentences, and returns them.
+func sentencesOf(t *testing.T, f diagnose.Finding) string {
+	t.Helper()
+	words := report.Describe([]diagnose.Finding{f})[0]
+	five := []string{words.Title, words.Seen, words.Likely, words.Do, words.Risk}
+	text := strings.Join(five, "\n")
+	if slices.Contains(five, "") || strings.Contains(text, "%!") {
+		t.Errorf("a sentence is missing or malformed:\n%s", text)
+	}
+	return text
+}

@@ -1,0 +1,187 @@
+package diagnose_test
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+)
+
+// Times are in nanoseconds, as in events.
+const (
+	ms     = 1_000_000
+	second = 1000 * ms
+	minute = 60 * second
+
+	origin = 1_700_000_000 * second // when a script begins
+)
+
+// catalog names host 1 192.0.2.1, and file 1 /export/f1.
+type catalog struct{ event.Catalog }
+
+const viewsPerClient = 1000
+
+func viewOf(client event.HostID, file event.FileID) event.ViewID {
+	if file == 0 {
+		return 0
+	}
+	return event.ViewID(client)*viewsPerClient + event.ViewID(file)
+}
+
+func (catalog) View(id event.ViewID) (event.HostID, event.FileID) {
+	return event.HostID(id / viewsPerClient), event.FileID(id % viewsPerClient)
+}
+
+func (catalog) Path(id event.FileID) string { return fmt.Sprint("/export/f", id) }
+
+func (catalog) Host(id event.HostID) netip.Addr {
+	if id == 0 {
+		return netip.Addr{}
+	}
+	return host(byte(id))
+}
+
+func host(n byte) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, 2, n}) }
+
+// script tells a sink of events that are made by hand. Each begins when the one before it is over.
+type script struct {
+	sink  event.Sink
+	now   int64
+	frame uint64
+}
+
+type step interface{ play(s *script) }
+
+// steps are played in turn.
+type steps []step
+
+func (all steps) play(s *script) {
+	for _, each := range all {
+		each.play(s)
+	}
+}
+
+func (all steps) tell(sink event.Sink) { all.play(&script{sink: sink, now: origin}) }
+
+func repeat(n int, round ...step) (all steps) {
+	for range n {
+		all = append(all, round...)
+	}
+	return all
+}
+
+// pause moves the clock, which a negative one sets back.
+type pause int64
+
+func (p pause) play(s *script) { s.now += int64(p) }
+
+// fold makes the model forget a file that client 1 has used.
+type fold event.FileID
+
+func (f fold) play(s *script) {
+	s.sink.Fold(event.FileID(f), 0, []event.ViewID{viewOf(1, event.FileID(f))})
+}
+
+// outage is a time in which client 1 has no connection.
+type outage struct {
+	length       int64
+	serverClosed bool
+}
+
+func (o outage) play(s *script) {
+	end := s.now + o.length
+	s.sink.Outage(&event.Outage{Span: event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: 1}, ServerClosed: o.serverClosed})
+	s.now = end
+}
+
+// calls are some like calls. Each method returns a changed copy.
+type calls struct {
+	event.Call
+	count, files  int
+	latency, held int64
+	sharers       int64
+}
+
+// call is one NFS call by client 1 on file 1, which takes 1 ms and succeeds.
+func call(kind decode.Kind) calls {
+	span := event.Span{Client: 1, Server: 9, Run: 1}
+	return calls{Call: event.Call{Span: span, Program: decode.NFS, Kind: kind, File: 1, Marks: event.Timed}, count: 1, files: 1, latency: ms, sharers: 1}
+}
+
+var (
+	getattr = call(decode.KindGetAttr)
+	lookup  = call(decode.KindLookup)
+	read    = call(decode.KindRead)
+	write   = call(decode.KindWrite)
+	commit  = call(decode.KindCommit)
+)
+
+// otherWork is calls that no detector looks at, so slow that a finding can stand out only by its calls.
+func otherWork(n int) calls { return call(decode.KindOther).taking(10 * second).times(n) }
+
+func (c calls) play(s *script) {
+	for n := range c.count {
+		s.frame++
+		e := c.Call
+		e.Frame = s.frame
+		e.XID = 0x100 + uint32(s.frame)
+		e.File += event.FileID(n % c.files)
+		e.View = viewOf(e.Client, e.File)
+		e.Start = s.now
+		e.End = e.Start + c.latency
+		e.Until = e.End + c.held
+		e.Wait = (e.Until - e.Start) / c.sharers
+		e.Flush.End = e.End
+		s.sink.Call(&e)
+		s.now = e.Until
+	}
+}
+
+func (c calls) with(change func(c *calls)) calls {
+	change(&c)
+	return c
+}
+
+func (c calls) times(n int) calls           { return c.with(func(c *calls) { c.count = n }) }
+func (c calls) taking(t int64) calls        { return c.with(func(c *calls) { c.latency = t }) }
+func (c calls) on(file event.FileID) calls  { return c.with(func(c *calls) { c.File = file }) }
+func (c calls) by(id event.HostID) calls    { return c.with(func(c *calls) { c.Client = id }) }
+func (c calls) as(kind decode.Kind) calls   { return c.with(func(c *calls) { c.Kind = kind }) }
+func (c calls) cause(why event.Cause) calls { return c.with(func(c *calls) { c.Cause = why }) }
+func (c calls) got(s decode.Status) calls   { return c.with(func(c *calls) { c.Status = s }) }
+func (c calls) marked(m event.Marks) calls  { return c.with(func(c *calls) { c.Marks |= m }) }
+func (c calls) without(m event.Marks) calls { return c.with(func(c *calls) { c.Marks &^= m }) }
+func (c calls) flag(f decode.Flags) calls   { return c.with(func(c *calls) { c.Flags |= f }) }
+func (c calls) bytes(n uint32) calls        { return c.with(func(c *calls) { c.Bytes = n }) }
+func (c calls) aged(t int64) calls          { return c.with(func(c *calls) { c.Age = t }) }
+func (c calls) resent() calls               { return c.with(func(c *calls) { c.Resends = 1 }) }
+func (c calls) to(p decode.Program) calls   { return c.with(func(c *calls) { c.Program = p }) }
+func (c calls) holder(h event.HostID) calls { return c.with(func(c *calls) { c.Holder = h }) }
+func (c calls) securing(n uint64) calls     { return c.with(func(c *calls) { c.Secured = n }) }
+
+// over spreads the calls over so many files, in turn.
+func (c calls) over(files int) calls { return c.with(func(c *calls) { c.files = files }) }
+
+// heldFor makes the caller go on waiting after the reply.
+func (c calls) heldFor(t int64) calls { return c.with(func(c *calls) { c.held = t }) }
+
+// sharedBy gives each call its share of a wait that n calls have in common.
+func (c calls) sharedBy(n int64) calls { return c.with(func(c *calls) { c.sharers = n }) }
+
+// savedBy names the alternative mount options under which the calls would not be sent.
+func (c calls) savedBy(a event.Alternatives) calls { return c.with(func(c *calls) { c.Saved = a }) }
+
+// staleUnder names those under which the cached answer would be wrong.
+func (c calls) staleUnder(a event.Alternatives) calls { return c.with(func(c *calls) { c.Stale = a }) }
+
+// These are the alternatives of diagnose.Remedies, in its order.
+const (
+	actimeo1 event.Alternatives = 1 << iota
+	acregmin10
+	acregmin30
+	actimeo60
+	actimeo600
+	nocto
+	lookupcacheAll
+)
