@@ -37,7 +37,7 @@ func walks(times int, names ...string) func(lab) {
 }
 
 func TestGetAttrCauses(t *testing.T) {
-	runScenarios(t, decode.KindGetAttr, func(ev *event) string {
+	runScenarios(t, decode.KindGetAttr, func(ev *told) string {
 		switch {
 		case ev.Is(event.Changed):
 			return ev.Cause.String() + "!"

@@ -41,7 +41,7 @@ func pause(d time.Duration) func(lab) { return func(l lab) { l.Sleep(d) } }
 
 func TestFlushCauses(t *testing.T) {
 	small, large := func(l lab) { l.stableWrite(0) }, func(l lab) { l.burst(0, 1, 2) }
-	runScenarios(t, decode.KindWrite, func(ev *event) string {
+	runScenarios(t, decode.KindWrite, func(ev *told) string {
 		if !ev.BeginsFlush() {
 			return ""
 		}
@@ -56,7 +56,7 @@ func TestFlushCauses(t *testing.T) {
 			l.Sleep(time.Second)
 			large(l)
 		}},
-		{"a reopen ends a spell", "", "close:1+0 close:1+0", twice(small, func(l lab) { l.GetAttr("f") })},
+		{"a reopen ends a series", "", "close:1+0 close:1+0", twice(small, func(l lab) { l.GetAttr("f") })},
 		{"so does a lookup", "", "close:1+0 close:1+0", twice(small, func(l lab) { l.Lookup("f") })},
 		{"so does utime", "", "close:3+1 close:3+1", twice(large, func(l lab) { l.SetAttr("f") })},
 		{"so does silence", "", "close:1+0 close:1+0", twice(small, pause(time.Minute))},

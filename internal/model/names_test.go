@@ -10,7 +10,7 @@ import (
 )
 
 func TestPathsAreThoseAtTheTimeOfTheCall(t *testing.T) {
-	runScenarios(t, decode.KindAccess, func(ev *event) string { return ev.path }, []scenario{
+	runScenarios(t, decode.KindAccess, func(ev *told) string { return ev.path }, []scenario{
 		{"renames of a file and its directory", "", "/export/a/f /export/a/g /export/b/g", func(l lab) {
 			l.Mkdir("a")
 			l.Create("a/f")
@@ -48,8 +48,14 @@ func TestColdFilesAreFoldedAndTheirCallsStillCounted(t *testing.T) {
 	options := mounted(t, "")
 	options.MaxFiles = limit
 	r := run(t, l.Source(), options)
-	if held := r.engine.Tree().Len(); held > limit+1 || uint64(held)+r.engine.Stats().FoldedFiles != files+2 {
-		t.Errorf("%d files held and %d folded, of %d", held, r.engine.Stats().FoldedFiles, files+2)
+	held := 0
+	for id := range r.Last() {
+		if r.Serial(id+1) != 0 {
+			held++
+		}
+	}
+	if held > limit+1 || uint64(held)+r.losses.FoldedFiles != files+2 {
+		t.Errorf("%d files held and %d folded, of %d", held, r.losses.FoldedFiles, files+2)
 	}
 	if slices.Contains(r.folded, "/export/hot") || !slices.Contains(r.folded, "/export/cold0") {
 		t.Errorf("folded %v", r.folded)

@@ -40,7 +40,7 @@ func TestAMountWalksFromTheRootToItsExport(t *testing.T) {
 	// The last two mount three times, and go back to the root after a restart.
 	for _, name := range []string{"v40-untar-du", "v42-untar-du", "v42-krb5", "v42-restart"} {
 		r := runSample(t, name)
-		if got := r.engine.Exports(); len(got) != 1 || !export.MatchString(got[0].Path) {
+		if got := r.Exports(); len(got) != 1 || !export.MatchString(got[0].Path) {
 			t.Errorf("%s: exports %v", name, got)
 		}
 		if name == "v42-krb5" {
@@ -56,7 +56,7 @@ func TestAMountWalksFromTheRootToItsExport(t *testing.T) {
 
 func TestPathsFollowRenamesAsInVersion3(t *testing.T) {
 	written := func(name string) string {
-		return runSample(t, name).describe(decode.KindWrite, func(ev *event) string {
+		return runSample(t, name).describe(decode.KindWrite, func(ev *told) string {
 			return strings.SplitN(ev.path, "/", 4)[3] // below /export/volNN
 		})
 	}
@@ -72,7 +72,7 @@ func TestAPostponedWriteAndItsRetryAreOneFlush(t *testing.T) {
 	l.Write("f", 0, 100, wiretest.FileSync, wiretest.Status(uint32(decode.Jukebox)))
 	l.Sleep(time.Second)
 	l.Write("f", 0, 100, wiretest.FileSync)
-	cause := func(ev *event) string { return ev.Cause.String() }
+	cause := func(ev *told) string { return ev.Cause.String() }
 	if got := run(t, l.Source(), mounted(t, "")).describe(decode.KindWrite, cause); got != "close close" {
 		t.Errorf("the causes are %q", got)
 	}
@@ -103,7 +103,7 @@ func TestDelaysAndDenialsNameTheOtherClient(t *testing.T) {
 			continue
 		}
 		got[ev.Status]++
-		if holder := r.engine.Host(ev.Holder).String(); holder != "192.0.2.11" || ev.Until <= ev.End || ev.File == ev.Dir {
+		if holder := r.Host(ev.Holder).String(); holder != "192.0.2.11" || ev.Until <= ev.End || ev.File == ev.Dir {
 			t.Errorf("frame %d: held by %s, for %d ns after the reply", ev.Frame, holder, ev.Until-ev.End)
 		}
 	}

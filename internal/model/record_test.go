@@ -15,24 +15,29 @@ import (
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
-type event struct {
+// told is a call as the sink was told of it, with its path at the time.
+type told struct {
 	event.Call
 	path string
 }
 
 // record is a sink that keeps everything.
 type record struct {
-	engine *model.Engine
-	events []event
-	folded []string
+	event.Catalog
+	losses  event.Losses
+	outages []event.Outage
+	events  []told
+	folded  []string
 }
 
 func (r *record) Call(ev *event.Call) {
-	r.events = append(r.events, event{*ev, string(r.engine.AppendPath(nil, ev))})
+	r.events = append(r.events, told{*ev, string(ev.AppendPath(nil, r))})
 }
 
+func (r *record) Outage(o *event.Outage) { r.outages = append(r.outages, *o) }
+
 func (r *record) Fold(file, _ event.FileID, _ []event.ViewID) {
-	r.folded = append(r.folded, r.engine.Tree().Path(file))
+	r.folded = append(r.folded, r.Path(file))
 }
 
 func mounted(tb testing.TB, text string) model.Options {
@@ -41,26 +46,44 @@ func mounted(tb testing.TB, text string) model.Options {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return model.Options{Mount: options, WaitForNames: true}
+	return model.Options{Mount: options, Paths: true}
 }
 
 // run returns the events in the order sent, having checked what holds for any capture.
 func run(tb testing.TB, source capture.Source, options model.Options) *record {
 	tb.Helper()
-	r := modeltest.Run(tb, source, options, func(e *model.Engine) *record { return &record{engine: e} })
-	slices.SortFunc(r.events, func(a, b event) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq)) })
-	checkWaitIsAUnion(tb, r.events)
+	r := new(record)
+	m, err := model.New(options, func(catalog event.Catalog, _ event.Clock) event.Sink {
+		r.Catalog = catalog
+		return r
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	m.Consume(modeltest.Messages(tb, source))
+	m.Finish()
+	r.losses = m.Losses()
+	slices.SortFunc(r.events, func(a, b told) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq)) })
+	checkWaitIsAUnion(tb, r)
 	checkFlushesCoverWrites(tb, r.events)
 	return r
 }
 
-func checkWaitIsAUnion(tb testing.TB, events []event) {
+func checkWaitIsAUnion(tb testing.TB, r *record) {
 	tb.Helper()
+	var events []event.Span
+	for i := range r.events {
+		events = append(events, r.events[i].Span)
+	}
+	for _, outage := range r.outages {
+		events = append(events, outage.Span)
+	}
+	slices.SortFunc(events, func(a, b event.Span) int { return cmp.Compare(a.Start, b.Start) })
 	var shares, union int64
 	until := map[event.HostID]int64{}
 	for _, ev := range events {
 		shares += ev.Wait
-		if ev.Is(model.Waited) && ev.Until > until[ev.Client] {
+		if ev.Waited && ev.Until > until[ev.Client] {
 			union += ev.Until - max(ev.Start, until[ev.Client])
 			until[ev.Client] = ev.Until
 		}
@@ -71,7 +94,7 @@ func checkWaitIsAUnion(tb testing.TB, events []event) {
 	}
 }
 
-func checkFlushesCoverWrites(tb testing.TB, events []event) {
+func checkFlushesCoverWrites(tb testing.TB, events []told) {
 	tb.Helper()
 	var writes, inFlushes uint32
 	for _, ev := range events {
@@ -86,7 +109,7 @@ func checkFlushesCoverWrites(tb testing.TB, events []event) {
 }
 
 // describe joins what word says of each event of a kind, leaving out empty words.
-func (r *record) describe(kind decode.Kind, word func(*event) string) string {
+func (r *record) describe(kind decode.Kind, word func(*told) string) string {
 	var words []string
 	for i := range r.events {
 		if ev := &r.events[i]; ev.Kind == kind && word(ev) != "" {
@@ -114,7 +137,7 @@ type scenario struct {
 	play              func(l lab)
 }
 
-func runScenarios(t *testing.T, kind decode.Kind, word func(*event) string, scenarios []scenario) {
+func runScenarios(t *testing.T, kind decode.Kind, word func(*told) string, scenarios []scenario) {
 	t.Helper()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {

@@ -54,7 +54,7 @@ func TestCausesAgreeWithTheKernel(t *testing.T) {
 					if ev.Cause != event.NoCause {
 						t.Errorf("frame %d is encrypted, but has the cause %s", ev.Frame, ev.Cause)
 					}
-				case ev.Kind == decode.KindGetAttr && ev.Cause == event.NoCause && ev.Version == 4:
+				case ev.Kind == decode.KindGetAttr && ev.Cause == event.NoCause && ev.Version.Major == 4:
 					unexplained++
 				case ev.Cause != want:
 					wrong++
@@ -74,23 +74,23 @@ func TestCausesAgreeWithTheKernel(t *testing.T) {
 	}
 }
 
-type discard struct{}
+func discard(event.Catalog, event.Clock) event.Sink { return event.Ignore{} }
 
-func (discard) Call(*event.Call)                         {}
-func (discard) Fold(_, _ event.FileID, _ []event.ViewID) {}
-
-// replayer returns a function that gives one engine a capture again and again.
+// replayer returns a function that gives one model a capture again and again.
 func replayer(tb testing.TB, name string) (replay func(), calls int) {
 	tb.Helper()
 	batch := modeltest.Messages(tb, modeltest.Sample(tb, name))
-	engine := model.New(model.Options{Mount: mount.Default(), Alternatives: []mount.Options{mount.Default()}}, discard{})
-	for _, m := range batch.Messages {
-		if m.Kind == exchange.Call {
+	m, err := model.New(model.Options{Mount: mount.Default(), Alternatives: []mount.Options{mount.Default()}}, discard)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for _, msg := range batch.Messages {
+		if msg.Kind == exchange.Call {
 			calls++
 		}
 	}
 	return func() {
-		engine.Consume(batch)
+		m.Consume(batch)
 		for i := range batch.Messages {
 			batch.Messages[i].Time += 100e9
 		}
@@ -98,17 +98,18 @@ func replayer(tb testing.TB, name string) (replay func(), calls int) {
 }
 
 func TestCallsOnKnownFilesAllocateNothing(t *testing.T) {
-	for _, name := range []string{"du-all", "untar-async", "v42-untar-du"} {
+	// A MNT is no call on a file, and its path is copied.
+	for name, mounts := range map[string]float64{"du-all": 1, "untar-async": 1, "v42-untar-du": 0} {
 		replay, calls := replayer(t, name)
 		replay()
 		replay()
-		if allocations := testing.AllocsPerRun(3, replay); allocations > 0 {
+		if allocations := testing.AllocsPerRun(3, replay); allocations > mounts {
 			t.Errorf("%s: %v allocations for %d calls", name, allocations, calls)
 		}
 	}
 }
 
-func BenchmarkEngine(b *testing.B) {
+func BenchmarkModel(b *testing.B) {
 	for _, name := range []string{"du-all", "untar-async"} {
 		b.Run(name, func(b *testing.B) {
 			replay, calls := replayer(b, name)

@@ -10,7 +10,7 @@ import (
 
 func TestWaitIsWallTime(t *testing.T) {
 	slow := wiretest.Latency(100 * time.Millisecond)
-	wait := func(ev *event) string { return time.Duration(ev.Wait).Round(time.Millisecond).String() }
+	wait := func(ev *told) string { return time.Duration(ev.Wait).Round(time.Millisecond).String() }
 	runScenarios(t, decode.KindAccess, wait, []scenario{
 		{"in series", "", "100ms 100ms", func(l lab) {
 			l.Access("", slow)

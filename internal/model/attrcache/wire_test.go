@@ -13,8 +13,9 @@ import (
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 )
 
-// sweeps splits the calls at their pauses. It reads none of the engine's causes.
+// sweeps splits the calls at their pauses. It reads none of the model's causes.
 type sweeps struct {
+	event.Ignore
 	starts      []int64
 	revalidated []bool // a regular file got a GETATTR
 	last        int64
@@ -30,17 +31,16 @@ func (s *sweeps) Call(ev *event.Call) {
 	}
 }
 
-func (*sweeps) Fold(_, _ event.FileID, _ []event.ViewID) {}
-
 // The model is given only the times of the sweeps.
 func TestModelAgreesWithTheWireOnSevenSweeps(t *testing.T) {
 	for name, options := range map[string]string{"du-doubling": "", "du-actimeo10": "actimeo=10"} {
 		wire := modeltest.Run(t, modeltest.Sample(t, name), model.Options{Mount: mount.Default()},
-			func(*model.Engine) *sweeps { return new(sweeps) })
+			func(event.Catalog) *sweeps { return new(sweeps) })
 		if len(wire.starts) != 7 || !slices.Contains(wire.revalidated, true) {
 			t.Fatalf("%s: the sweeps are %v; want seven, some revalidating", name, wire.revalidated)
 		}
-		policy, _ := attrcache.Policies(mount.Default().MustWith(options))
+		policies := attrcache.NewPolicies(mount.Default().MustWith(options))
+		policy := policies.For(false)
 		entry := policy.Refresh(0, wire.starts[0], false) // the first sweep's listings bring the attributes
 		predicted := []bool{false}
 		for _, start := range wire.starts[1:] {

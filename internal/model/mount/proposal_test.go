@@ -45,7 +45,7 @@ func TestProposeAccepts(t *testing.T) {
 	} {
 		p, err := Default().MustWith(c.base).Propose(c.change)
 		if err != nil || p.To.String() != c.want || p.Loosened() != c.loosened ||
-			len(p.Shortened()) != c.shortened || !slices.Equal(p.NotModelled, c.notModelled) {
+			strings.Count(p.Tightened().Timeouts, " from ") != c.shortened || !slices.Equal(p.NotModelled, c.notModelled) {
 			t.Errorf("%+v: got %+v, %v", c, p, err)
 		}
 	}

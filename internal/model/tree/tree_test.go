@@ -28,7 +28,7 @@ func TestAPathGrowsAsMoreIsLearned(t *testing.T) {
 	dir := files.Intern(1, []byte{0xab, 1})
 	file := files.add(dir, "a.c")
 	wantPath(t, files, file, "<handle ab01>/a.c")
-	files.Describe(dir, &decode.Attr{event.FileID: 812})
+	files.Describe(dir, &decode.Attr{FileID: 812})
 	wantPath(t, files, file, "<inode 812>/a.c")
 	if files.Named(file) {
 		t.Error("a partial path counts as named")
