@@ -134,11 +134,11 @@ func (in *instrumenter) condition(e ast.Expr) {
 		in.force(e, true)
 	}
 	in.terms(e, token.LOR)
-	in.skip(e)
 }
 
 // terms takes an operand of parent.
 func (in *instrumenter) terms(e ast.Expr, parent token.Token) {
+	in.seen[ast.Unparen(e)] = true
 	b, ok := ast.Unparen(e).(*ast.BinaryExpr)
 	if !ok || b.Op != parent {
 		in.force(e, parent == token.LAND)
@@ -150,7 +150,7 @@ func (in *instrumenter) terms(e ast.Expr, parent token.Token) {
 }
 
 func (in *instrumenter) force(e ast.Expr, value bool) {
-	in.wrap(e, fmt.Sprint("is ", value), fmt.Sprint("mutantBool(%d, ", value, ", "), ")")
+	in.wrap(e, fmt.Sprint("is ", value), fmt.Sprintf("mutantBool(%%d, %t, ", value), ")")
 }
 
 func (in *instrumenter) wrap(n ast.Node, change, before, after string) {

@@ -40,10 +40,11 @@ func TestEveryRuleIsNeeded(t *testing.T) {
 	for _, dir := range []string{"model", "model/attrcache", "analyze/diagnose"} {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			s, harmless := build(t, "../../"+dir), harmlessMutants(t, filepath.Base(dir))
-			tests := s.survey(t)
+			tests, chosen := s.survey(t), regexp.MustCompile(*only)
+			unused := slices.Clone(harmless)
 			var tried, caught, excused int
 			for i, m := range s.mutants {
-				if !regexp.MustCompile(*only).MatchString(m.name) {
+				if !chosen.MatchString(m.name) {
 					continue
 				}
 				tried++
@@ -52,14 +53,15 @@ func TestEveryRuleIsNeeded(t *testing.T) {
 					caught++
 				case slices.Contains(harmless, m.name):
 					excused++
+					unused = slices.DeleteFunc(unused, func(name string) bool { return name == m.name })
 				default:
 					t.Errorf("no test fails if, at %s of %s", m.place, m.name)
 				}
 			}
 			t.Logf("of %d mutants, tests caught %d, and %d are listed as harmless", tried, caught, excused)
-			for _, name := range harmless {
-				if !slices.ContainsFunc(s.mutants, func(m mutant) bool { return m.name == name }) {
-					t.Errorf("there is no mutant %s", name)
+			for _, name := range unused {
+				if chosen.MatchString(name) {
+					t.Errorf("listed as harmless, but it is caught or does not exist: %s", name)
 				}
 			}
 		})
