@@ -19,11 +19,13 @@ import (
 type told struct {
 	event.Call
 	path string
+	at   int64 // when it was told
 }
 
 // record is a sink that keeps everything.
 type record struct {
 	event.Catalog
+	clock   event.Clock
 	losses  event.Losses
 	outages []event.Outage
 	events  []told
@@ -31,7 +33,7 @@ type record struct {
 }
 
 func (r *record) Call(ev *event.Call) {
-	r.events = append(r.events, told{*ev, string(ev.AppendPath(nil, r))})
+	r.events = append(r.events, told{*ev, string(ev.AppendPath(nil, r)), r.clock.Now()})
 }
 
 func (r *record) Outage(o *event.Outage) { r.outages = append(r.outages, *o) }
@@ -49,23 +51,35 @@ func mounted(tb testing.TB, text string) model.Options {
 	return model.Options{Mount: options, Paths: true}
 }
 
-// run returns the events in the order sent, having checked what holds for any capture.
-func run(tb testing.TB, source capture.Source, options model.Options) *record {
+// start returns a model that tells r.
+func (r *record) start(tb testing.TB, options model.Options) *model.Model {
 	tb.Helper()
-	r := new(record)
-	m, err := model.New(options, func(catalog event.Catalog, _ event.Clock) event.Sink {
-		r.Catalog = catalog
+	m, err := model.New(options, func(catalog event.Catalog, clock event.Clock) event.Sink {
+		r.Catalog, r.clock = catalog, clock
 		return r
 	})
 	if err != nil {
 		tb.Fatal(err)
 	}
-	m.Consume(modeltest.Messages(tb, source))
+	return m
+}
+
+// finish puts the events in the order sent, and checks what holds for any capture.
+func (r *record) finish(tb testing.TB, m *model.Model) {
+	tb.Helper()
 	m.Finish()
 	r.losses = m.Losses()
 	slices.SortFunc(r.events, func(a, b told) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq)) })
 	checkWaitIsAUnion(tb, r)
 	checkFlushesCoverWrites(tb, r.events)
+}
+
+func run(tb testing.TB, source capture.Source, options model.Options) *record {
+	tb.Helper()
+	r := new(record)
+	m := r.start(tb, options)
+	m.Consume(modeltest.Messages(tb, source))
+	r.finish(tb, m)
 	return r
 }
 
