@@ -1,0 +1,25 @@
+package model
+
+import (
+	"testing"
+
+	"github.com/nfssniff/nfssniff/internal/event"
+)
+
+func TestEachClientHasOneViewOfEachFile(t *testing.T) {
+	m, views := newModel(t, Options{}), map[*view]bool{}
+	for range 2 {
+		for client := range event.HostID(3) {
+			for _, name := range []string{"f", "g"} {
+				file, v := m.use(client, name)
+				views[v] = true
+				if v.client != client || v.file != file {
+					t.Errorf("client %d gets client %d's view of file %d for %s", client, v.client, v.file, name)
+				}
+			}
+		}
+	}
+	if len(views) != 6 {
+		t.Errorf("three clients have %d views of two files", len(views))
+	}
+}
