@@ -65,7 +65,7 @@ func (t *flushes) writerOf(v *view) (*writer, *flush) {
 }
 
 func (t *flushes) isWriting(v *view) bool {
-	return v.writer != 0 && t.all.At(t.writers.At(v.writer).flush).inFlight > 0
+	return t.all.At(t.writers.At(v.writer).flush).inFlight > 0
 }
 
 // write puts a WRITE into the open flush of v, or else into a new one.

@@ -94,7 +94,7 @@ func (l *learner) learnFile(h *held, op *decode.Op, file event.FileID, own, desc
 	if op.Kind == decode.KindRead && op.Status == decode.OK {
 		l.caches.read(h, id, op)
 	}
-	changesNothing := op.Kind == decode.KindCommit || op.Kind == decode.KindReturn || op.Kind == decode.KindOther
+	changesNothing := op.Kind == decode.KindCommit || op.Kind == decode.KindReturn
 	if op.Attr.Valid || !changesNothing && !describedLater {
 		l.caches.refresh(h, v, &op.Attr, own)
 	}

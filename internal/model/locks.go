@@ -25,8 +25,8 @@ type lockRange struct {
 
 func rangeOf(h *held, op *decode.Op) lockRange {
 	r := lockRange{op.Offset, op.Offset + op.Count - 1, op.Owner, h.Client, op.Flags&decode.Exclusive != 0}
-	if op.Count == 0 || r.last < r.first {
-		r.last = math.MaxUint64 // It reaches to the end of the file.
+	if r.last < r.first {
+		r.last = math.MaxUint64 // A count of 0, or one that overflows, reaches to the end of the file.
 	}
 	return r
 }

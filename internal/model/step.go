@@ -18,7 +18,7 @@ var stepOfKind = [256]event.Step{
 // stepOf says what a call was for.
 func stepOf(c *event.Call) event.Step {
 	switch {
-	case c.Is(event.EndsCreate), c.Kind == decode.KindOpen && c.Flags&decode.Creates != 0:
+	case c.Is(event.EndsCreate), c.Flags&decode.Creates != 0:
 		return event.StepCreate
 	case c.Kind == decode.KindSetAttr && c.Flags&(decode.SetsTimes|decode.SetsSize) == decode.SetsTimes:
 		return event.StepSetTimes // A truncation sets the times too, but that is not its purpose.
