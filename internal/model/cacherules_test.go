@@ -51,6 +51,11 @@ func TestWhyAGetAttrWasSent(t *testing.T) {
 			s.do(access, pick(s, read(0, 1).bare(), read(0, 1)), f, f)
 		}},
 		{"so does a READDIR", "-", "open", between(lookUp("f"), on(decode.KindReadDir, "/").bare(), on(decode.KindAccess, "/").bare(), dir)},
+		{"it need not be the main operation", "-", "open", func(s *script) {
+			s.do(lookUp("f"))
+			s.compound(access, pick(s, on(decode.KindReadDir, "/").bare(), putFH()))
+			s.do(dir)
+		}},
 		{"a failed READ does not", "open", "-", between(access, read(0, 1).status(decode.IO), read(0, 1).bare(), f)},
 		{"an ACCESS brings no access time", "-", "open", between(read(0, 1).bare(), access, lookUp("f"), f)},
 		{"nor does a CLOSE", "-", "open", between(read(0, 1).bare(), closeFile(), lookUp("f"), f)},
@@ -73,6 +78,7 @@ func TestWhyAGetAttrWasSent(t *testing.T) {
 func TestTheAgeOfTheAttributes(t *testing.T) {
 	checkRules(t, last(func(ev *told) string { return rounded(ev.Age, sec) }), []rule{
 		{"a GETATTR has one if the file was seen", "2s", "0s", func(s *script) {
+			s.now = 0 // An age that is counted from no time at all would be 2 s too.
 			s.do(lookUp(pick(s, "f", "g")))
 			s.sleep(2 * sec)
 			s.do(getAttr("f"))
@@ -121,6 +127,14 @@ func TestWhoseChangeItWas(t *testing.T) {
 			s.compound(on(decode.KindSetAttr, pick(s, "g", "f")).bare(), on(decode.KindOther, "f").bare())
 			s.do(changed)
 		}},
+		{"nor does a LOOKUP on the way", "changed", "", func(s *script) {
+			s.do(access)
+			s.compound(on(decode.KindSetAttr, pick(s, "g", "f")).bare(), lookUp("f").bare())
+			s.do(changed)
+		}},
+		{"a COMMIT that was cut before its handle still shows the client's own", "", "changed", func(s *script) {
+			s.do(access, pick(s, commit(), access).change(2).cut(func(o *decode.Op) { o.Handle = nil }))
+		}},
 		{"a change in the directory shows in a LOOKUP", "changed", "unchanged", func(s *script) {
 			s.do(lookUp("f"), lookUp("f").dirChange(pick[uint64](s, 2, 1)))
 		}},
@@ -157,11 +171,10 @@ func TestWhoseChangeItWas(t *testing.T) {
 	}{
 		{"another file's attributes", getAttr("g")},
 		{"a GETATTR that brought nothing", on(decode.KindOther, "f").bare()},
-		{"the attributes of an entry", in(decode.KindLookup, "f", "g")},
+		{"the attributes of an entry", in(decode.KindLookup, "f", "g").dirChange(0)},
 	} {
 		rules = append(rules, rule{"a COMPOUND's own change is not described by " + c.name, "", "unchanged", func(s *script) {
 			s.do(access)
-			c.later.DirAttr = decode.Attr{}
 			s.compound(setAttr.bare(), pick(s, c.later, changed))
 			s.do(changed)
 		}})
@@ -174,6 +187,11 @@ func TestALookupThatTheClientCouldHaveSpared(t *testing.T) {
 	checkRules(t, last(marked(map[event.Marks]string{event.Repeated: "repeated"})), []rule{
 		{"the directory has not changed", "repeated", "", between(f, dir, dir.change(2), f)},
 		{"the client has not changed it either", "repeated", "", between(f.bare(), dir.bare(), in(decode.KindCreate, "/", "g").bare(), f.bare())},
+		{"a later GETATTR shows that a SETATTR left it as it was", "repeated", "", func(s *script) {
+			s.do(f)
+			s.compound(on(decode.KindSetAttr, "/").bare(), pick(s, dir, putFH()))
+			s.do(f)
+		}},
 		{"the same client knew the name", "repeated", "", func(s *script) {
 			s.doAs(pick[byte](s, 11, 12), f)
 			s.do(f)

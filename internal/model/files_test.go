@@ -23,3 +23,16 @@ func TestEachClientHasOneViewOfEachFile(t *testing.T) {
 		t.Errorf("three clients have %d views of two files", len(views))
 	}
 }
+
+func TestViewsWithEqualHashesAreToldApart(t *testing.T) {
+	m := newModel(t, Options{})
+	f, _ := m.use(1, "f")
+	g, _ := m.use(1, "g")
+	sameFile, _ := m.files.viewOf(3, f)
+	sameClient, _ := m.files.viewOf(2, g)
+	m.files.later.Add(viewHash(2, f), uint32(sameFile))
+	m.files.later.Add(viewHash(2, f), uint32(sameClient))
+	if id, _ := m.files.viewOf(2, f); id == sameFile || id == sameClient {
+		t.Errorf("it gets view %d, which is another's", id)
+	}
+}

@@ -73,11 +73,12 @@ func TestWhereAFlushEnds(t *testing.T) {
 			s.do(write(1))
 			reply()
 		}},
-		{"a flush lasts while a call is in flight", "close:2+0", "background:1+0 background:1+0", func(s *script) {
+		{"a flush lasts while a call is in flight", "close:3+0", "close:2+0 close:1+0", func(s *script) {
 			s.aSecondAfter(lookUp("f"))
-			pick(s, func(o ...op) { s.send(o...) }, s.do)(write(0))
-			s.sleep(6 * sec)
-			s.do(write(1))
+			s.do(write(0))
+			pick(s, func(o ...op) { s.send(o...) }, s.do)(write(1))
+			s.sleep(8 * sec)
+			s.do(write(2))
 		}},
 		{"unstable data waits 5 s for more", "close:2+0", "background:1+0 background:1+0", func(s *script) {
 			s.aSecondAfter(lookUp("f"))

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
 )
 
 func mountExport(s *script) { s.do(mnt("/export", "/")) }
@@ -13,6 +15,8 @@ func mountExport(s *script) { s.do(mnt("/export", "/")) }
 func TestWhichFileACallIsAbout(t *testing.T) {
 	const f, dir = "/export/f", "/export"
 	remove, rename := in(decode.KindRemove, "/", "f"), in(decode.KindRename, "/", "f").to("/", "f")
+	noHandle := in(decode.KindCreate, "/", "f")
+	noHandle.Result = nil
 	either := func(decided, missed op) func(*script) {
 		return func(s *script) { s.do(lookUp("f"), pick(s, decided, missed)) }
 	}
@@ -22,6 +26,8 @@ func TestWhichFileACallIsAbout(t *testing.T) {
 		{"so is a RENAME", f, dir, either(rename, in(decode.KindRename, "/", "g").to("/", "h"))},
 		{"so is a call that is delayed", f, dir, either(lookUp("f").status(decode.Jukebox), lookUp("g").status(decode.Jukebox))},
 		{"the reply may show the handle", f, "", either(getAttr("f").cut(func(o *decode.Op) { o.Handle = nil }), getAttr("").bare())},
+		{"a name in an unknown directory leads nowhere", "", f, either(in(decode.KindLookup, "", "f"), lookUp("f"))},
+		{"a CREATE whose reply has no handle is about the directory", dir, f, either(noHandle, in(decode.KindCreate, "/", "f"))},
 		{"a MNT is about the root", "/other", "", either(mnt("/other", "o/"), mnt("/other", "o/").status(decode.IO))},
 		{"a step on the way is not the subject", dir, f, func(s *script) {
 			s.compound(pick(s, []op{getAttr("/"), lookUp("f"), mnt("/", "root/")}, []op{lookUp("f")})...)
@@ -51,6 +57,11 @@ func TestWhatRepliesTeachOfNames(t *testing.T) {
 			handle := pick(s, "d/", "x")
 			s.do(as(lookUp(handle), "f").bare(), as(lookUp(handle), "g"), getAttr(handle))
 		}},
+		{"attributes that are not valid show no directory", f, g, func(s *script) {
+			second := as(lookUp("d/"), "g")
+			second.Attr.Valid = pick(s, false, true)
+			s.do(as(lookUp("d/"), "f").bare(), second, getAttr("d/"))
+		}},
 		{"a step on the way teaches a name without attributes", f, "<handle 66>", func(s *script) {
 			s.compound(putFH(), pick(s, found.bare(), putFH()))
 			s.do(getAttr("f"))
@@ -60,6 +71,21 @@ func TestWhatRepliesTeachOfNames(t *testing.T) {
 			s.do(getAttr("r/"))
 		}},
 	}, mountExport)
+}
+
+// onePath is a listing that gives any file the same path.
+type onePath struct{ tree.Listing }
+
+func (onePath) ByHandle(event.HostID, []byte) tree.Listed { return tree.Listed{List: 1} }
+func (onePath) File(tree.Listed) tree.ListedFile          { return tree.ListedFile{Name: []byte("/listed")} }
+
+func TestNamesFromElsewhere(t *testing.T) {
+	checkRules(t, last(func(ev *told) string { return ev.path }), []rule{
+		{"a listing names what the wire does not", "/listed", "<handle 66>", func(s *script) {
+			s.options.Listing = pick(s, func(event.Catalog) tree.Listing { return onePath{} }, nil)
+			s.do(getAttr("f"))
+		}},
+	})
 }
 
 func TestExports(t *testing.T) {

@@ -97,7 +97,7 @@ func TestWhichEarlierCallsNoacExplains(t *testing.T) {
 		{"those of the last 2.5 s", uncached, "open", func(s *script) {
 			s.do(early(f))
 			s.sleep(pick(s, 2400*ms, 2600*ms))
-			s.repeat(4, walk(f)...)
+			s.repeat(5, walk(f)...)
 		}},
 		{"those that were taken for opens", uncached, "", func(s *script) {
 			s.do(early(pick(s, f, on(decode.KindAccess, "f"))))

@@ -69,6 +69,9 @@ func (r *record) finish(tb testing.TB, m *model.Model) {
 	tb.Helper()
 	m.Finish()
 	r.losses = m.Losses()
+	if leftovers := m.Leftovers(); leftovers != nil {
+		tb.Errorf("the finished model has %q", leftovers)
+	}
 	slices.SortFunc(r.events, func(a, b told) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq)) })
 	checkWaitIsAUnion(tb, r)
 	checkFlushesCoverWrites(tb, r.events)
