@@ -33,22 +33,20 @@ func (c *Call) DecodeReply(record []byte) error { return c.DecodeReplySkipping(r
 func (c *Call) DecodeSkipping(record []byte, skipped int) error {
 	c.Minor, c.Status = 0, NoReply
 	op := c.resetOps()
-	c.body.reset(record, skipped)
-	body := &c.body
-
-	c.readTarget(body)
-	if body.err != nil {
-		return body.err
+	args, err := ParseHeader(&c.Header, record)
+	if err != nil && (len(record) < flavorAt || c.Program == 0) { // Not even the procedure is known.
+		return err
 	}
-	c.readAuth(body)
 	proc := c.procedure()
 	op.Proc, op.Kind = c.proc(), proc.kind
-	if body.err != nil || !c.hasBody() {
-		return body.err
+	if err != nil || !c.hasBody() {
+		return err
 	}
 	if c.Auth == AuthGSSPrivacy {
 		return ErrUnsupported
 	}
+	body := &c.body
+	body.reset(record[args:], skipped)
 	c.unwrap(body)
 	if c.isCompound() {
 		c.readCompound(body)

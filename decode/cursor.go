@@ -22,7 +22,7 @@ const (
 	maxHandle = 128
 	maxName   = 1024
 	maxAuth   = 400
-	maxOpaque = math.MaxInt32 &^ 3 // still fits an int on 32-bit machines once padded
+	maxOpaque = math.MaxInt32 &^ 7 // still fits an int on 32-bit machines once padded
 )
 
 // cursor reads XDR values. After the first error, every read gives zero.
@@ -48,7 +48,15 @@ func (c *cursor) fail(err error) {
 	c.at = len(c.data)
 }
 
-// take returns the next n bytes, or nil. It is the only bounds check.
+// wordAt returns the four-byte value at an offset, or 0 if b ends too soon.
+func wordAt(b []byte, at int) uint32 {
+	if uint(at)+4 > uint(len(b)) {
+		return 0
+	}
+	return binary.BigEndian.Uint32(b[at : at+4])
+}
+
+// take returns the next n bytes, or nil.
 func (c *cursor) take(n int) []byte {
 	if n > len(c.data)-c.at {
 		c.fail(ErrShort)
@@ -59,9 +67,11 @@ func (c *cursor) take(n int) []byte {
 }
 
 func (c *cursor) uint32() uint32 {
-	if b := c.take(4); b != nil {
-		return binary.BigEndian.Uint32(b)
+	if rest := c.rest(); len(rest) >= 4 {
+		c.at += 4
+		return binary.BigEndian.Uint32(rest)
 	}
+	c.fail(ErrShort)
 	return 0
 }
 
@@ -86,11 +96,11 @@ func (c *cursor) bool() bool { return c.upTo(1) == 1 }
 
 // opaque reads a string of at most limit bytes, and its padding.
 func (c *cursor) opaque(limit uint32) []byte {
-	n := c.uint32()
+	n := wordAt(c.data, c.at)
 	if n > limit {
 		c.fail(ErrMalformed)
-	} else if b := c.take(padded(int(n))); c.err == nil {
-		return b[:n:n]
+	} else if b := c.take(4 + padded(int(n))); b != nil {
+		return b[4:][:n:n]
 	}
 	return nil
 }

@@ -22,6 +22,9 @@ const (
 	messageCall  = 0
 	messageReply = 1
 
+	flavorAt     = 24 // the offset in a call of the credential's flavor
+	credentialAt = 32 // and of its body
+
 	flavorNone = 0
 	flavorSys  = 1
 	flavorGSS  = 6
@@ -48,51 +51,43 @@ type Header struct {
 // ParseHeader reads a call's header into h, and returns the offset of the arguments.
 // If the record is cut, the error is ErrShort and the fields before the cut are set.
 func ParseHeader(h *Header, record []byte) (args int, err error) {
-	c := cursor{data: record}
-	h.readTarget(&c)
-	h.readAuth(&c)
-	if c.err != nil {
-		return 0, c.err
+	*h = Header{XID: wordAt(record, 0), Auth: AuthOther}
+	if wordAt(record, 4) != messageCall || len(record) >= 12 && wordAt(record, 8) != rpcVersion {
+		return 0, ErrMalformed
 	}
-	return c.at, nil
+	h.Program, h.Version, h.Procedure = Program(wordAt(record, 12)), wordAt(record, 16), wordAt(record, 20)
+	size := wordAt(record, credentialAt-4)
+	if size > maxAuth {
+		return 0, ErrMalformed
+	}
+	if len(record) >= credentialAt { // A credential that is cut may still hold the user.
+		h.readCredential(wordAt(record, flavorAt), record[credentialAt:min(credentialAt+int(size), len(record))])
+	}
+	verifierAt := credentialAt + padded(int(size)) + 8
+	size = wordAt(record, verifierAt-4)
+	if size > maxAuth {
+		return 0, ErrMalformed
+	}
+	args = verifierAt + padded(int(size))
+	if args > len(record) {
+		return 0, ErrShort
+	}
+	return args, nil
 }
 
-// readTarget resets h and reads as far as the procedure number.
-func (h *Header) readTarget(c *cursor) {
-	*h = Header{XID: c.uint32(), Auth: AuthOther}
-	if c.uint32() != messageCall || c.uint32() != rpcVersion {
-		c.fail(ErrMalformed)
-	}
-	h.Program = Program(c.uint32())
-	h.Version = c.uint32()
-	h.Procedure = c.uint32()
-}
-
-// readAuth reads the credential and steps over the verifier.
-func (h *Header) readAuth(c *cursor) {
-	flavor, size := c.uint32(), c.upTo(maxAuth)
-	if c.err != nil {
-		return
-	}
-	// A credential that is cut may still hold the user.
-	credential := cursor{data: c.data[c.at:min(c.at+size, len(c.data))]}
+func (h *Header) readCredential(flavor uint32, body []byte) {
 	switch flavor {
 	case flavorNone:
 		h.Auth = AuthNone
-	case flavorSys:
-		credential.take(4)         // stamp
-		credential.opaque(maxAuth) // machine name
-		h.UID = credential.uint32()
-		if credential.err == nil {
-			h.Auth = AuthSys
+	case flavorSys: // The user follows a stamp and the machine's name.
+		if uidAt := 8 + padded(int(min(wordAt(body, 4), maxAuth))); uidAt+4 <= len(body) {
+			h.Auth, h.UID = AuthSys, wordAt(body, uidAt)
 		}
 	case flavorGSS:
-		h.Auth = gssAuth(&credential)
+		h.Auth = gssAuth(&cursor{data: body})
 	case flavorTLS:
 		h.Auth = AuthTLS
 	}
-	c.take(padded(size))
-	skipAuth(c)
 }
 
 func gssAuth(c *cursor) Auth {
