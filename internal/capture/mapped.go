@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -50,7 +51,7 @@ func (r *reader) useMapping(file *os.File, progress *Progress) {
 		return
 	}
 	r.in.mapping = &mapping{data: data, at: pcapHeaderSize, progress: progress, counted: int64(pcapHeaderSize + r.in.Buffered())}
-	r.in.Reset(r.in.mapping)
+	*r.in.Reader = *bufio.NewReaderSize(r.in.mapping, pcapRecordSize) // One so small passes every read on.
 }
 
 // Read gives the next record's header, and then io.EOF until take is called.

@@ -51,10 +51,10 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	}
 	m.listOps(h, call)
 	m.files.locate(h, op)
-	if h.View == 0 {
+	v := h.view
+	if v == nil {
 		return
 	}
-	v := m.files.view(h.View)
 	m.retries.resume(h)
 	if op.Kind != decode.KindOther && op.Kind != decode.KindAccess {
 		h.mark(event.EndsCreate, op.Kind == decode.KindSetAttr && v.has(justCreated))

@@ -22,12 +22,12 @@ func (e *exports) add(export event.Export) {
 
 // mounted takes a mount by path. NFSv4 has only that of the server's root, from
 // which the client walks on, so a later mount from there adds nothing yet.
-func (e *exports) mounted(h *held, path string) {
+func (e *exports) mounted(h *held, path []byte) {
 	known := func(x event.Export) bool {
-		return x.Client == h.Client && x.Server == h.Server && (x.Path == path || path == "/")
+		return x.Client == h.Client && x.Server == h.Server && (x.Path == string(path) || string(path) == "/")
 	}
 	if !slices.ContainsFunc(e.list, known) {
-		e.add(event.Export{Client: h.Client, Server: h.Server, Path: path})
+		e.add(event.Export{Client: h.Client, Server: h.Server, Path: string(path)})
 	}
 }
 

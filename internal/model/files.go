@@ -108,7 +108,7 @@ func (f *files) setFile(h *held, file event.FileID) {
 	}
 	f.unpin(h.File)
 	h.File = file
-	h.View, _ = f.viewOf(h.Client, file)
+	h.View, h.view = f.viewOf(h.Client, file)
 	f.states.Peek(uint32(file)).pins++
 }
 

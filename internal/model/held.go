@@ -8,6 +8,7 @@ import (
 // held is a call or an outage that waits for its reply or for hindsight.
 type held struct {
 	event.Call
+	view    *view   // the one that View numbers, or nil
 	owner   uint64  // of a lock, or the hash of the entry that the call names
 	retryBy int64   // unless it is 0, a retry is expected until then
 	share   float64 // the running total of its client's waits when its own began

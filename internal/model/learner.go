@@ -57,9 +57,8 @@ func (l *learner) learn(h *held, call *decode.Call) {
 	}
 	h.mark(event.OnDirectory, l.files.tree.IsDir(h.File))
 	if h.Kind == decode.KindSession && h.Status == decode.OK && h.Is(event.OnDirectory) && len(call.Ops) > 1 {
-		v := l.files.view(h.View)
-		v.flags |= revalForced
-		l.exports.probed(h, v)
+		h.view.flags |= revalForced
+		l.exports.probed(h, h.view)
 	}
 }
 
@@ -81,13 +80,13 @@ func (l *learner) learnRoot(h *held, op *decode.Op, main bool) {
 	l.files.tree.Mount(root, op.Name)
 	if main {
 		l.files.setFile(h, root)
-		l.exports.mounted(h, string(op.Name))
+		l.exports.mounted(h, op.Name)
 	}
 }
 
 // learnFile applies an operation on a handle.
 func (l *learner) learnFile(h *held, op *decode.Op, file event.FileID, own, describedLater bool) {
-	id, v := h.View, l.files.view(h.View)
+	id, v := h.View, h.view
 	if file != h.File {
 		id, v = l.files.viewOf(h.Client, file)
 	}

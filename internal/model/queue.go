@@ -1,5 +1,7 @@
 package model
 
+import "github.com/nfssniff/nfssniff/internal/table"
+
 // timed is a call with the time that orders it.
 type timed struct {
 	at   int64
@@ -18,7 +20,13 @@ type queue struct {
 func (q *queue) items() []timed { return q.all[q.head:] }
 func (q *queue) len() int       { return len(q.all) - q.head }
 func (q *queue) first() timed   { return q.all[q.head] }
-func (q *queue) pop()           { q.head++ }
+
+// pop also starts to fetch a call that is due soon, which has long left the processor's cache.
+func (q *queue) pop() {
+	const ahead = 4
+	q.head++
+	table.Prefetch(q.all[min(q.head+ahead, len(q.all)-1)].held)
+}
 
 func (q *queue) insert(item timed) {
 	if len(q.all) == cap(q.all) && q.head > len(q.all)/2 {

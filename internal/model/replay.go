@@ -58,15 +58,22 @@ func (r *replay) spareIfFresh(among event.Alternatives, h *held, v *view, direct
 
 // refresh gives a reply's attributes to the caches that would have sent the call.
 func (r *replay) refresh(h *held, v *view, directory, changed bool) {
+	if v.alternatives[0] == 0 && h.Saved == 0 { // No option decides anything about a file's first attributes.
+		for i := range v.alternatives {
+			v.alternatives[i] = attrcache.First(h.Start)
+		}
+		return
+	}
 	// A client that missed a change has no reason to fetch the data or its rights again.
-	followsChange, saved := h.Is(event.Reread) || h.Kind == decode.KindAccess, h.Saved
-	for i := range r.policies {
-		entry, policy, bit := &v.alternatives[i], r.policies[i].For(directory), event.Alternatives(1)<<i
+	followsChange := h.Is(event.Reread) || h.Kind == decode.KindAccess
+	policies, saved, now := r.policies, h.Saved, h.Start
+	for i := range v.alternatives[:len(policies)] {
+		entry, policy, bit := &v.alternatives[i], policies[i].For(directory), event.Alternatives(1)<<i
 		switch {
-		case followsChange && entry.Outdated() && policy.Fresh(*entry, h.Start):
+		case followsChange && entry.Outdated() && policy.Fresh(*entry, now):
 			h.Saved |= bit
 		case saved&bit == 0:
-			*entry = policy.Refresh(*entry, h.Start, changed)
+			*entry = policy.Refresh(*entry, now, changed)
 		case changed || entry.Outdated():
 			*entry = entry.Missed()
 			if v.file == h.File {

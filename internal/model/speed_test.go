@@ -34,12 +34,11 @@ func replayer(tb testing.TB, name string) (replay func(), calls int) {
 }
 
 func TestCallsOnKnownFilesAllocateNothing(t *testing.T) {
-	// A MNT is no call on a file, and its path is copied.
-	for name, mounts := range map[string]float64{"du-all": 1, "untar-async": 1, "v42-untar-du": 0} {
+	for _, name := range []string{"du-all", "untar-async", "v42-untar-du"} {
 		replay, calls := replayer(t, name)
 		replay()
 		replay()
-		if allocations := testing.AllocsPerRun(3, replay); allocations > mounts {
+		if allocations := testing.AllocsPerRun(3, replay); allocations > 0 {
 			t.Errorf("%s: %v allocations for %d calls", name, allocations, calls)
 		}
 	}

@@ -18,19 +18,20 @@ type Rows[T any] struct {
 
 // At returns row i, which is zero until it is first written.
 func (r *Rows[T]) At(i uint32) *T {
-	if int(i>>chunkBits) >= len(r.chunks) {
+	if i >= r.Len() {
 		r.grow(i)
 	}
-	return &r.chunks[i>>chunkBits][i%chunkRows]
+	return r.Peek(i)
 }
 
 // Peek is At without growing, which makes it small enough to be inlined. A row
 // that At has not reached reads as zero, and must not be written.
 func (r *Rows[T]) Peek(i uint32) *T {
-	if int(i>>chunkBits) >= len(r.chunks) {
-		return &r.none
+	// No chunk is nil. Go's own check of that would read the chunk's start, and miss the cache.
+	if n := int(i >> chunkBits); n < len(r.chunks) && r.chunks[n] != nil {
+		return &r.chunks[n][i%chunkRows]
 	}
-	return &r.chunks[i>>chunkBits][i%chunkRows]
+	return &r.none
 }
 
 //go:noinline
