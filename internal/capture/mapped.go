@@ -28,12 +28,12 @@ const (
 // packet in place. The file data in a packet is never touched.
 type mapping struct {
 	data     []byte
-	at       int  // the offset of the first byte that is unread
-	atPacket bool // Read has given a header, and take has yet to give its packet
+	rest     []byte // the part that is unread
+	atPacket bool   // Read has given a header, and take has yet to give its packet
 	progress *Progress
 	counted  int64        // the bytes that progress knows of
 	step     atomic.Int64 // the one in use
-	ahead    sync.Mutex   // held while another core maps the steps after it
+	ahead    sync.Mutex   // held while another core works on the other steps
 }
 
 // useMapping switches r, before its first packet, to a mapping of file if that is possible and pays.
@@ -50,31 +50,26 @@ func (r *reader) useMapping(file *os.File, progress *Progress) {
 	if err != nil {
 		return
 	}
-	r.in.mapping = &mapping{data: data, at: pcapHeaderSize, progress: progress, counted: int64(pcapHeaderSize + r.in.Buffered())}
+	r.in.mapping = &mapping{data: data, rest: data[pcapHeaderSize:], progress: progress, counted: int64(pcapHeaderSize + r.in.Buffered())}
 	*r.in.Reader = *bufio.NewReaderSize(r.in.mapping, pcapRecordSize) // One so small passes every read on.
 }
 
 // Read gives the next record's header, and then io.EOF until take is called.
 func (m *mapping) Read(p []byte) (int, error) {
-	if m.atPacket {
+	if m.atPacket || len(m.rest) == 0 {
 		return 0, io.EOF
 	}
-	n := copy(p, m.data[m.at:min(m.at+pcapRecordSize, len(m.data))])
-	m.at += n
-	m.atPacket = true
-	if n == 0 {
-		return 0, io.EOF
-	}
+	n := copy(p[:pcapRecordSize], m.rest)
+	m.rest, m.atPacket = m.rest[n:], true
 	return n, nil
 }
 
 func (m *mapping) take(n int) ([]byte, error) {
-	there := min(n, len(m.data)-m.at)
-	packet, rest := m.data[m.at:m.at+there], m.data[m.at+there:]
-	m.at += there
-	m.atPacket = false
-	table.PrefetchAll(rest[:min(len(rest), prefetchSize)])
-	if step := (int64(m.at) + pcapRecordSize) / mapStep; step != m.step.Load() {
+	there := min(n, len(m.rest))
+	packet := m.rest[:there]
+	m.rest, m.atPacket = m.rest[there:], false
+	table.PrefetchAll(m.rest[:min(len(m.rest), prefetchSize)])
+	if step := int64(len(m.data)-len(m.rest)+pcapRecordSize) / mapStep; step != m.step.Load() {
 		m.moveTo(step)
 	}
 	if there < n {
@@ -83,20 +78,23 @@ func (m *mapping) take(n int) ([]byte, error) {
 	return packet, nil
 }
 
-// moveTo gives back the pages before a step, and has those after it made ready.
+// moveTo gives back the pages before a step, and has those after it made ready. Another
+// core does that, unless it has yet to do so for an earlier step.
 func (m *mapping) moveTo(step int64) {
 	end := min((step+1)*mapStep, int64(len(m.data)))
 	m.progress.Done.Add(end - m.counted)
 	m.counted = end
-	left := m.step.Swap(step)
-	pages.Release(m.steps(left-4, step)) // Mapping ahead may have come too late for a step.
-	if m.ahead.TryLock() {
-		go func() {
-			defer m.ahead.Unlock()
-			step := m.step.Load()
-			pages.WillRead(m.steps(step+2, step+3)) // That is so far that the reader seldom catches up.
-		}()
+	passed := m.steps(m.step.Swap(step)-4, step) // Mapping ahead may have come too late for a step.
+	if !m.ahead.TryLock() {
+		pages.Release(passed)
+		return
 	}
+	go func() {
+		defer m.ahead.Unlock()
+		pages.Release(passed)
+		step := m.step.Load()
+		pages.WillRead(m.steps(step+2, step+3)) // That is so far that the reader seldom catches up.
+	}()
 }
 
 func (m *mapping) steps(from, to int64) []byte {

@@ -1,8 +1,6 @@
 package model
 
-import (
-	"github.com/nfssniff/nfssniff/internal/event"
-)
+import "github.com/nfssniff/nfssniff/internal/event"
 
 // Leftovers lists what a finished model must not have.
 func (m *Model) Leftovers() (found []string) {

@@ -13,9 +13,8 @@ type files struct {
 	clock  *clock
 	states table.Rows[fileState] // by FileID
 	views  table.Pool[view]
-	later  table.Index // every view but a file's first
-
-	expected table.Delay[event.FileID]
+	later  table.Index              // every view but a file's first
+	latest table.Rows[event.FileID] // by HostID, the file of a client's latest call
 }
 
 type fileState struct {
@@ -29,18 +28,6 @@ func viewHash(client event.HostID, file event.FileID) uint32 {
 }
 
 func (f *files) view(id event.ViewID) *view { return f.views.At(uint32(id)) }
-
-// expect starts to fetch the rows of a handle that a call will soon be about. With
-// many files, the time would otherwise go into waiting for memory.
-func (f *files) expect(server event.HostID, handle []byte) {
-	const fewFiles = 1 << 13 // So many stay in the processor's cache by themselves.
-	if f.tree.Len() < fewFiles {
-		return
-	}
-	file := f.tree.Expect(server, handle)
-	table.Prefetch(f.states.Peek(uint32(file)))
-	table.Prefetch(f.view(f.states.Peek(uint32(f.expected.Swap(file))).view))
-}
 
 // viewOf returns a client's view of a file, which it makes if need be.
 func (f *files) viewOf(client event.HostID, file event.FileID) (event.ViewID, *view) {
@@ -88,7 +75,14 @@ func (f *files) delegate(h *held) event.HostID {
 
 // locate finds the file and the directory that an operation is about.
 func (f *files) locate(h *held, op *decode.Op) {
-	file := f.tree.Intern(h.Server, op.Handle)
+	// Programs visit files in the order listed, which is that of their numbers. Trying the
+	// next number first spares a large index its cache miss.
+	latest := f.latest.At(uint32(h.Client))
+	file := *latest + 1
+	if !f.tree.Is(file, h.Server, op.Handle) {
+		file = f.tree.Intern(h.Server, op.Handle)
+	}
+	*latest = file
 	f.setFile(h, file)
 	if len(op.Name) == 0 || file == 0 {
 		return

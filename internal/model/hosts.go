@@ -19,16 +19,9 @@ func newHosts() hosts {
 	return hosts{all: make([]exchange.Addr, 1), byAddr: map[exchange.Addr]event.HostID{}}
 }
 
-func recentSlot(addr *exchange.Addr) uint32 {
-	return binary.BigEndian.Uint32(addr[12:]) * 0x9e3779b1 >> 22
-}
-
-// guess returns what id probably would, and adds no host.
-func (h *hosts) guess(addr *exchange.Addr) event.HostID { return h.recent[recentSlot(addr)] }
-
 // id returns an address's number, which is 0 once there are too many.
 func (h *hosts) id(addr *exchange.Addr) event.HostID {
-	recent := &h.recent[recentSlot(addr)]
+	recent := &h.recent[binary.BigEndian.Uint32(addr[12:])*0x9e3779b1>>22]
 	if *recent != 0 && h.all[*recent] == *addr {
 		return *recent
 	}

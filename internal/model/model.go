@@ -95,12 +95,10 @@ func New(options Options, observe event.Observer) (*Model, error) {
 // Consume decodes and applies a batch of messages.
 func (m *Model) Consume(batch *exchange.Batch) {
 	m.clock.origin = batch.Origin
-	m.decoder.Decode(batch, m.expect, m.Apply)
-}
-
-// expect takes a call that will be applied soon.
-func (m *Model) expect(msg *exchange.Message, call *decode.Call) {
-	m.files.expect(m.hosts.guess(&msg.Callee), call.Main().Handle)
+	for i := range batch.Messages {
+		msg := &batch.Messages[i]
+		m.Apply(msg, m.decoder.Decode(msg, batch.Record(msg)))
+	}
 }
 
 // Apply takes one message that is already decoded. Only a Call or a Reply needs call.

@@ -56,28 +56,28 @@ func (r *replay) spareIfFresh(among event.Alternatives, h *held, v *view, direct
 	}
 }
 
+
 // refresh gives a reply's attributes to the caches that would have sent the call.
 func (r *replay) refresh(h *held, v *view, directory, changed bool) {
-	if v.alternatives[0] == 0 && h.Saved == 0 { // No option decides anything about a file's first attributes.
-		for i := range v.alternatives {
-			v.alternatives[i] = attrcache.First(h.Start)
-		}
-		return
-	}
-	// A client that missed a change has no reason to fetch the data or its rights again.
-	followsChange := h.Is(event.Reread) || h.Kind == decode.KindAccess
 	policies, saved, now := r.policies, h.Saved, h.Start
-	for i := range v.alternatives[:len(policies)] {
-		entry, policy, bit := &v.alternatives[i], policies[i].For(directory), event.Alternatives(1)<<i
-		switch {
-		case followsChange && entry.Outdated() && policy.Fresh(*entry, now):
-			h.Saved |= bit
-		case saved&bit == 0:
-			*entry = policy.Refresh(*entry, now, changed)
-		case changed || entry.Outdated():
-			*entry = entry.Missed()
+	var unasked event.Alternatives
+	// A client that missed a change has no reason to fetch the data or its rights again.
+	if h.Is(event.Reread) || h.Kind == decode.KindAccess {
+		for i, entry := range v.alternatives[:len(policies)] {
+			if entry.Outdated() && policies[i].For(directory).Fresh(entry, now) {
+				unasked |= 1 << i
+			}
+		}
+		h.Saved |= unasked
+	}
+	for i := range ((1<<len(policies) - 1) &^ h.Saved).All {
+		v.alternatives[i] = policies[i].For(directory).Refresh(v.alternatives[i], now, changed)
+	}
+	for i := range (saved &^ unasked).All {
+		if entry := v.alternatives[i]; changed || entry.Outdated() {
+			v.alternatives[i] = entry.Missed()
 			if v.file == h.File {
-				h.Stale |= bit
+				h.Stale |= 1 << i
 			}
 		}
 	}

@@ -59,14 +59,6 @@ func (s *Strings) Get(r Ref) []byte {
 	return cell[lengthSize : lengthSize+binary.LittleEndian.Uint16(cell)]
 }
 
-// Prefetch starts to fetch a string of a handle's usual length.
-func (s *Strings) Prefetch(r Ref) {
-	const usual = 40
-	if r != 0 && len(s.cell(r)) >= usual {
-		Prefetch((*[usual]byte)(s.cell(r)))
-	}
-}
-
 // Free lets Add use the string's space again.
 func (s *Strings) Free(r Ref) {
 	if r != 0 {

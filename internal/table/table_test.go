@@ -103,12 +103,3 @@ func TestBitsAgreeWithAMap(t *testing.T) {
 		break
 	}
 }
-
-func TestDelayReturnsZerosAndThenEachValueInTurn(t *testing.T) {
-	var d Delay[int]
-	for n := 1; n < 1000; n++ { // Its counter wraps several times.
-		if got, want := d.Swap(n), max(n-len(d.values), 0); got != want {
-			t.Fatalf("swapped %d for %d, want %d", n, got, want)
-		}
-	}
-}

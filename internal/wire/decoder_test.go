@@ -35,7 +35,7 @@ func describe(m *exchange.Message, call *decode.Call) string {
 }
 
 // oneByOne decodes each call into memory of its own.
-func oneByOne(all *exchange.Batch) (expected, applied []string) {
+func oneByOne(all *exchange.Batch) (applied []string) {
 	pending := map[uint32]*decode.Call{}
 	for _, m := range all.Messages {
 		var call *decode.Call
@@ -44,7 +44,6 @@ func oneByOne(all *exchange.Batch) (expected, applied []string) {
 			call = new(decode.Call)
 			pending[m.Slot] = call
 			wire.DecodeCall(call, &m, all.Record(&m))
-			expected = append(expected, describe(&m, call))
 		case exchange.Reply:
 			call = pending[m.Slot]
 			wire.DecodeReply(call, &m, all.Record(&m))
@@ -52,16 +51,13 @@ func oneByOne(all *exchange.Batch) (expected, applied []string) {
 		}
 		applied = append(applied, describe(&m, call))
 	}
-	return expected, applied
+	return applied
 }
 
 // inBatches gives a Decoder batches of a size, and wipes each one afterwards.
-func inBatches(all *exchange.Batch, size int) (expected, applied []string) {
+func inBatches(all *exchange.Batch, size int) (applied []string) {
 	var decoder wire.Decoder
 	var batch exchange.Batch
-	into := func(list *[]string) wire.Visitor {
-		return func(m *exchange.Message, call *decode.Call) { *list = append(*list, describe(m, call)) }
-	}
 	for messages := range slices.Chunk(all.Messages, size) {
 		batch.Reset()
 		for _, m := range messages {
@@ -69,21 +65,23 @@ func inBatches(all *exchange.Batch, size int) (expected, applied []string) {
 			m.Offset = uint32(len(batch.Bytes))
 			batch.Messages, batch.Bytes = append(batch.Messages, m), append(batch.Bytes, record...)
 		}
-		decoder.Decode(&batch, into(&expected), into(&applied))
+		for _, m := range batch.Messages {
+			call := decoder.Decode(&m, batch.Record(&m))
+			applied = append(applied, describe(&m, call))
+		}
 		clear(batch.Bytes)
 	}
-	return expected, applied
+	return applied
 }
 
 func checkBatches(t *testing.T, all *exchange.Batch) {
 	t.Helper()
-	wantExpected, wantApplied := oneByOne(all)
-	if len(wantExpected) == 0 {
+	want := oneByOne(all)
+	if len(want) == 0 {
 		t.Fatal("there are no calls")
 	}
 	for _, size := range []int{1, 7, 33, len(all.Messages)} {
-		expected, applied := inBatches(all, size)
-		if diff := cmp.Diff(wantExpected, expected) + cmp.Diff(wantApplied, applied); diff != "" {
+		if diff := cmp.Diff(want, inBatches(all, size)); diff != "" {
 			t.Fatalf("in batches of %d (-one by one +Decoder):\n%.2000s", size, diff)
 		}
 	}

@@ -87,12 +87,9 @@ func (p *Policy) Refresh(e Entry, now int64, changed bool) Entry {
 	case e.ticks(now) >= p[doublings] && doublings < doublingMask:
 		doublings++
 	}
-	return First(now) | doublings
+	return stamp(now) | known | doublings
 }
-
-// First is the entry of a file whose attributes were first asked for at now.
-func First(now int64) Entry { return stamp(now) | known }
 
 // Revalidated is the entry of a file that is first seen being revalidated at
 // now: its timeout ran out before the capture began, so it has doubled at least once.
-func Revalidated(now int64) Entry { return First(now) | 1 }
+func Revalidated(now int64) Entry { return stamp(now) | known | 1 }

@@ -40,10 +40,7 @@ type Tree struct {
 	former  formerNames
 	listing *listing // nil unless there are lists of names
 
-	// These are the steps of Expect that are under way.
-	expectedHashes table.Delay[uint32]
-	expectedFiles  table.Delay[event.FileID]
-	entries        [entriesAtOnce]hashedEntry // see LearnListing
+	entries [entriesAtOnce]hashedEntry // see LearnListing
 
 	// Refused counts names that were ignored because they would have made a
 	// cycle, or passed MaxDepth or MaxLinks.
@@ -75,11 +72,14 @@ func (t *Tree) Intern(server event.HostID, handle []byte) event.FileID {
 	return t.intern(hashOf(server, handle), server, handle)
 }
 
+// Is reports whether id is the number of a server's handle.
+func (t *Tree) Is(id event.FileID, server event.HostID, handle []byte) bool {
+	f := t.file(id)
+	return f.handle != 0 && f.server == server && bytes.Equal(t.text.Get(f.handle), handle)
+}
+
 func (t *Tree) intern(hash uint32, server event.HostID, handle []byte) event.FileID {
-	row := t.byHandle.Find(hash, func(row uint32) bool {
-		f := t.files.At(row)
-		return f.server == server && bytes.Equal(t.text.Get(f.handle), handle)
-	})
+	row := t.byHandle.Find(hash, func(row uint32) bool { return t.Is(event.FileID(row), server, handle) })
 	if row != 0 {
 		return event.FileID(row)
 	}
@@ -91,19 +91,6 @@ func (t *Tree) intern(hash uint32, server event.HostID, handle []byte) event.Fil
 		t.listing.adopt(event.FileID(row), t.listing.ByHandle(server, handle))
 	}
 	return event.FileID(row)
-}
-
-// Expect says that Intern will get this handle some calls from now, and changes nothing.
-// In a large tree Intern waits for memory three times: for the index, the file and its
-// handle. So each call starts one fetch of each, for ever earlier handles. It returns
-// the file that one of those probably is.
-func (t *Tree) Expect(server event.HostID, handle []byte) event.FileID {
-	hash := hashOf(server, handle)
-	t.byHandle.Prefetch(hash)
-	id := event.FileID(t.byHandle.Find(t.expectedHashes.Swap(hash), func(uint32) bool { return true }))
-	table.Prefetch(t.file(id))
-	t.text.Prefetch(t.file(t.expectedFiles.Swap(id)).handle)
-	return id
 }
 
 // Describe records the attributes that a reply gave.
