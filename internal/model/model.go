@@ -121,7 +121,6 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 		m.resend(msg)
 	case exchange.Reconnected:
 		m.outage(msg)
-	case exchange.Tick:
 	}
 }
 

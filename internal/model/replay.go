@@ -11,7 +11,8 @@ import (
 // those would have spared. An alternative spares a call only through options that it
 // states. The others are only assumed, and the wire may show that they are wrong.
 type replay struct {
-	policies []attrcache.Policies
+	policies [event.MaxAlternatives]attrcache.Policies
+	all      event.Alternatives
 
 	// These can spare the GETATTR of an open, any other GETATTR, the LOOKUP of a
 	// known file, and that of a name known to be missing.
@@ -25,7 +26,8 @@ func newReplay(alternatives []mount.Options) (r replay) {
 				*to |= 1 << i
 			}
 		}
-		r.policies = append(r.policies, attrcache.NewPolicies(options))
+		r.policies[i] = attrcache.NewPolicies(options)
+		add(&r.all, true)
 		add(&r.spareOpens, !options.CTO)
 		add(&r.spareChecks, options.Stated&mount.Timeouts != 0)
 		add(&r.spareLookups, options.Stated&mount.Lookups != 0 && options.Lookup != mount.LookupNone)
@@ -56,22 +58,21 @@ func (r *replay) spareIfFresh(among event.Alternatives, h *held, v *view, direct
 	}
 }
 
-
 // refresh gives a reply's attributes to the caches that would have sent the call.
 func (r *replay) refresh(h *held, v *view, directory, changed bool) {
-	policies, saved, now := r.policies, h.Saved, h.Start
+	saved, now := h.Saved, h.Start
 	var unasked event.Alternatives
 	// A client that missed a change has no reason to fetch the data or its rights again.
 	if h.Is(event.Reread) || h.Kind == decode.KindAccess {
-		for i, entry := range v.alternatives[:len(policies)] {
-			if entry.Outdated() && policies[i].For(directory).Fresh(entry, now) {
+		for i, entry := range v.alternatives {
+			if entry.Outdated() && r.policies[i].For(directory).Fresh(entry, now) {
 				unasked |= 1 << i
 			}
 		}
 		h.Saved |= unasked
 	}
-	for i := range ((1<<len(policies) - 1) &^ h.Saved).All {
-		v.alternatives[i] = policies[i].For(directory).Refresh(v.alternatives[i], now, changed)
+	for i := range (r.all &^ h.Saved).All {
+		v.alternatives[i] = r.policies[i].For(directory).Refresh(v.alternatives[i], now, changed)
 	}
 	for i := range (saved &^ unasked).All {
 		if entry := v.alternatives[i]; changed || entry.Outdated() {

@@ -18,10 +18,10 @@ type Rows[T any] struct {
 
 // At returns row i, which is zero until it is first written.
 func (r *Rows[T]) At(i uint32) *T {
-	if i >= r.Len() {
-		r.grow(i)
+	if row := r.Peek(i); row != &r.none {
+		return row
 	}
-	return r.Peek(i)
+	return r.grow(i)
 }
 
 // Peek is At without growing, which makes it small enough to be inlined. A row
@@ -35,10 +35,11 @@ func (r *Rows[T]) Peek(i uint32) *T {
 }
 
 //go:noinline
-func (r *Rows[T]) grow(i uint32) {
+func (r *Rows[T]) grow(i uint32) *T {
 	for int(i>>chunkBits) >= len(r.chunks) {
 		r.chunks = append(r.chunks, r.slab.chunk())
 	}
+	return r.Peek(i)
 }
 
 // Len is more than any index used so far.
