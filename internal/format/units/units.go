@@ -6,6 +6,9 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 type integer interface {
@@ -13,31 +16,11 @@ type integer interface {
 }
 
 // Count writes 22258 as "22,258".
-func Count[N integer](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	first := 0
-	if n < 0 {
-		first = 1
-	}
-	for at := len(digits) - 3; at > first; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func Count[N integer](n N) string { return humanize.Comma(int64(n)) }
 
 // Plural writes a count with its noun: "1 file", "2 files", "3 directories".
 func Plural[N integer](n N, noun string) string {
-	last := len(noun) - 1
-	switch {
-	case n == 1:
-	case noun[last] == 'y':
-		noun = noun[:last] + "ies"
-	case noun[last] == 'h' || noun[last] == 's':
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return Count(n) + " " + noun
+	return Count(n) + " " + english.PluralWord(int(min(n, 2)), noun, "")
 }
 
 // Duration writes nanoseconds as "0.14 ms", "48.7 ms", "0.64 s" or "2h5m0s".

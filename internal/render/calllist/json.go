@@ -1,6 +1,8 @@
 package calllist
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"io"
 
 	"github.com/nfssniff/nfssniff/internal/format/safe"
@@ -48,9 +50,5 @@ func appendJSONValue(b []byte, c *column, r *Row) []byte {
 }
 
 func appendXID(b []byte, xid uint32) []byte {
-	b = append(b, "0x"...)
-	for shift := 28; shift >= 0; shift -= 4 {
-		b = append(b, "0123456789abcdef"[xid>>shift&15])
-	}
-	return b
+	return hex.AppendEncode(append(b, "0x"...), binary.BigEndian.AppendUint32(make([]byte, 0, 4), xid))
 }
