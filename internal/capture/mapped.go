@@ -86,14 +86,14 @@ func (m *mapping) moveTo(step int64) {
 	m.counted = end
 	passed := m.steps(m.step.Swap(step)-4, step) // Mapping ahead may have come too late for a step.
 	if !m.ahead.TryLock() {
-		pages.Release(passed)
+		pages.Advise(passed, pages.Release)
 		return
 	}
 	go func() {
 		defer m.ahead.Unlock()
-		pages.Release(passed)
+		pages.Advise(passed, pages.Release)
 		step := m.step.Load()
-		pages.WillRead(m.steps(step+2, step+3)) // That is so far that the reader seldom catches up.
+		pages.Advise(m.steps(step+2, step+3), pages.WillRead) // That is so far that the reader seldom catches up.
 	}()
 }
 

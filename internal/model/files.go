@@ -38,11 +38,9 @@ func (f *files) viewOf(client event.HostID, file event.FileID) (event.ViewID, *v
 		return state.view, first
 	}
 	hash := viewHash(client, file)
-	if state.view != 0 {
-		isIt := func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }
-		if row := f.later.Find(hash, isIt); row != 0 {
-			return event.ViewID(row), f.views.At(row)
-		}
+	isIt := func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }
+	if row := f.later.Find(hash, isIt); row != 0 {
+		return event.ViewID(row), f.views.At(row)
 	}
 	row, v := f.views.New()
 	v.client, v.file = client, file

@@ -29,7 +29,7 @@ func (s *slab[C]) chunk() *C {
 	}
 	if s.made%(hugePage/2) < size { // Another core clears the next page meanwhile.
 		ahead := bytesOf(s.spare)
-		go pages.WillWrite(ahead[:min(len(ahead), hugePage*3/4)])
+		go pages.Advise(ahead[:min(len(ahead), hugePage*3/4)], pages.WillWrite)
 	}
 	c := &s.spare[0]
 	s.spare = s.spare[1:]
@@ -40,7 +40,7 @@ func (s *slab[C]) chunk() *C {
 func large[T any](n int) []T {
 	s := make([]T, n)
 	if memory := bytesOf(s); len(memory) >= 2*hugePage {
-		pages.PreferHuge(memory)
+		pages.Advise(memory, pages.PreferHuge)
 	}
 	return s
 }
@@ -49,14 +49,14 @@ func large[T any](n int) []T {
 // cheaper, most of all where a page would be read first and then fault again.
 func ready[T any](n int) []T {
 	s := large[T](n)
-	pages.WillWrite(bytesOf(s))
+	pages.Advise(bytesOf(s), pages.WillWrite)
 	return s
 }
 
 // discard gives back an index's old memory now, not at some later collection.
 func discard(old []slot) {
 	if memory := bytesOf(old); len(memory) >= hugePage {
-		pages.Release(memory)
+		pages.Advise(memory, pages.Release)
 	}
 }
 

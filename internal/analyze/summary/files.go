@@ -15,7 +15,6 @@ const (
 type fileTable struct {
 	records table.Rows[record]
 	details table.Pool[details]
-	folded  table.Rows[uint32] // forgotten files whose totals a record includes
 	grids   []*grid
 	spare   []uint32 // grids of forgotten files
 	scratch []cell
@@ -97,11 +96,9 @@ func (t *fileTable) fold(file, into event.FileID, from, to int64) {
 	if old.details != 0 {
 		t.details.Free(old.details)
 	}
-	*t.folded.At(uint32(into)) += *t.folded.At(uint32(file)) + 1
-	*t.folded.At(uint32(file)) = 0
 	*old = record{}
 }
 
 func (t *fileTable) foldedInto(file event.FileID) uint64 {
-	return uint64(*t.folded.Peek(uint32(file)))
+	return uint64(t.detailsOf(t.records.Peek(uint32(file))).folded)
 }

@@ -21,6 +21,7 @@ type details struct {
 	read, written         uint64
 	open, uncached, other uint32 // GETATTRs
 	grid                  uint32 // from 1, once the file has outgrown its spans
+	folded                uint32 // forgotten files whose totals the record includes
 }
 
 func (t *fileTable) detailsOf(r *record) *details { return t.details.At(r.details) }
@@ -70,17 +71,16 @@ func (t *fileTable) getAttrs(r *record) GetAttrs {
 	return GetAttrs{r.expired, d.open, d.uncached, d.other}
 }
 
-// merge adds the figures of from to those of into.
+// merge adds the figures of a forgotten file to those of into.
 func (t *fileTable) merge(into, from *record) {
 	into.wait += from.wait
 	into.calls += from.calls
 	into.expired += from.expired
-	if from.details != 0 {
-		sum, d := t.edit(into), t.detailsOf(from)
-		sum.read += d.read
-		sum.written += d.written
-		sum.open += d.open
-		sum.uncached += d.uncached
-		sum.other += d.other
-	}
+	sum, d := t.edit(into), t.detailsOf(from)
+	sum.read += d.read
+	sum.written += d.written
+	sum.open += d.open
+	sum.uncached += d.uncached
+	sum.other += d.other
+	sum.folded += d.folded + 1
 }

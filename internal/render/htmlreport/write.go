@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -46,46 +47,29 @@ var functions = template.FuncMap{
 }
 
 func (p *Page) write(w io.Writer, d *diff) error {
-	page, err := template.New("page.html").Funcs(functions).ParseFS(assets, "page/*.html")
-	if err != nil {
-		return err
-	}
-	style, err := join("page.css", "timelines.css")
-	if err != nil {
-		return err
-	}
-	script, err := join(scripts...)
-	if err != nil {
-		return err
-	}
-	script = "\"use strict\";\n" + script
+	page := template.Must(template.New("page.html").Funcs(functions).ParseFS(assets, "page/*.html"))
+	style, script := join("page.css", "timelines.css"), "\"use strict\";\n"+join(scripts...)
 	var names []string
 	for _, c := range p.captures {
 		names = append(names, c.Name)
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	err = page.Execute(out, document{
+	err := page.Execute(out, document{
 		Title: strings.Join(names, " and "), Diff: d, Captures: p.captures,
 		Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", hash(style), hash(script)),
 	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
+	return cmp.Or(err, out.Flush())
 }
 
 // join drops the carriage returns of a Windows checkout, as a browser does before it checks a hash.
-func join(names ...string) (string, error) {
+func join(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
-		text, err := assets.ReadFile("page/" + name)
-		if err != nil {
-			return "", err
-		}
+		text, _ := assets.ReadFile("page/" + name) // They are built in, and the tests run the page.
 		all.Write(text)
 	}
-	return strings.ReplaceAll(all.String(), "\r", ""), nil
+	return strings.ReplaceAll(all.String(), "\r", "")
 }
 
 // hash lets a content security policy allow one inline element.

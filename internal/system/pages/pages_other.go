@@ -7,9 +7,11 @@ import (
 	"os"
 )
 
-const huge, populateRead, populateWrite, release = 0, 0, 0, 0
+// The kinds of advice.
+const PreferHuge, WillRead, WillWrite, Release = 0, 0, 0, 0
 
-func advise([]byte, uintptr) {}
+// Advise does nothing.
+func Advise([]byte, uintptr) {}
 
 // Map fails: only Linux maps files.
 func Map(*os.File, int) ([]byte, error) { return nil, errors.ErrUnsupported }
