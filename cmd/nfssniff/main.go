@@ -4,9 +4,65 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 )
 
 func main() {
 	os.Exit(run(context.Background(), os.Args[1:], &process{os.Stdin, os.Stdout, os.Stderr, os.Getenv}))
+}
+
+const (
+	exitResult   = 0
+	exitNoResult = 1
+	exitUsage    = 2
+)
+
+// process is the program's surroundings, which tests replace.
+type process struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+}
+
+// failure is an error that is not the command line's fault.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// run is the whole program. It returns the exit code.
+func run(ctx context.Context, args []string, p *process) int {
+	root := newRootCommand(p)
+	root.SetArgs(append([]string{}, withImpliedLive(root, args, p)...)) // For nil, cobra would read os.Args.
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil || errors.Is(err, syscall.EPIPE) { // The reader has all that it wanted.
+		return exitResult
+	}
+	p.say("%v", err)
+	if errors.As(err, new(failure)) {
+		return exitNoResult
+	}
+	_, _ = fmt.Fprintf(p.stderr, "Run '%s --help' for usage and examples.\n", command.CommandPath())
+	return exitUsage
+}
+
+// say writes one line to standard error. There is nowhere to report its failure.
+func (p *process) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(p.stderr, "nfssniff:", safe.Text(strings.TrimSpace(fmt.Sprintf(format, args...))))
+}
+
+// untilInterrupt is cancelled by the first SIGINT or SIGTERM. A second one kills.
+func untilInterrupt(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

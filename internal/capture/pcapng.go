@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/gopacket/gopacket/pcapgo"
 )
@@ -47,4 +50,119 @@ func (f *pcapng) next(p *Packet) error {
 	f.guard.in.held = cap(data) + cap(f.guard.devices)*deviceSize
 	*p = Packet{Data: slices.Clip(data), Time: f.time, Length: max(info.Length, len(data)), Link: d.link}
 	return nil
+}
+
+// These are the options that are read.
+const (
+	optionPacketDrops    = 4
+	optionResolution     = 9
+	optionTimeOffset     = 14
+	optionInterfaceDrops = 5
+	optionSystemDrops    = 7
+)
+
+// maxSeconds keeps a time in nanoseconds within an int64.
+const maxSeconds = math.MaxInt64/1_000_000_000 - 1
+
+// device holds what pcapgo gets wrong or omits about an interface.
+type device struct {
+	link           uint32
+	snapLength     uint32
+	ticksPerSecond uint64
+	offset         int64 // seconds to add to every time
+
+	dropsTotal   uint64 // by the latest statistics block
+	dropsBetween uint64 // the sum of the counts that packets carry
+}
+
+// deviceSize is about the memory of a device and of pcapgo's own record of it.
+const deviceSize = 320
+
+func (g *blockGuard) device(id uint32) (*device, error) {
+	if uint64(id) >= uint64(len(g.devices)) {
+		return nil, fmt.Errorf("interface %d was never described", id)
+	}
+	return &g.devices[id], nil
+}
+
+// addDevice reads the clock's options, because pcapgo takes a resolution of 1 s
+// for 1 µs and rounds the scale of binary ones.
+func (g *blockGuard) addDevice(body []byte) error {
+	if len(g.devices) == maxInterfaces {
+		return fmt.Errorf("over the limit of %d interfaces", maxInterfaces)
+	}
+	d := device{link: uint32(g.order.Uint16(body)), snapLength: g.order.Uint32(body[4:]), ticksPerSecond: 1e6}
+	if value := g.option(body[8:], optionResolution); len(value) == 1 {
+		d.ticksPerSecond = ticksPerSecond(value[0])
+		if d.ticksPerSecond == 0 {
+			return fmt.Errorf("time resolution %#x is too fine to count a second", value[0])
+		}
+	}
+	if value := g.option(body[8:], optionTimeOffset); len(value) == 8 {
+		d.offset = int64(g.order.Uint64(value))
+		if d.offset < -maxSeconds || d.offset > maxSeconds {
+			return fmt.Errorf("a time offset of %d seconds is out of range", d.offset)
+		}
+	}
+	g.devices = append(g.devices, d)
+	clear(body[:2]) // pcapgo allocates for each packet of a link type over 255.
+	return nil
+}
+
+// ticksPerSecond decodes a power of ten or two. It returns 0 if that overflows.
+func ticksPerSecond(resolution byte) uint64 {
+	if resolution&0x80 != 0 {
+		return 1 << (resolution & 0x7f)
+	}
+	if resolution > 19 {
+		return 0
+	}
+	return uint64(math.Pow10(int(resolution))) // It is exact up to 10^22.
+}
+
+// time puts a time from pcapgo on d's clock. Without the options, pcapgo takes every tick for 1 µs.
+func (d *device) time(t time.Time) (nanoseconds int64, ok bool) {
+	ticks := uint64(t.Unix())*1e6 + uint64(t.Nanosecond())/1e3
+	high, low := bits.Mul64(ticks, 1e9)
+	if high >= d.ticksPerSecond {
+		return 0, false
+	}
+	since, _ := bits.Div64(high, low, d.ticksPerSecond)
+	nanoseconds = int64(since) + d.offset*1e9
+	return nanoseconds, since <= math.MaxInt64 && nanoseconds >= 0
+}
+
+// readPacketDrops is ours because pcapgo reads this count as little-endian in every file.
+func (g *blockGuard) readPacketDrops(id uint32, options []byte) error {
+	d, err := g.device(id)
+	if count := g.option(options, optionPacketDrops); err == nil && len(count) == 8 {
+		g.countDrops(d, &d.dropsBetween, d.dropsBetween+g.order.Uint64(count))
+	}
+	return err
+}
+
+// readStatistics is ours because pcapgo omits the system's drops.
+func (g *blockGuard) readStatistics(body []byte) error {
+	d, err := g.device(g.order.Uint32(body))
+	if err != nil {
+		return err
+	}
+	var total uint64
+	for _, code := range [...]uint16{optionInterfaceDrops, optionSystemDrops} {
+		// Some writers put all ones for a count that they do not know.
+		if count := g.option(body[12:], code); len(count) == 8 && g.order.Uint64(count) != math.MaxUint64 {
+			total += g.order.Uint64(count)
+			g.countDrops(d, &d.dropsTotal, total)
+		}
+	}
+	return nil
+}
+
+// countDrops raises one of d's two counts. They describe the same losses, so
+// only the larger goes into the file's total.
+func (g *blockGuard) countDrops(d *device, count *uint64, value uint64) {
+	before := max(d.dropsTotal, d.dropsBetween)
+	*count = max(*count, value)
+	g.in.stats.Dropped += max(d.dropsTotal, d.dropsBetween) - before
+	g.in.stats.DropsKnown = true
 }

@@ -73,3 +73,70 @@ func (r *Row) transport() string {
 	}
 	return "tcp"
 }
+
+// kind says how a format writes a column.
+type kind uint8
+
+const (
+	kindWord kind = iota // one of our own, which needs no escapes
+	kindXID
+	kindPath
+	kindOps
+	kindInteger
+	kindUnsigned // may need all 64 bits
+	kindBoolean
+	kindSeconds
+	kindTime
+)
+
+// column is one field of a row in JSON, CSV and Parquet.
+type column struct {
+	name string
+	kind kind
+	word func(*Row) string // for kindWord; "" is null
+	// number is for integers, nanoseconds, and booleans as 0 or 1.
+	number func(*Row) (n int64, known bool)
+}
+
+// dataColumns are described in docs/calls.md.
+var dataColumns = []column{
+	{name: "xid", kind: kindXID},
+	wordColumn("program", func(r *Row) string { return r.Program.String() }),
+	numberColumn("version", kindInteger, func(r *Row) (int64, bool) { return int64(r.Version.Major), true }),
+	numberColumn("minor_version", kindInteger, func(r *Row) (int64, bool) { return int64(r.Version.Minor), r.Version.HasMinor }),
+	wordColumn("proc", func(r *Row) string { return r.Proc.String() }),
+	{name: "ops", kind: kindOps},
+	wordColumn("status", (*Row).statusName),
+	numberColumn("time", kindTime, func(r *Row) (int64, bool) { return r.Stamp(), true }),
+	numberColumn("seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Latency(), r.Is(event.Timed) }),
+	wordColumn("client", func(r *Row) string { return r.Client }),
+	wordColumn("server", func(r *Row) string { return r.Server }),
+	{name: "path", kind: kindPath},
+	wordColumn("cause", func(r *Row) string { return r.Cause.String() }),
+	numberColumn("cause_guessed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.causeIsGuess(), true) }),
+	numberColumn("close_seen", kindBoolean, func(r *Row) (int64, bool) { return bit(r.Is(event.CloseSeen), true) }),
+	numberColumn("changed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.Is(event.Changed), r.Is(event.Changed|event.Unchanged)) }),
+	numberColumn("frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.Frame), true }),
+	numberColumn("uid", kindInteger, func(r *Row) (int64, bool) { return int64(r.UID), r.Is(event.HasUID) }),
+	numberColumn("bytes", kindInteger, func(r *Row) (int64, bool) { return int64(r.Bytes), r.movesData() }),
+	numberColumn("offset", kindUnsigned, func(r *Row) (int64, bool) { return int64(r.Offset), r.hasOffset() }),
+	numberColumn("wait", kindSeconds, func(r *Row) (int64, bool) { return r.Wait, true }),
+	numberColumn("resends", kindInteger, func(r *Row) (int64, bool) { return int64(r.Resends), true }),
+	wordColumn("outcome", func(r *Row) string { return outcomeNames[r.Outcome] }),
+	wordColumn("transport", (*Row).transport),
+}
+
+func wordColumn(name string, word func(*Row) string) column {
+	return column{name: name, kind: kindWord, word: word}
+}
+
+func numberColumn(name string, k kind, number func(*Row) (int64, bool)) column {
+	return column{name: name, kind: k, number: number}
+}
+
+func bit(value, known bool) (int64, bool) {
+	if value {
+		return 1, known
+	}
+	return 0, known
+}

@@ -6,8 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 const captureSuffix = ".pcap.zst"
@@ -70,4 +74,90 @@ func Lack(tb testing.TB, what string) {
 	} else {
 		tb.Skipf("needs %s", what)
 	}
+}
+
+// RPC is the client kernel's record of one call.
+type RPC struct {
+	Program  string        // with its version, such as "nfsv3" or "mountv3"
+	Proc     string        // the kernel's name, such as "WRITE"
+	Syscall  string        // such as "close"; "none" for a kernel thread
+	Start    int64         // of the system call, in nanoseconds since the Unix epoch; 0 if unknown
+	Duration time.Duration // of the system call; 0 if unknown
+}
+
+// Truth returns the calls that the client's kernel made in a sample capture, by XID.
+func Truth(tb testing.TB, name string) map[uint32]RPC {
+	tb.Helper()
+	calls := map[uint32]RPC{}
+	for _, r := range readTable(tb, name, ".truth.tsv.zst") {
+		calls[uint32(r.number("xid"))] = RPC{
+			Program: r.cells["program"], Proc: r.cells["proc"],
+			Syscall:  r.cells["syscall"],
+			Start:    r.duration("syscall_start", "s").Nanoseconds(),
+			Duration: r.duration("syscall_seconds", "s"),
+		}
+	}
+	return calls
+}
+
+// Count is what /proc/self/mountstats counted for one procedure on one mount.
+type Count struct {
+	Proc        string
+	Ops, Errors int
+}
+
+// Counts returns the client's counters over a sample capture.
+func Counts(tb testing.TB, name string) []Count {
+	tb.Helper()
+	var counts []Count
+	for _, r := range readTable(tb, name, ".counts.tsv") {
+		counts = append(counts, Count{Proc: r.cells["proc"], Ops: int(r.number("ops")), Errors: int(r.number("errors"))})
+	}
+	return counts
+}
+
+type row struct {
+	tb    testing.TB
+	cells map[string]string
+}
+
+func (r row) number(column string) int64 {
+	n, err := strconv.ParseInt(r.cells[column], 0, 64)
+	if err != nil {
+		r.tb.Fatalf("column %s: %v", column, err)
+	}
+	return n
+}
+
+func (r row) duration(column, unit string) time.Duration {
+	if r.cells[column] == "" {
+		return 0
+	}
+	d, err := time.ParseDuration(r.cells[column] + unit)
+	if err != nil {
+		r.tb.Fatalf("column %s: %v", column, err)
+	}
+	return d
+}
+
+func readTable(tb testing.TB, name, suffix string) []row {
+	tb.Helper()
+	text, err := os.ReadFile(strings.TrimSuffix(Path(tb, name), captureSuffix) + suffix)
+	if err == nil && strings.HasSuffix(suffix, ".zst") {
+		text, err = zstd.DecodeTo(nil, text)
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	columns := strings.Split(lines[0], "\t")
+	var rows []row
+	for _, line := range lines[1:] {
+		r := row{tb, map[string]string{}}
+		for i, cell := range strings.SplitN(line, "\t", len(columns)) {
+			r.cells[columns[i]] = cell
+		}
+		rows = append(rows, r)
+	}
+	return rows
 }
