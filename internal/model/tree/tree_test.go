@@ -37,6 +37,17 @@ func TestAPathGrowsAsMoreIsLearned(t *testing.T) {
 	wantPath(t, files, file, "/a.c")
 }
 
+func TestOnlyAHandlesOwnNumberIsIt(t *testing.T) {
+	files := New()
+	id := files.Intern(1, []byte("a"))
+	if !files.Is(id, 1, []byte("a")) || files.Is(id, 2, []byte("a")) || files.Is(id, 1, []byte("b")) {
+		t.Error("the server and the handle do not both decide")
+	}
+	if files.Is(id+1, 0, nil) {
+		t.Error("a number that is not in use passes for the empty handle of the nameless host")
+	}
+}
+
 func TestAHandleBelongsToItsServer(t *testing.T) {
 	files, handle := New(), []byte("same")
 	first, second := files.Intern(1, handle), files.Intern(2, handle)
