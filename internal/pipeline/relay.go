@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -24,7 +25,7 @@ type relay struct {
 // startRelay returns a relay, whose batches the caller must close.
 func startRelay(sink event.Sink) *relay {
 	r := &relay{sink: sink, batches: pump.New[[]event.Call](relayBatches)}
-	r.current = r.batches.Empty()
+	r.takeEmpty()
 	go func() {
 		for calls := range r.batches.Full() {
 			r.deliver(calls)
@@ -33,6 +34,11 @@ func startRelay(sink event.Sink) *relay {
 		}
 	}()
 	return r
+}
+
+func (r *relay) takeEmpty() {
+	r.current = r.batches.Empty()
+	*r.current = slices.Grow(*r.current, relayCalls)
 }
 
 func (r *relay) deliver(calls *[]event.Call) {
@@ -47,7 +53,7 @@ func (r *relay) Call(c *event.Call) {
 	if len(*r.current) == relayCalls {
 		r.busy.Add(1)
 		r.batches.Send(r.current)
-		r.current = r.batches.Empty()
+		r.takeEmpty()
 	}
 }
 
