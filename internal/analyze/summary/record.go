@@ -62,8 +62,9 @@ func (t *fileTable) addTo(sum *Totals, r *record) {
 }
 
 func (t *fileTable) cost(r *record, o Order) uint64 {
-	d := t.detailsOf(r)
-	return cost(o, r.wait, uint64(r.calls), d.read+d.written)
+	var sum Totals
+	t.addTo(&sum, r)
+	return sum.Cost(o)
 }
 
 func (t *fileTable) getAttrs(r *record) GetAttrs {

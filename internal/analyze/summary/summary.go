@@ -69,17 +69,14 @@ func (t *Totals) Add(u Totals) {
 }
 
 // Cost is the figure that an order ranks by.
-func (t *Totals) Cost(o Order) uint64 { return cost(o, t.Wait, t.Calls, t.Read+t.Written) }
-
-func cost(o Order, wait int64, calls, bytes uint64) uint64 {
+func (t *Totals) Cost(o Order) uint64 {
 	switch o {
 	case ByCalls:
-		return calls
+		return t.Calls
 	case ByBytes:
-		return bytes
-	default:
-		return uint64(max(wait, 0))
+		return t.Read + t.Written
 	}
+	return uint64(max(t.Wait, 0))
 }
 
 // Group is some files taken together.

@@ -61,5 +61,11 @@ func discard(old []slot) {
 }
 
 func bytesOf[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0])) //nolint:gosec // only for the kernel
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }
+
+// Prefetch starts to bring a row into the processor's cache, and does not wait for it.
+func Prefetch[T any](row *T) { prefetch(unsafe.Pointer(row), unsafe.Sizeof(*row)) }
+
+// PrefetchAll is Prefetch for a run of bytes.
+func PrefetchAll(b []byte) { prefetch(unsafe.Pointer(unsafe.SliceData(b)), uintptr(len(b))) }
