@@ -9,21 +9,22 @@ import (
 )
 
 // NewJSON returns a writer of one JSON object a line.
-func NewJSON(out io.Writer) Writer { return &lines{out: out, appendRow: appendJSON} }
-
-func appendJSON(b []byte, r *Row) []byte {
-	separator := `{"`
-	for i := range dataColumns {
-		c := &dataColumns[i]
-		b = append(append(append(b, separator...), c.name...), `":`...)
-		start := len(b)
-		b = appendJSONValue(b, c, r)
-		if len(b) == start {
-			b = append(b, "null"...)
-		}
-		separator = `,"`
+func NewJSON(out io.Writer) Writer {
+	var keys []string
+	for _, c := range dataColumns {
+		keys = append(keys, `,"`+c.name+`":`)
 	}
-	return append(b, "}\n"...)
+	keys[0] = "{" + keys[0][1:]
+	return &lines{out: out, appendRow: func(b []byte, r *Row) []byte {
+		for i, key := range keys {
+			start := len(b) + len(key)
+			b = appendJSONValue(append(b, key...), &dataColumns[i], r)
+			if len(b) == start {
+				b = append(b, "null"...)
+			}
+		}
+		return append(b, "}\n"...)
+	}}
 }
 
 // appendJSONValue appends nothing for null.

@@ -13,6 +13,8 @@ const (
 	// Past either limit, the earliest quarter of the rows is written without waiting for its turn.
 	maxRows      = 500_000
 	maxPathBytes = 64 << 20
+	// keptPath is the longest path whose memory is used again.
+	keptPath = 512
 
 	// A look at the held rows visits them all, so it waits for one call for every so many rows.
 	rowsPerCall = 8
@@ -27,30 +29,22 @@ type List struct {
 	out          Writer
 	err          error // the first from out
 
-	held    table.Rows[heldRow] // in the order in which they came
-	count   int
-	paths   []byte
-	maxRows int
-	calls   int // since the last look
-	due     []turn
-	row     Row
-	hosts   table.Rows[string] // by HostID
+	held      []turn
+	spare     []*Row
+	pathBytes int // of the held rows
+	maxRows   int
+	calls     int                // since the last look
+	hosts     table.Rows[string] // by HostID
 
 	latest     int64 // the greatest Start written
 	written    uint64
 	outOfOrder uint64
 }
 
-type heldRow struct {
-	event.Call
-	pathFrom, pathTo uint32
-	written          bool
-}
-
 // turn is the place of a held row in the order sent.
 type turn struct {
 	start int64
-	row   *heldRow
+	row   *Row
 }
 
 // New returns a list that writes to out.
@@ -63,12 +57,17 @@ func (l *List) Call(c *event.Call) {
 	if l.err != nil {
 		return
 	}
-	h, from := l.held.At(uint32(l.count)), len(l.paths)
-	l.count++
-	l.paths = c.AppendPath(l.paths, l.catalog)
-	*h = heldRow{Call: *c, pathFrom: uint32(from), pathTo: uint32(len(l.paths))}
-	for l.count > l.maxRows || len(l.paths) > maxPathBytes {
-		l.writeBefore(math.MaxInt64, l.count/4+1)
+	if len(l.spare) == 0 {
+		l.spare = append(l.spare, new(Row))
+	}
+	row := l.spare[len(l.spare)-1]
+	l.spare = l.spare[:len(l.spare)-1]
+	row.Call, row.Since, row.Path = *c, c.Start-l.clock.Origin(), c.AppendPath(row.Path[:0], l.catalog)
+	row.Client, row.Server, row.Ops = l.host(c.Client), l.host(c.Server), l.catalog.Operations(c.Ops)
+	l.held = append(l.held, turn{c.Start, row})
+	l.pathBytes += len(row.Path)
+	for len(l.held) > l.maxRows || l.pathBytes > maxPathBytes {
+		l.writeBefore(math.MaxInt64, len(l.held)/4+1)
 	}
 }
 
@@ -76,55 +75,47 @@ func (l *List) Call(c *event.Call) {
 // batches, or the place of a straggler would depend on their size.
 func (l *List) Release() {
 	l.calls++
-	if l.calls*rowsPerCall >= l.count {
+	if l.calls*rowsPerCall >= len(l.held) {
 		l.calls = 0
-		l.writeBefore(l.clock.Horizon(), l.count)
+		l.writeBefore(l.clock.Horizon(), len(l.held))
 	}
 }
 
 // writeBefore writes the earliest rows that were sent before a time, but at most so many.
 func (l *List) writeBefore(limit int64, most int) {
-	l.due = l.due[:0]
-	for i := range uint32(l.count) {
-		if h := l.held.Peek(i); h.Start < limit {
-			l.due = append(l.due, turn{h.Start, h})
+	due := 0
+	for i, t := range l.held {
+		if t.start < limit {
+			l.held[i], l.held[due] = l.held[due], t
+			due++
 		}
 	}
-	if len(l.due) == 0 {
-		return
-	}
-	slices.SortFunc(l.due, func(a, b turn) int {
+	slices.SortFunc(l.held[:due], func(a, b turn) int {
 		if a.start != b.start {
 			return cmp.Compare(a.start, b.start)
 		}
 		return cmp.Or(cmp.Compare(a.row.Frame, b.row.Frame), cmp.Compare(a.row.Seq, b.row.Seq))
 	})
-	for _, t := range l.due[:min(len(l.due), most)] {
+	due = min(due, most)
+	for _, t := range l.held[:due] {
 		l.write(t.row)
 	}
-	kept, paths := 0, l.paths[:0]
-	for i := range uint32(l.count) {
-		if h := l.held.Peek(i); !h.written {
-			from := len(paths)
-			paths = append(paths, l.paths[h.pathFrom:h.pathTo]...)
-			h.pathFrom, h.pathTo = uint32(from), uint32(len(paths))
-			*l.held.Peek(uint32(kept)) = *h
-			kept++
-		}
-	}
-	l.count, l.paths = kept, paths
+	l.held = slices.Delete(l.held, 0, due)
 }
 
-func (l *List) write(h *heldRow) {
-	h.written = true
+// write writes a held row, and keeps its memory for another.
+func (l *List) write(row *Row) {
 	l.written++
-	if h.Start < l.latest {
+	if row.Start < l.latest {
 		l.outOfOrder++
 	}
-	l.latest = max(l.latest, h.Start)
+	l.latest = max(l.latest, row.Start)
 	if l.err == nil {
-		l.row = Row{h.Call, h.Start - l.clock.Origin(), l.paths[h.pathFrom:h.pathTo], l.host(h.Client), l.host(h.Server), l.catalog.Operations(h.Ops)}
-		l.err = l.out.Write(&l.row)
+		l.err = l.out.Write(row)
+	}
+	l.pathBytes -= len(row.Path)
+	if cap(row.Path) <= keptPath {
+		l.spare = append(l.spare, row)
 	}
 }
 
@@ -146,7 +137,7 @@ func (l *List) Flush() error {
 
 // Finish writes every row that is still held, and ends the output.
 func (l *List) Finish() error {
-	l.writeBefore(math.MaxInt64, l.count)
+	l.writeBefore(math.MaxInt64, len(l.held))
 	if l.err == nil {
 		l.err = l.out.End()
 	}

@@ -131,8 +131,8 @@ func TestLongPathsAreCapped(t *testing.T) {
 		list.Call(&event.Call{Span: event.Span{Start: start}})
 	}
 	// The 65th passes the limit, so a quarter of those go.
-	if len(list.paths) > maxPathBytes || list.Written() != 17 {
-		t.Errorf("%d bytes held, %d rows written", len(list.paths), list.Written())
+	if list.pathBytes > maxPathBytes || list.Written() != 17 {
+		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written())
 	}
 }
 

@@ -56,10 +56,12 @@ func written(t *testing.T, d diagnose.Diagnosis, key string) json.RawMessage {
 	return fields[key]
 }
 
-func wantGolden(t *testing.T, name string, o object) {
+func wantGolden(t *testing.T, name string, fields map[string]json.RawMessage) {
 	t.Helper()
 	var got strings.Builder
-	if err := write(&got, o); err != nil {
+	encoder := json.NewEncoder(&got)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(fields); err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join("testdata", name)
@@ -96,11 +98,11 @@ func fill(v reflect.Value) {
 }
 
 func TestEvidenceKeepsItsKeysAndTypes(t *testing.T) {
-	var all object
-	for _, kind := range slices.Sorted(maps.Keys(evidenceOf)) {
+	all := map[string]json.RawMessage{}
+	for kind := range evidenceOf {
 		evidence := reflect.New(reflect.TypeOf(evidenceOf[kind])).Elem()
 		fill(evidence)
-		all = append(all, field{kind, written(t, diagnose.Diagnosis{Evidence: evidence.Interface()}, "evidence")})
+		all[kind] = written(t, diagnose.Diagnosis{Evidence: evidence.Interface()}, "evidence")
 	}
 	wantGolden(t, "evidence.json", all)
 }
@@ -117,11 +119,10 @@ func TestEveryKindHasItsEvidenceInTheGoldenFile(t *testing.T) {
 }
 
 func TestVariantsKeepTheirValues(t *testing.T) {
-	var all object
+	all := map[string]json.RawMessage{}
 	for _, match := range declared(t, `(\w+) +Variant = "(.+?)"`) {
-		all = append(all, field{match[1], written(t, diagnose.Diagnosis{Variant: diagnose.Variant(match[2]), Evidence: struct{}{}}, "variant")})
+		all[match[1]] = written(t, diagnose.Diagnosis{Variant: diagnose.Variant(match[2]), Evidence: struct{}{}}, "variant")
 	}
-	slices.SortFunc(all, func(a, b field) int { return strings.Compare(a.key, b.key) })
 	wantGolden(t, "variants.json", all)
 }
 

@@ -45,12 +45,13 @@ func appendValue(b []byte, value any) []byte {
 		return append(b, "null"...)
 	case string:
 		return safe.AppendJSON(b, []byte(v))
+	case []byte:
+		return safe.AppendJSON(b, v)
 	case bool:
 		return strconv.AppendBool(b, v)
-	case uint32:
-		return strconv.AppendUint(b, uint64(v), 10)
-	case uint64:
-		return strconv.AppendUint(b, v, 10)
+	case float64:
+		text, _ := json.Marshal(v) // Ours are finite.
+		return append(b, text...)
 	case seconds:
 		b = bytes.TrimRight(units.AppendDecimal(b, int64(v), 1e9), "0")
 		if b[len(b)-1] == '.' {
@@ -58,7 +59,7 @@ func appendValue(b []byte, value any) []byte {
 		}
 		return b
 	case netip.Addr:
-		return appendValue(b, orNull(v.IsValid(), v.String()))
+		return appendValue(b, orNull(v.IsValid(), v.AppendTo(make([]byte, 0, 64))))
 	case object:
 		b = append(b, '{')
 		for _, f := range v {
@@ -73,8 +74,11 @@ func appendValue(b []byte, value any) []byte {
 		}
 		return append(bytes.TrimSuffix(b, []byte(",")), ']')
 	}
-	text, _ := json.Marshal(value) // What is left is a finite number.
-	return append(b, text...)
+	// Only whole numbers are left. Handing them to json.Marshal would move every value to the heap.
+	if number := reflect.ValueOf(value); number.CanInt() {
+		return strconv.AppendInt(b, number.Int(), 10)
+	}
+	return strconv.AppendUint(b, reflect.ValueOf(value).Uint(), 10)
 }
 
 // evidenceJSON turns the evidence of a finding into the values above: see diagnose.Diagnosis.

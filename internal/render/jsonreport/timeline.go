@@ -13,7 +13,7 @@ func Timeline(w io.Writer, r *report.Report) error {
 	var line []byte
 	for h := range r.Summary.Histories {
 		line = append(appendValue(line[:0], object{
-			{"path", orNull(len(h.Path) > 0, string(h.Path))}, {"server", h.Server}, {"inode", orNull(h.Inode != 0, h.Inode)},
+			{"path", orNull(len(h.Path) > 0, h.Path)}, {"server", h.Server}, {"inode", orNull(h.Inode != 0, h.Inode)},
 			{"directory", h.IsDir}, {"wait", seconds(h.Wait)}, {"calls", h.Calls}, {"read_bytes", h.Read}, {"written_bytes", h.Written},
 			{"getattrs", getAttrsJSON(h.GetAttrs)}, {"flushes", each(h.Flushes, flushJSON)},
 			{"flushes_left_out", h.FlushesLeftOut}, {"folded_files", h.Folded},
