@@ -74,14 +74,10 @@ func (f *files) delegate(h *held) event.HostID {
 
 // locate finds the file and the directory that an operation is about.
 func (f *files) locate(h *held, op *decode.Op) {
-	// Programs visit files in the order listed, which is that of their numbers. Trying the
-	// next number first spares a large index its cache miss.
 	latest := f.latest.At(uint32(h.Client))
-	file := *latest + 1
-	if !f.tree.Is(file, h.Server, op.Handle) {
-		file = f.tree.Intern(h.Server, op.Handle)
-	}
+	file := f.tree.InternAfter(*latest, h.Server, op.Handle)
 	*latest = file
+	table.Prefetch(f.view(f.states.Peek(uint32(file + 1)).view))
 	f.setFile(h, file)
 	if len(op.Name) == 0 || file == 0 {
 		return

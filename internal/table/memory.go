@@ -65,7 +65,13 @@ func bytesOf[T any](s []T) []byte {
 }
 
 // Prefetch starts to bring a row into the processor's cache, and does not wait for it.
-func Prefetch[T any](row *T) { prefetch(unsafe.Pointer(row), unsafe.Sizeof(*row)) }
+func Prefetch[T any](row *T) { prefetch(uintptr(unsafe.Pointer(row)), unsafe.Sizeof(*row)) }
 
 // PrefetchAll is Prefetch for a run of bytes.
-func PrefetchAll(b []byte) { prefetch(unsafe.Pointer(unsafe.SliceData(b)), uintptr(len(b))) }
+func PrefetchAll(b []byte) { prefetch(uintptr(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))) }
+
+// Ahead is how many bytes a loop over a batch must look ahead for a prefetch to end in time.
+const Ahead = 1024
+
+// PrefetchPast is Prefetch for what lies that far past a row. Nothing need be there.
+func PrefetchPast[T any](row *T) { prefetch(uintptr(unsafe.Pointer(row))+Ahead, unsafe.Sizeof(*row)) }

@@ -2,7 +2,4 @@
 
 package table
 
-import "unsafe"
-
-//go:noescape
-func prefetch(start unsafe.Pointer, size uintptr)
+func prefetch(start, size uintptr)

@@ -2,6 +2,4 @@
 
 package table
 
-import "unsafe"
-
-func prefetch(unsafe.Pointer, uintptr) {}
+func prefetch(uintptr, uintptr) {}

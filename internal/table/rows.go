@@ -28,8 +28,8 @@ func (r *Rows[T]) At(i uint32) *T {
 // that At has not reached reads as zero, and must not be written.
 func (r *Rows[T]) Peek(i uint32) *T {
 	// No chunk is nil. Go's own check of that would read the chunk's start, and miss the cache.
-	if n := int(i >> chunkBits); n < len(r.chunks) && r.chunks[n] != nil {
-		return &r.chunks[n][i%chunkRows]
+	if chunks, n := r.chunks, uint(i>>chunkBits); n < uint(len(chunks)) && chunks[n] != nil {
+		return &chunks[n][i%chunkRows]
 	}
 	return &r.none
 }
@@ -61,6 +61,7 @@ func (p *Pool[T]) At(i uint32) *T { return p.rows.Peek(i) }
 func (p *Pool[T]) New() (uint32, *T) {
 	if n := len(p.free); n > 0 {
 		i := p.free[n-1]
+		Prefetch(p.At(p.free[max(n-3, 0)])) // It will be handed out soon.
 		p.free = p.free[:n-1]
 		return i, p.At(i)
 	}

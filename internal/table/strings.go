@@ -59,6 +59,13 @@ func (s *Strings) Get(r Ref) []byte {
 	return cell[lengthSize : lengthSize+binary.LittleEndian.Uint16(cell)]
 }
 
+// Prefetch starts to fetch as much of a string as most handles take.
+func (s *Strings) Prefetch(r Ref) {
+	if r != 0 {
+		PrefetchAll(s.cell(r)[:min(32, len(s.cell(r)))])
+	}
+}
+
 // Free lets Add use the string's space again.
 func (s *Strings) Free(r Ref) {
 	if r != 0 {

@@ -68,6 +68,7 @@ func (c *Collector) draw(s *event.Span, file event.FileID, glyph Glyph) *record 
 	c.from, c.to = min(c.from, s.Start), max(c.to, end)
 	c.overall.add(s.Start, end, glyph, weight)
 	r := c.files.records.At(uint32(file))
+	table.Prefetch(c.files.records.Peek(uint32(file + 1))) // Files are mostly visited in order.
 	r.wait += s.Wait
 	c.files.draw(r, s.Start, end, glyph, weight)
 	return r

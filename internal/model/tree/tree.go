@@ -72,14 +72,25 @@ func (t *Tree) Intern(server event.HostID, handle []byte) event.FileID {
 	return t.intern(hashOf(server, handle), server, handle)
 }
 
-// Is reports whether id is the number of a server's handle.
-func (t *Tree) Is(id event.FileID, server event.HostID, handle []byte) bool {
+// InternAfter is Intern, given the file that the client used last. Programs visit files in the order
+// listed, which is that of their numbers, so trying the next one spares a large index its cache miss.
+func (t *Tree) InternAfter(latest event.FileID, server event.HostID, handle []byte) event.FileID {
+	id := latest + 1
+	if !t.is(id, server, handle) {
+		id = t.Intern(server, handle)
+	}
+	table.Prefetch(t.file(id + 2))
+	t.text.Prefetch(t.file(id + 1).handle)
+	return id
+}
+
+func (t *Tree) is(id event.FileID, server event.HostID, handle []byte) bool {
 	f := t.file(id)
 	return f.handle != 0 && f.server == server && bytes.Equal(t.text.Get(f.handle), handle)
 }
 
 func (t *Tree) intern(hash uint32, server event.HostID, handle []byte) event.FileID {
-	row := t.byHandle.Find(hash, func(row uint32) bool { return t.Is(event.FileID(row), server, handle) })
+	row := t.byHandle.Find(hash, func(row uint32) bool { return t.is(event.FileID(row), server, handle) })
 	if row != 0 {
 		return event.FileID(row)
 	}

@@ -3,6 +3,7 @@ package tree
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,14 +38,17 @@ func TestAPathGrowsAsMoreIsLearned(t *testing.T) {
 	wantPath(t, files, file, "/a.c")
 }
 
-func TestOnlyAHandlesOwnNumberIsIt(t *testing.T) {
+func TestTheLatestFileNeverChangesAHandlesNumber(t *testing.T) {
 	files := New()
-	id := files.Intern(1, []byte("a"))
-	if !files.Is(id, 1, []byte("a")) || files.Is(id, 2, []byte("a")) || files.Is(id, 1, []byte("b")) {
-		t.Error("the server and the handle do not both decide")
-	}
-	if files.Is(id+1, 0, nil) {
-		t.Error("a number that is not in use passes for the empty handle of the nameless host")
+	a, b, other := files.Intern(1, []byte("a")), files.Intern(1, []byte("b")), files.Intern(2, []byte("a"))
+	for latest := range other + 2 {
+		got := []event.FileID{
+			files.InternAfter(latest, 1, []byte("a")), files.InternAfter(latest, 1, []byte("b")),
+			files.InternAfter(latest, 2, []byte("a")), files.InternAfter(latest, 0, nil),
+		}
+		if want := []event.FileID{a, b, other, 0}; !slices.Equal(got, want) {
+			t.Errorf("after file %d the numbers are %v, want %v", latest, got, want)
+		}
 	}
 }
 
