@@ -1,5 +1,7 @@
 package analyze
 
+import "github.com/nfssniff/nfssniff/internal/wire/exchange"
+
 // Obstacle is what keeps a capture from being judged in full. The values are in JSON.
 type Obstacle string
 
@@ -23,7 +25,7 @@ func (r *Result) Obstacle() Obstacle {
 		return MostlyEncrypted
 	case nfs.Unread() > nfs.Calls/2:
 		return MostlyUndecoded
-	case nfs.Answered < nfs.Calls/2:
+	case nfs.Ended[exchange.Answered] < nfs.Calls/2:
 		return MostlyNoReply
 	case nfs.Malformed > nfs.Calls/2:
 		return MostlyMalformed
@@ -57,9 +59,9 @@ func (r *Result) Gaps() Gaps {
 	nfs, h := &r.Summary.NFS, &r.Health
 	return Gaps{
 		Cut:       h.CutPackets > 0 || h.Walk.Cut > 0,
-		Dropped:   r.Capture.Dropped > 0 || h.Holes > 0 || nfs.ReplyLost > 0,
+		Dropped:   r.Capture.Dropped > 0 || h.Holes > 0 || nfs.Ended[exchange.ReplyLost] > 0,
 		Fragments: h.Walk.IncompleteDatagrams > 0, OneWay: h.OneDirection > 0, OtherLinks: h.Walk.UnknownLink > 0,
-		Undecoded: nfs.Malformed+nfs.Undecoded+nfs.Evicted > 0,
+		Undecoded: nfs.Malformed+nfs.Undecoded+nfs.Ended[exchange.Evicted] > 0,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 func TestNothingToReportIsAnError(t *testing.T) {
@@ -48,7 +49,7 @@ func TestCallSurvivesItsLostFragments(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if nfs := r.Summary.NFS; nfs.Answered != 1 || nfs.Malformed != 0 || r.Health.Walk.IncompleteDatagrams != 1 {
+	if nfs := r.Summary.NFS; nfs.Ended[exchange.Answered] != 1 || nfs.Malformed != 0 || r.Health.Walk.IncompleteDatagrams != 1 {
 		t.Errorf("got %+v, %+v", nfs, r.Health.Walk)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // header says who talked to whom.
@@ -94,8 +95,8 @@ func outcomes(sum *summary.Summary) string {
 		return "No NFS calls"
 	}
 	answered := "all answered"
-	if nfs.Answered < nfs.Calls {
-		answered = units.Count(nfs.Answered) + " answered"
+	if nfs.Ended[exchange.Answered] < nfs.Calls {
+		answered = units.Count(nfs.Ended[exchange.Answered]) + " answered"
 	}
 	return units.Plural(nfs.Calls, "call") + ", " + answered + ", " + failures(sum)
 }

@@ -1,5 +1,7 @@
 package table
 
+import "github.com/nfssniff/nfssniff/internal/system/pages"
+
 // Index finds row numbers by hash. The keys stay in the caller's rows, so an
 // entry takes eight bytes. Row 0 cannot be stored. The zero value is empty.
 type Index struct {
@@ -45,7 +47,9 @@ func (x *Index) Add(hash, row uint32) {
 				x.place(s)
 			}
 		}
-		discard(old)
+		if memory := bytesOf(old); len(memory) >= hugePage { // Give it back now, not at some later collection.
+			pages.Advise(memory, pages.Release)
+		}
 	}
 	x.place(slot{hash, row})
 	x.used++

@@ -53,13 +53,6 @@ func ready[T any](n int) []T {
 	return s
 }
 
-// discard gives back an index's old memory now, not at some later collection.
-func discard(old []slot) {
-	if memory := bytesOf(old); len(memory) >= hugePage {
-		pages.Advise(memory, pages.Release)
-	}
-}
-
 func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }

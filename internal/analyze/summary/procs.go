@@ -17,19 +17,15 @@ const (
 
 // Tally counts calls by how they ended.
 type Tally struct {
-	Calls      uint64
-	Answered   uint64
-	Unanswered uint64 // the capture would have shown a reply
-	ReplyLost  uint64 // the capture lacks the packets where the reply would be
-	CutOff     uint64 // the capture ended first
-	Evicted    uint64
-	Errors     uint64
-	Resent     uint64 // calls sent more than once
-	Malformed  uint64 // of a decoded version, but cut or unreadable
-	Encrypted  uint64 // by krb5p
-	Undecoded  uint64 // of a version other than 3 and 4
-	TCP, UDP   uint64
-	Auths      uint32 // a bit for each decode.Auth
+	Calls     uint64
+	Ended     exchange.Outcomes
+	Errors    uint64
+	Resent    uint64 // calls sent more than once
+	Malformed uint64 // of a decoded version, but cut or unreadable
+	Encrypted uint64 // by krb5p
+	Undecoded uint64 // of a version other than 3 and 4
+	TCP, UDP  uint64
+	Auths     uint32 // a bit for each decode.Auth
 }
 
 // Uses reports whether any call was authenticated in this way.
@@ -112,18 +108,7 @@ func (t *procTable) count(e *event.Call) {
 
 func (t *Tally) count(e *event.Call) {
 	t.Calls++
-	switch e.Outcome {
-	case exchange.Answered:
-		t.Answered++
-	case exchange.Unanswered:
-		t.Unanswered++
-	case exchange.ReplyLost:
-		t.ReplyLost++
-	case exchange.CutOff:
-		t.CutOff++
-	case exchange.Evicted:
-		t.Evicted++
-	}
+	t.Ended[e.Outcome]++
 	if e.Is(event.UDP) {
 		t.UDP++
 	} else {

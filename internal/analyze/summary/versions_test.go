@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const null4 decode.Proc = 1<<27 | 4<<20
@@ -35,7 +36,7 @@ func TestVersionsStayApart(t *testing.T) {
 	w.Call(hidden)
 	s = w.Summarize(View{})
 	equal(t, "versions with krb5p", fmt.Sprint(s.Versions()), "[3 4.0 4.1 4.2 4]")
-	equal(t, "tally", s.NFS, Tally{Calls: 6, Answered: 6, Errors: 4, Encrypted: 1, TCP: 6, Auths: 1<<decode.AuthNone | 1<<decode.AuthGSSPrivacy})
+	equal(t, "tally", s.NFS, Tally{Calls: 6, Ended: exchange.Outcomes{exchange.Answered: 6}, Errors: 4, Encrypted: 1, TCP: 6, Auths: 1<<decode.AuthNone | 1<<decode.AuthGSSPrivacy})
 }
 
 func TestGlyphsOfStatefulCalls(t *testing.T) {

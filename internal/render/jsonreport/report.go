@@ -53,7 +53,7 @@ func captureJSON(r *report.Report) object {
 		{"active_seconds", seconds(sum.To - sum.From)},
 		{"nfs_calls", sum.NFS.Calls},
 		{"dropped", orNull(r.Capture.DropsKnown, r.Capture.Dropped)},
-		{"answered", sum.NFS.Answered},
+		{"answered", sum.NFS.Ended[exchange.Answered]},
 		{"errors", sum.NFS.Errors},
 		{"errors_by_status", failed},
 		{"versions", listOf(report.MajorVersions(sum))},

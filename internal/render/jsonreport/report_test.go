@@ -14,6 +14,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // oddNamesResult has names that JSON must escape, and many figures that are unknown.
@@ -22,7 +23,7 @@ func oddNamesResult() *analyze.Result {
 	return &analyze.Result{
 		Mount: mount.Default(),
 		Summary: &summary.Summary{
-			To: 10e9, NFS: summary.Tally{Calls: 9, Answered: 9, TCP: 9}, Everything: summary.Group{Totals: summary.Totals{Wait: 5e9, Calls: 9}},
+			To: 10e9, NFS: summary.Tally{Calls: 9, Ended: answered(9), TCP: 9}, Everything: summary.Group{Totals: summary.Totals{Wait: 5e9, Calls: 9}},
 			Procedures: []summary.Procedure{{Program: decode.NFS, Version: event.Version{Major: 3}, Calls: 9, ProgramCalls: 9}},
 			Files:      []summary.File{{Group: group, Path: "caf\xe9"}, {Group: group, Path: "\u202egpj.exe"}},
 			Histories: slices.Values([]*summary.History{
@@ -73,13 +74,13 @@ func TestTimelineJSON(t *testing.T) {
 
 func TestReportSaysWhetherAVerdictIsPossible(t *testing.T) {
 	for want, nfs := range map[string]summary.Tally{
-		`true,"verdict_obstacle":null`:            {Calls: 9, Answered: 9},
+		`true,"verdict_obstacle":null`:            {Calls: 9, Ended: answered(9)},
 		`false,"verdict_obstacle":"no-calls"`:     {},
-		`false,"verdict_obstacle":"encrypted"`:    {Calls: 9, Answered: 9, Encrypted: 5},
-		`false,"verdict_obstacle":"undecoded"`:    {Calls: 9, Answered: 9, Undecoded: 5},
+		`false,"verdict_obstacle":"encrypted"`:    {Calls: 9, Ended: answered(9), Encrypted: 5},
+		`false,"verdict_obstacle":"undecoded"`:    {Calls: 9, Ended: answered(9), Undecoded: 5},
 		`false,"verdict_obstacle":"no-replies"`:   {Calls: 9},
-		`true,"verdict_obstacle":"malformed"`:     {Calls: 9, Answered: 9, Malformed: 5},
-		`true,"verdict_obstacle":"partly-unread"`: {Calls: 9, Answered: 9, Encrypted: 4},
+		`true,"verdict_obstacle":"malformed"`:     {Calls: 9, Ended: answered(9), Malformed: 5},
+		`true,"verdict_obstacle":"partly-unread"`: {Calls: 9, Ended: answered(9), Encrypted: 4},
 	} {
 		r := oddNamesResult()
 		r.Findings, r.Summary.NFS, r.Summary.Everything.Calls = nil, nfs, nfs.Calls
@@ -88,3 +89,5 @@ func TestReportSaysWhetherAVerdictIsPossible(t *testing.T) {
 		}
 	}
 }
+
+func answered(calls uint64) exchange.Outcomes { return exchange.Outcomes{exchange.Answered: calls} }

@@ -9,6 +9,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // wordsDrawn is what draw writes, with its wrapping and padding taken out.
@@ -61,7 +62,7 @@ func TestDataSafetyOwnsUpToDoubt(t *testing.T) {
 		figures: func(r *analyze.Result) { r.Findings = []diagnose.Finding{lost} },
 
 		figures + " The client may have committed the rest after the capture ended.": func(*analyze.Result) {},
-		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *analyze.Result) { r.Summary.NFS.ReplyLost = 1 },
+		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.ReplyLost] = 1 },
 		figures + " Uncertain: the filter may leave out WRITEs or their COMMITs.":    func(r *analyze.Result) { r.Filter = "WRITE" },
 	} {
 		r := &analyze.Result{Summary: &summary.Summary{}, Ledger: diagnose.Ledger{Written: 900, Committed: 500, Again: 100}}

@@ -19,6 +19,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 var (
@@ -35,7 +36,7 @@ func oddResult() *analyze.Result {
 	}
 	sum := &summary.Summary{
 		To: 10e9, Clients: []summary.Host{{Addr: host}}, Servers: []summary.Host{{Addr: host}}, Exports: []string{odd},
-		NFS:        summary.Tally{Calls: 9, Answered: 9, TCP: 9},
+		NFS:        summary.Tally{Calls: 9, Ended: exchange.Outcomes{exchange.Answered: 9}, TCP: 9},
 		Procedures: []summary.Procedure{{Program: decode.NFS, Version: event.Version{Major: 3}, Calls: 123_456_789, ProgramCalls: 123_456_789}},
 		Everything: group, Rest: group, LeftOut: group.Totals, ManyFiles: true,
 	}
@@ -119,7 +120,7 @@ func TestReportSaysWhatItKnows(t *testing.T) {
 	for want, change := range map[string]func(*analyze.Result){
 		"Nothing stands out.\nThe client waited 5.00 s of 10.0 s (50%)": func(*analyze.Result) {},
 		"nfssniff names SERVER:/EXPORT":                                 func(*analyze.Result) {},
-		"No verdict: the capture has no reply":                          func(r *analyze.Result) { r.Summary.NFS.Answered = 0 },
+		"No verdict: the capture has no reply":                          func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.Answered] = 0 },
 		"No verdict: no call was selected":                              func(r *analyze.Result) { r.Summary = &summary.Summary{} },
 		"! 3 packets dropped while capturing\n":                         func(r *analyze.Result) { r.Capture.Dropped = 3 },
 		"! 9 NFSv2 calls counted and timed, but not decoded\n\nNo verdict": func(r *analyze.Result) {

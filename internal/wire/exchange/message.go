@@ -37,6 +37,9 @@ const (
 	Evicted            // given up to stay within a limit
 )
 
+// Outcomes counts calls by Outcome.
+type Outcomes [Evicted + 1]uint64
+
 // Flags qualify a Message.
 type Flags uint16
 
@@ -100,9 +103,8 @@ func (b *Batch) Record(m *Message) []byte {
 // prefetchPast starts to fetch what follows a message and its record, which another core used last.
 func (b *Batch) prefetchPast(m *Message) {
 	table.PrefetchPast(m)
-	if from := int(m.Offset) + table.Ahead; from+int(m.Length) <= cap(b.Bytes) {
-		table.PrefetchAll(b.Bytes[from : from+int(m.Length)])
-	}
+	from := min(int(m.Offset)+table.Ahead, cap(b.Bytes))
+	table.PrefetchAll(b.Bytes[from:min(from+int(m.Length), cap(b.Bytes))])
 }
 
 func (b *Batch) add(m Message) { b.Messages = append(b.Messages, m) }
