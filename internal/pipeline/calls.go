@@ -38,8 +38,8 @@ func Calls(ctx context.Context, job Job, out calllist.Writer) (*analyze.Result, 
 		return nil, err
 	}
 	r := p.result()
-	r.Selected = sink.list.Written()
-	if late := sink.list.OutOfOrder(); late > 0 {
+	r.Selected = sink.list.Written
+	if late := sink.list.OutOfOrder; late > 0 {
 		warn(r, "%s could not be listed in the order sent; sort by time if that matters", units.Plural(late, "call"))
 	}
 	return r, nil

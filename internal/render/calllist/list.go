@@ -36,9 +36,9 @@ type List struct {
 	calls     int                // since the last look
 	hosts     table.Rows[string] // by HostID
 
-	latest     int64 // the greatest Start written
-	written    uint64
-	outOfOrder uint64
+	latest     int64  // the greatest Start written
+	Written    uint64 // rows
+	OutOfOrder uint64 // rows that were written after a later one
 }
 
 // turn is the place of a held row in the order sent.
@@ -105,9 +105,9 @@ func (l *List) writeBefore(limit int64, most int) {
 
 // write writes a held row, and keeps its memory for another.
 func (l *List) write(row *Row) {
-	l.written++
+	l.Written++
 	if row.Start < l.latest {
-		l.outOfOrder++
+		l.OutOfOrder++
 	}
 	l.latest = max(l.latest, row.Start)
 	if l.err == nil {
@@ -143,9 +143,3 @@ func (l *List) Finish() error {
 	}
 	return l.err
 }
-
-// Written counts the rows written.
-func (l *List) Written() uint64 { return l.written }
-
-// OutOfOrder counts the rows that were written after a later one.
-func (l *List) OutOfOrder() uint64 { return l.outOfOrder }

@@ -71,8 +71,8 @@ func TestRowsComeInTheOrderSent(t *testing.T) {
 	sorted := slices.IsSortedFunc(out.rows, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Seq, b.Seq))
 	})
-	if !sorted || len(out.rows) != events || list.Written() != events || list.OutOfOrder() != 0 {
-		t.Errorf("sorted: %v, with %d rows, %d out of order", sorted, len(out.rows), list.OutOfOrder())
+	if !sorted || len(out.rows) != events || list.Written != events || list.OutOfOrder != 0 {
+		t.Errorf("sorted: %v, with %d rows, %d out of order", sorted, len(out.rows), list.OutOfOrder)
 	}
 }
 
@@ -95,8 +95,8 @@ func TestHeldRowsComeBackWholeAndInOrder(t *testing.T) {
 			list.Call(&call)
 			list.Release()
 		}
-		if err := errors.Join(list.Finish(), background.Close()); err != nil || len(out.rows) != events || list.OutOfOrder() != 0 {
-			t.Fatalf("%v, with %d rows, %d out of order", err, len(out.rows), list.OutOfOrder())
+		if err := errors.Join(list.Finish(), background.Close()); err != nil || len(out.rows) != events || list.OutOfOrder != 0 {
+			t.Fatalf("%v, with %d rows, %d out of order", err, len(out.rows), list.OutOfOrder)
 		}
 		for _, row := range out.rows {
 			if string(row.Path) != pathOf(row.Frame) || (row.Ops != nil) != (row.Frame%3 == 0) {
@@ -120,8 +120,8 @@ func TestRowCapWritesEarlyAndCounts(t *testing.T) {
 	for _, start := range []int64{5, 6, 7, 8, 1, 2} {
 		list.Call(&event.Call{Span: event.Span{Start: start}})
 	}
-	if len(out.rows) != 4 || list.Finish() != nil || len(out.rows) != 6 || list.OutOfOrder() != 2 {
-		t.Errorf("%d rows, %d out of order", len(out.rows), list.OutOfOrder())
+	if len(out.rows) != 4 || list.Finish() != nil || len(out.rows) != 6 || list.OutOfOrder != 2 {
+		t.Errorf("%d rows, %d out of order", len(out.rows), list.OutOfOrder)
 	}
 }
 
@@ -131,8 +131,8 @@ func TestLongPathsAreCapped(t *testing.T) {
 		list.Call(&event.Call{Span: event.Span{Start: start}})
 	}
 	// The 65th passes the limit, so a quarter of those go.
-	if list.pathBytes > maxPathBytes || list.Written() != 17 {
-		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written())
+	if list.pathBytes > maxPathBytes || list.Written != 17 {
+		t.Errorf("%d bytes held, %d rows written", list.pathBytes, list.Written)
 	}
 }
 
