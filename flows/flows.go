@@ -19,7 +19,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/wire"
 )
 
-type trail = wire.Trail
+type trail = wire.Trail //nolint:unused // Call embeds it under this unexported name.
 
 // Call is one RPC call with its reply. A call that was sent again under the same
 // XID is still one Call. Its Status is decode.NoReply if the capture has no reply.
@@ -27,7 +27,7 @@ type Call struct {
 	_ struct{} // so that literals name their fields, and more can be added
 
 	decode.Call
-	trail // for package timeline
+	trail //nolint:unused // Package timeline reads it through wire.Arrivals.
 
 	// Client is the NFS client and Server the server, also in the few calls that
 	// a server makes to a client.

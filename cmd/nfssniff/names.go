@@ -66,11 +66,12 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 		ctx, stop := untilInterrupt(command.Context())
 		defer stop()
 		err = p.writeNames(ctx, options, path)
-		if err == nil {
+		switch {
+		case err == nil:
 			return nil
-		} else if ctx.Err() != nil && path != "" && path != "-" {
+		case ctx.Err() != nil && path != "" && path != "-":
 			err = notWritten(path)
-		} else if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			err = errors.New("interrupted, so the list was not finished")
 		}
 		return failure{fmt.Errorf("%s: %w", args[0], err)}

@@ -8,8 +8,10 @@ import "time"
 // (NFS_DEF_ACREGMIN and its like in include/linux/nfs_fs.h). A timeout starts at the
 // least, and doubles while the file does not change (nfs_update_inode in fs/nfs/inode.c).
 const (
-	AcRegMin, AcRegMax = 3, 60
-	AcDirMin, AcDirMax = 30, 60
+	AcRegMin = 3
+	AcRegMax = 60
+	AcDirMin = 30
+	AcDirMax = 60
 )
 
 const (
