@@ -5,7 +5,7 @@ import "github.com/nfssniff/nfssniff/internal/wire/exchange"
 // Obstacle is what keeps a capture from being judged in full. The values are in JSON.
 type Obstacle string
 
-// The obstacles. Each of the first four leaves no verdict to give.
+// The obstacles, greatest first.
 const (
 	NoCalls         Obstacle = "no-calls"
 	MostlyEncrypted Obstacle = "encrypted"
@@ -35,10 +35,9 @@ func (r *Result) Obstacle() Obstacle {
 	return ""
 }
 
-// VerdictPossible reports whether there is a finding, or else whether having none means anything.
+// VerdictPossible reports whether there is a finding, or else whether nothing could have hidden one.
 func (r *Result) VerdictPossible() bool {
-	o := r.Obstacle()
-	return len(r.Findings) > 0 || o == "" || o == MostlyMalformed || o == PartlyUnread
+	return len(r.Findings) > 0 || r.Obstacle() == ""
 }
 
 // Gaps are the ways in which the calls of a result may not be all that were sent.

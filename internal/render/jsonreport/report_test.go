@@ -74,13 +74,13 @@ func TestTimelineJSON(t *testing.T) {
 
 func TestReportSaysWhetherAVerdictIsPossible(t *testing.T) {
 	for want, nfs := range map[string]summary.Tally{
-		`true,"verdict_obstacle":null`:            {Calls: 9, Ended: answered(9)},
-		`false,"verdict_obstacle":"no-calls"`:     {},
-		`false,"verdict_obstacle":"encrypted"`:    {Calls: 9, Ended: answered(9), Encrypted: 5},
-		`false,"verdict_obstacle":"undecoded"`:    {Calls: 9, Ended: answered(9), Undecoded: 5},
-		`false,"verdict_obstacle":"no-replies"`:   {Calls: 9},
-		`true,"verdict_obstacle":"malformed"`:     {Calls: 9, Ended: answered(9), Malformed: 5},
-		`true,"verdict_obstacle":"partly-unread"`: {Calls: 9, Ended: answered(9), Encrypted: 4},
+		`true,"verdict_obstacle":null`:             {Calls: 9, Ended: answered(9)},
+		`false,"verdict_obstacle":"no-calls"`:      {},
+		`false,"verdict_obstacle":"encrypted"`:     {Calls: 9, Ended: answered(9), Encrypted: 5},
+		`false,"verdict_obstacle":"undecoded"`:     {Calls: 9, Ended: answered(9), Undecoded: 5},
+		`false,"verdict_obstacle":"no-replies"`:    {Calls: 9},
+		`false,"verdict_obstacle":"malformed"`:     {Calls: 9, Ended: answered(9), Malformed: 5},
+		`false,"verdict_obstacle":"partly-unread"`: {Calls: 9, Ended: answered(9), Encrypted: 4},
 	} {
 		r := oddNamesResult()
 		r.Findings, r.Summary.NFS, r.Summary.Everything.Calls = nil, nfs, nfs.Calls
