@@ -69,6 +69,10 @@ func (m *mapping) take(n int) ([]byte, error) {
 	packet := m.rest[:there]
 	m.rest, m.atPacket = m.rest[there:], false
 	table.PrefetchAll(m.rest[:min(len(m.rest), prefetchSize)])
+	// Large packets come in runs of one size, so the place of a later header can be guessed.
+	if guess := 4 * (pcapRecordSize + n); n > table.Ahead && guess+prefetchSize <= len(m.rest) {
+		table.PrefetchAll(m.rest[guess : guess+prefetchSize/2])
+	}
 	if step := int64(len(m.data)-len(m.rest)+pcapRecordSize) / mapStep; step != m.step.Load() {
 		m.moveTo(step)
 	}
