@@ -21,6 +21,10 @@ const (
 	mapStep = 2 << 20
 	// prefetchSize covers a record's header and its packet's headers, up to RPC's.
 	prefetchSize = 192
+	// A packet over largePacket is most likely one of a run of full-sized ones, so the place of a later
+	// header can be guessed. The one packetsAhead further on has time to arrive before it is read.
+	largePacket  = 1024
+	packetsAhead = 4
 )
 
 // mapping is a large plain pcap file, shown as memory. pcapgo would copy every
@@ -69,8 +73,7 @@ func (m *mapping) take(n int) ([]byte, error) {
 	packet := m.rest[:there]
 	m.rest, m.atPacket = m.rest[there:], false
 	table.PrefetchAll(m.rest[:min(len(m.rest), prefetchSize)])
-	// Large packets come in runs of one size, so the place of a later header can be guessed.
-	if guess := 4 * (pcapRecordSize + n); n > table.Ahead && guess+prefetchSize <= len(m.rest) {
+	if guess := packetsAhead * (pcapRecordSize + n); n > largePacket && guess+prefetchSize <= len(m.rest) {
 		table.PrefetchAll(m.rest[guess : guess+prefetchSize/2])
 	}
 	if step := int64(len(m.data)-len(m.rest)+pcapRecordSize) / mapStep; step != m.step.Load() {
