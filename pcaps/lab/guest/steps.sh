@@ -43,13 +43,35 @@ start_kerberos() {
 # offload on|off: off gives 1500-byte frames, as a mirror port sees; on gives a host's large ones.
 offload() {
 	for device in wire to-a to-b; do ethtool -K $device tso "$1" gso "$1"; done
-	for client in a b; do ip netns exec $client ethtool -K eth0 tso "$1" gso "$1"; done
+	for client in a b; do
+		ip netns exec $client ethtool -K eth0 tso "$1" gso "$1"
+		for port in north south; do ip netns exec switch-$client ethtool -K $port tso "$1" gso "$1"; done
+	done
 }
 
 # impair NETEM_OPTIONS: applies netem to what client a sends and receives.
 impair() {
-	tc qdisc replace dev to-a root netem limit 100000 "$@"
-	tc -n a qdisc replace dev eth0 root netem limit 100000 "$@"
+	for port in north south; do tc -n switch-a qdisc replace dev $port root netem limit 100000 "$@"; done
+}
+
+# slow_disk WRITE_MILLISECONDS [READ_MILLISECONDS]: each request to the server's disk takes so much longer.
+slow_disk() {
+	dmsetup reload export --table "0 $(blockdev --getsz /dev/vdb) delay /dev/vdb 0 ${2:-0} /dev/vdb 0 $1"
+	dmsetup resume export --noudevsync
+}
+
+# readahead CLIENT KIB: sets the mount's read-ahead.
+readahead() { echo "$2" >"/sys/class/bdi/$(mountpoint -d "/mnt/$1")/read_ahead_kb"; }
+
+# filler FILE BYTES: writes generated text.
+filler() { yes generated filler | head -c "$2" >"$1"; }
+
+# capture_both: as capture, but on client a. The server's view of the same time is saved beside it.
+capture_both() {
+	tcpdump -n -Z root -B 262144 -w /tmp/server.pcap -i wire 2>/tmp/server.log &
+	echo $! >/tmp/server.pid
+	until grep -qs listening /tmp/server.log; do sleep 0.2; done
+	vantage="nsenter --net=/run/netns/a" capture -i eth0
 }
 
 # capture [TCPDUMP_OPTIONS]: starts the capture and the kernel trace that labels it.
@@ -64,14 +86,14 @@ capture() {
 	echo raw_syscalls:sys_enter raw_syscalls:sys_exit sunrpc:rpc_task_begin sunrpc:rpc_request \
 		sunrpc:xprt_transmit >$tracing/set_event
 	(($#)) || set -- -i wire
-	tcpdump -n -Z root -B 262144 -w /tmp/capture.pcap "$@" 2>/tmp/tcpdump.log &
+	${vantage:-} tcpdump -n -Z root -B 262144 -w /tmp/capture.pcap "$@" 2>/tmp/tcpdump.log &
 	echo $! >/tmp/tcpdump.pid
 	until grep -qs listening /tmp/tcpdump.log; do sleep 0.2; done
 	cat /proc/self/mountstats >/tmp/mountstats
 	echo 1 >$tracing/tracing_on
 }
 
-# finish NAME: saves what the scenario recorded and resets the lab.
+# finish NAME: saves what the scenario recorded and resets the lab. A scenario may define `undo` for its own settings.
 finish() {
 	local name=$1
 	{ echo '==after'; cat /proc/self/mountstats; } >>/tmp/mountstats
@@ -79,14 +101,20 @@ finish() {
 	sleep 2
 	kill -INT "$(</tmp/tcpdump.pid)"
 	until grep -qs 'dropped by kernel' /tmp/tcpdump.log; do sleep 0.2; done
+	if [[ -e /tmp/server.pid ]]; then
+		kill -INT "$(</tmp/server.pid)"
+		until grep -qs 'dropped by kernel' /tmp/server.log; do sleep 0.2; done
+		cp /tmp/server.pcap "/job/raw/$name.server"
+	fi
 	cp /tmp/capture.pcap "/job/raw/$name.pcap"
 	cp /tmp/mountstats "/job/raw/$name.mountstats"
 	tail -n 3 /tmp/tcpdump.log >"/job/raw/$name.tcpdump"
 	cat $tracing/trace >"/job/raw/$name.trace"
-	tc qdisc del dev to-a root
-	tc -n a qdisc del dev eth0 root
+	for port in north south; do tc -n switch-a qdisc del dev $port root; done
+	declare -F undo && undo
 	umount /mnt/*
 	exportfs -ua
+	slow_disk 0
 	offload on
 	rm -rf /export/vol* /tmp/*
 	sync
