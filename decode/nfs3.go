@@ -192,8 +192,8 @@ func linkResults(c *cursor, op *Op) {
 }
 
 func readdirArgs(c *cursor, op *Op) {
-	op.Handle = c.handle()
-	c.take(20) // cookie, its verifier, count
+	op.Handle, op.Offset = c.handle(), c.uint64()
+	c.take(12) // the cookie's verifier, count
 }
 
 func readdirplusArgs(c *cursor, op *Op) {

@@ -60,6 +60,22 @@ func readPlusContents(c *cursor, op *Op) {
 	}
 }
 
+// slotsInUse reads the arguments of SEQUENCE (RFC 8881, section 18.46).
+func slotsInUse(c *cursor, op *Op) {
+	c.take(24) // session, sequence number, slot
+	op.Offset = uint64(c.uint32())
+	c.take(4) // whether to cache the reply
+}
+
+// slotsAllowed reads its results, which hold the highest slot that the server takes and the highest that it wants used.
+func slotsAllowed(c *cursor, op *Op) {
+	c.take(24)
+	if highest := min(c.uint32(), c.uint32()); c.err == nil {
+		op.Count = uint64(highest) + 1
+	}
+	c.take(4) // flags
+}
+
 func lockRange(c *cursor, op *Op) {
 	op.Offset = c.uint64()
 	op.Count = c.uint64()

@@ -62,9 +62,13 @@ type Op struct {
 	ToHandle []byte // for KindRename and KindLink
 	ToName   []byte
 
-	Offset uint64 // for reads, writes, commits and locks
-	Count  uint64 // bytes asked for and, after a successful read or write, bytes moved; 0 locks to the end
-	Owner  uint64 // tells a lock's owner from others on its client; 0 in NFSv4
+	// Offset is where a read, write, commit or lock begins. For a listing it is the cookie,
+	// and for NFSv4.1's SEQUENCE the highest slot in use.
+	Offset uint64
+	// Count is the bytes asked for and, after a successful read or write, the bytes moved; 0 locks
+	// to the end. After a successful SEQUENCE, it is the number of slots that the server allows.
+	Count uint64
+	Owner uint64 // tells a lock's owner from others on its client; 0 in NFSv4
 
 	Result   []byte // the handle that Name led to, or that an NFSv4 GETFH or GETATTR gave
 	Attr     Attr   // of Result if Name is set, else of Handle

@@ -34,10 +34,15 @@ const (
 	// (XS_TCP_MAX_REEST_TO in net/sunrpc/xprtsock.c). Since Linux 4.8 it is shorter.
 	LongestReconnectPause = int64(5 * time.Minute)
 
+	// DelayedACK is the least time for which TCP holds an ACK back (TCP_DELACK_MIN in include/net/tcp.h).
+	DelayedACK = int64(40 * time.Millisecond)
+
 	// MaxConnections is the most that nconnect allows (NFS_MAX_CONNECTIONS in fs/nfs/fs_context.c).
 	MaxConnections = 16
 	// MaxIOSize is the most that wsize and rsize allow (NFS_MAX_FILE_IO_SIZE in include/linux/nfs_xdr.h).
 	MaxIOSize = 1 << 20
+	// ReadAhead is the default of read_ahead_kb, in bytes (VM_READAHEAD_PAGES in include/linux/pagemap.h).
+	ReadAhead = 128 << 10
 	// PageShift gives the usual size of a page, which is the unit that data is cached in.
 	PageShift = 12
 )

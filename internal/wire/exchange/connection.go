@@ -11,18 +11,19 @@ import (
 type connection struct {
 	sides [2]side
 	session
-	tracker  *Tracker
-	id       uint64 // never reused, unlike row
-	refiled  int64  // when it was last moved to the young end of the age list
-	last     int64  // its latest packet
-	resentAt int64  // when TCP last resent bytes
-	shutAt   int64  // when a receive window was last seen shut
-	other    uint64 // packets, for as long as none was RPC
-	row      uint32
-	hash     uint32
-	pending  int32
-	epoch    uint32 // counts the sessions
-	waiting  bool   // it is in connections.waiting
+	tracker          *Tracker
+	id               uint64 // never reused, unlike row
+	refiled          int64  // when it was last moved to the young end of the age list
+	last             int64  // its latest packet
+	resentAt         int64  // when TCP last resent bytes
+	delays           delays
+	other            uint64 // packets, for as long as none was RPC
+	row              uint32
+	hash             uint32
+	pending          int32
+	epoch            uint32 // counts the sessions
+	resent, needless uint8  // see Passage
+	waiting          bool   // it is in connections.waiting
 }
 
 // session is what a new SYN starts afresh.
@@ -30,8 +31,8 @@ type session struct {
 	began    int64
 	synAt    int64
 	server   *side // nil until a SYN or an NFS call shows it
-	rtt      uint32
-	answered bool // the SYN was
+	shaking  bool  // the handshake is under way
+	answered bool  // the SYN was
 	rpc      bool
 	nfs      bool
 	ended    bool
@@ -52,7 +53,8 @@ type side struct {
 	newestXID uint32 // of the calls that this side sent
 	hasXID    bool
 	seen      bool
-	shut      bool // it announced a zero window
+	began     delays // those of the connection when its latest record began
+	flow      flow
 	half      stream.Half
 }
 
@@ -127,11 +129,18 @@ func (t *Tracker) connect(s *packet.Segment) *side {
 		d := &c.sides[i]
 		d.conn, d.peer = c, &c.sides[1-i]
 		d.hostsHash, d.portsHash = d.path.hashes()
-		d.half.Init(&t.streams, d)
+		d.start()
 	}
 	cs.index.Add(c.hash, row)
 	cs.age.push(row)
 	return &c.sides[0]
+}
+
+// start makes d the empty direction of a new session.
+func (d *side) start() {
+	d.half.Init(&d.conn.tracker.streams, d)
+	d.flow = flow{moving: d.flow.moving}
+	d.flow.receiver = &d.flow.own
 }
 
 func (t *Tracker) evictConnection() {

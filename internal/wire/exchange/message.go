@@ -48,7 +48,9 @@ const (
 	Cut           Flags = 1 << iota // part of the record, other than file data, is not in the capture
 	UDP                             // carried over UDP
 	TCPResent                       // Reply: TCP resent bytes on this connection while the call was open
-	ZeroWindow                      // Reply: a receive window was shut while the call was open
+	CallerShut                      // Reply: the caller's receive window was shut while the call was open
+	CalleeShut                      // Reply: the callee's was
+	ReplyHeld                       // Reply: it was mostly the callee that waited for TCP.HeldACK
 	NewConnection                   // Resend: on another connection than the previous sending
 	ReplyFirst                      // Reply: stamped before its call, so the latency is unknown; Time is the call's
 	ServerClosed                    // Reconnected: the server ended or refused the connection
@@ -76,9 +78,10 @@ type Message struct {
 
 	Slot   uint32 // a small number, reused once the call has ended
 	Size   uint32 // bytes of the whole record on the wire
-	RTT    uint32 // Reply: the round trip of the connection's handshake in microseconds, or 0
 	Offset uint32 // where the record is in Batch.Bytes
 	Length uint32
+
+	Passage Passage // of a Reply
 
 	Flags   Flags
 	Kind    Kind

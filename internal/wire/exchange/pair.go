@@ -13,6 +13,7 @@ func (d *side) Record(r *stream.Record) {
 		c.rpc, c.tls, c.other = true, false, 0
 		if d.path.tcp {
 			t.health.TCPConnections++
+			t.links.join(d.caller(r))
 		} else {
 			t.health.UDPConnections++
 		}
@@ -25,6 +26,14 @@ func (d *side) Record(r *stream.Record) {
 	case !r.Unfinished || !c.ended: // Half a reply on a dead connection answered nobody.
 		t.reply(d.peer, r)
 	}
+}
+
+// caller returns the side that made the call which r, a record of d, is or answers.
+func (d *side) caller(r *stream.Record) *side {
+	if r.Reply {
+		return d.peer
+	}
+	return d
 }
 
 // Call implements stream.Sink.
@@ -140,7 +149,7 @@ func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool)
 	}
 	row, c := p.New()
 	c.header, c.first, c.print = r.Header, r.First, mark
-	t.attach(c, d, r.First.Time)
+	t.attach(c, d, r)
 	p.file(row, c, d, rival)
 	t.emitRecord(Call, row, c, r, r.First)
 	if e := t.early.find(d, r.XID); e != nil {
@@ -158,16 +167,15 @@ func (t *Tracker) reply(caller *side, r *stream.Record) {
 	}
 	c, conn := t.pending.At(row), caller.conn
 	m := t.emitRecord(Reply, row, c, r, r.Last)
-	m.RTT = conn.rtt
+	if c.path.tcp && c.connID == conn.id {
+		c.departure.arrive(caller, r, m)
+	}
 	if m.Time < c.first.Time || m.Time == c.first.Time && m.Frame < c.first.Frame {
 		m.Time, m.Shift = c.first.Time, c.first.Shift
 		m.Flags |= ReplyFirst
 	}
 	if conn.resentAt != 0 && conn.resentAt >= c.first.Time {
 		m.Flags |= TCPResent
-	}
-	if caller.shut || caller.peer.shut || conn.shutAt != 0 && conn.shutAt >= c.first.Time {
-		m.Flags |= ZeroWindow
 	}
 	a := t.answered.slot(caller, r.XID)
 	a.portsHash, a.xid, a.sent, a.print, a.epoch, a.ipid = caller.portsHash, r.XID, c.sent, c.print, uint16(c.epoch), c.ipid

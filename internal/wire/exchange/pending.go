@@ -8,19 +8,20 @@ import (
 
 // call is a call that has had no reply yet.
 type call struct {
-	header decode.Header
-	first  stream.Stamp
-	sent   int64 // the latest sending, to which the fields below belong
-	path   path
-	connID uint64
-	conn   uint32
-	epoch  uint32
-	print  fingerprint
-	hash   uint32 // under which the index has it
-	ipid   uint16
-	side   uint8
-	resent bool
-	rival  bool // it is filed by its ports
+	header    decode.Header
+	first     stream.Stamp
+	sent      int64 // the latest sending, to which the fields below belong
+	departure departure
+	path      path
+	connID    uint64
+	conn      uint32
+	epoch     uint32
+	print     fingerprint
+	hash      uint32 // under which the index has it
+	ipid      uint16
+	side      uint8
+	resent    bool
+	rival     bool // it is filed by its ports
 }
 
 // pending finds calls by their hosts and XID. When several share those, the
@@ -74,14 +75,12 @@ func (p *pending) file(row uint32, c *call, d *side, rival bool) {
 }
 
 // attach notes that d has just sent c.
-func (t *Tracker) attach(c *call, d *side, at int64) {
+func (t *Tracker) attach(c *call, d *side, r *stream.Record) {
 	conn := d.conn
 	conn.pending++
 	c.path, c.conn, c.connID, c.epoch = d.path, conn.row, conn.id, conn.epoch
-	c.sent, c.ipid, c.side = at, t.segment.IPID, 0
-	if d == &conn.sides[1] {
-		c.side = 1
-	}
+	c.sent, c.ipid, c.side = r.First.Time, t.segment.IPID, uint8(d.index())
+	c.departure.depart(d, r)
 }
 
 func (t *Tracker) detach(c *call) {

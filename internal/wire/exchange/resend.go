@@ -92,7 +92,7 @@ func (t *Tracker) resendPending(row uint32, d *side, r *stream.Record) {
 	}
 	t.emitResend(row, d, r, c.sent, moved)
 	t.detach(c)
-	t.attach(c, d, r.First.Time)
+	t.attach(c, d, r)
 	c.resent = true
 }
 

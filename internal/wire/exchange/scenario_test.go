@@ -289,7 +289,7 @@ func TestTimesAndFrames(t *testing.T) {
 	if call.Frame != 4 || call.Time != 4000 || call.Skipped != 1 || call.Size-call.Length != 4000 {
 		t.Errorf("the call is %+v", call)
 	}
-	if reply.Frame != 7 || reply.Time != 7000 || reply.RTT != 2 {
+	if reply.Frame != 7 || reply.Time != 7000 || reply.Passage.Callee.Trip != 1 {
 		t.Errorf("the reply is %+v", reply)
 	}
 }

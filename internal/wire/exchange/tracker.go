@@ -28,13 +28,14 @@ type Tracker struct {
 	doubted     doubtedCalls
 	stalled     map[route][]stalledSide
 	outages     outages
+	links       links
 	other       otherTraffic
 	health      Health
 }
 
 // NewTracker returns a tracker that has seen no packet.
 func NewTracker() *Tracker {
-	t := &Tracker{other: otherTraffic{}, stalled: map[route][]stalledSide{}}
+	t := &Tracker{other: otherTraffic{}, links: links{}, stalled: map[route][]stalledSide{}}
 	t.outages = outages{connections: &t.connections, byRoute: map[route]outage{}}
 	return t
 }

@@ -1,9 +1,6 @@
 package exchange
 
 import (
-	"math"
-	"time"
-
 	"github.com/nfssniff/nfssniff/internal/wire/packet"
 	"github.com/nfssniff/nfssniff/internal/wire/stream"
 )
@@ -48,14 +45,17 @@ func (t *Tracker) tcp(s *packet.Segment) {
 
 // carry gives a segment to the streams, and notes what it says of the network.
 func (t *Tracker) carry(d *side, s *packet.Segment) {
-	c := d.conn
+	c, now, syn := d.conn, t.stamp.Time, s.Flags&packet.SYN != 0
 	// The ACK goes first: it may release the call that this segment answers.
 	if s.Flags&packet.ACK != 0 {
+		d.peer.acknowledged(s, now)
+		c.shaking = c.shaking && syn
 		d.peer.half.Acknowledged(s.Ack, t.clock)
-		if c.answered && c.synAt != 0 && d != c.server {
-			micros := (t.stamp.Time - c.synAt) / int64(time.Microsecond)
-			c.rtt, c.synAt = uint32(min(max(micros, 0), math.MaxUint32)), 0
-		}
+	}
+	if size := len(s.Payload) + s.Missing; syn {
+		d.sending(s, size+1, now)
+	} else if size > 0 {
+		d.sending(s, size, now)
 	}
 	arrival := d.half.Segment(s, t.stamp)
 	if !c.rpc {
@@ -70,13 +70,10 @@ func (t *Tracker) carry(d *side, s *packet.Segment) {
 	case stream.Resent:
 		t.health.Resent++
 		c.resentAt = t.clock
+		d.resent(s, now)
 	}
-	shut := s.Window == 0 && s.Flags&(packet.SYN|packet.FIN) == 0
-	if shut && !d.shut {
+	if d.peer.announced(s.Window == 0 && s.Flags&(packet.SYN|packet.FIN) == 0, now) {
 		t.health.ZeroWindows++
-	}
-	if shut || d.shut {
-		d.shut, c.shutAt = shut, t.clock
 	}
 }
 
@@ -88,6 +85,10 @@ func (t *Tracker) syn(d *side, s *packet.Segment) {
 	repeated := d.half.StartsAt(s.Seq)
 	if !repeated && (d.half.Started() || c.ended || c.rpc && !answer) {
 		t.restart(d)
+	}
+	c.shaking, d.flow.scale = !c.rpc, s.Scale
+	if answer && s.Scale == 0 { // Then neither side scales its windows (RFC 7323, section 2.2).
+		d.flow.scale, d.peer.flow.scale = 1, 1
 	}
 	switch {
 	case answer && !c.answered:
@@ -112,8 +113,7 @@ func (t *Tracker) restart(d *side) {
 	c.session = session{began: t.clock}
 	c.epoch++
 	for i := range c.sides {
-		c.sides[i].shut = false
-		c.sides[i].half.Init(&t.streams, &c.sides[i])
+		c.sides[i].start()
 	}
 }
 

@@ -25,9 +25,11 @@ type Segment struct {
 	Src, Dst         [16]byte // IPv4 is IPv6-mapped
 	SrcPort, DstPort uint16
 	TCP              bool
-	Flags            uint8  // 0 for UDP, as are Seq, Ack, Timestamp and Window
+	Flags            uint8  // 0 for UDP, as is all else that only TCP has
 	Seq, Ack         uint32 // as on the wire
-	Timestamp        uint32 // the TSval option; 0 if there is none
+	Timestamp, Echo  uint32 // the TSval and TSecr options; 0 if there are none
+	Scale            uint8  // of a SYN: one more than the shift in its window scale option, or 0 if there is none
+	DSACK            bool   // its first SACK block reports bytes that came twice (RFC 2883)
 	Window           uint16 // unscaled
 	IPID             uint16 // 0 for IPv6, unless it was fragmented
 	Payload          []byte // valid until the next call to the Walker
