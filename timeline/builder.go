@@ -127,7 +127,7 @@ func (b *Builder) Files() []File {
 		g := h.GetAttrs
 		file := File{
 			Path: string(h.Path), Wait: time.Duration(h.Wait),
-			GetAttrs: map[Cause]int{Expired: int(g.Expired), Open: int(g.Open), Uncached: int(g.Uncached), Other: int(g.Other)},
+			GetAttrs: map[Cause]int{Expired: int(g.Expired), Open: int(g.Open), Uncached: int(g.Uncached), Invalidated: int(g.Invalidated), Other: int(g.Other)},
 		}
 		maps.DeleteFunc(file.GetAttrs, func(_ Cause, calls int) bool { return calls == 0 })
 		for _, f := range h.Flushes {

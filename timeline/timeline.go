@@ -22,10 +22,11 @@ const (
 
 // The causes of a GETATTR.
 const (
-	Expired  Cause = "expired"  // the cached attributes had timed out
-	Open     Cause = "open"     // close-to-open: the cache was still fresh
-	Uncached Cause = "uncached" // attribute caching is off
-	Other    Cause = "other"    // none of the above
+	Expired     Cause = "expired"     // the cached attributes had timed out
+	Open        Cause = "open"        // close-to-open: the cache was still fresh
+	Uncached    Cause = "uncached"    // attribute caching is off
+	Invalidated Cause = "invalidated" // the client's own write, rename, link, read or lock had made the attributes invalid
+	Other       Cause = "other"       // none of the above
 )
 
 // File is the history of one file on one server, over all clients.

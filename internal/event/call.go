@@ -30,7 +30,14 @@ const (
 	Undecoded                     // the arguments or results were cut or malformed
 	UDP                           // the call went over UDP
 	TCPResent                     // TCP resent bytes while the call was open
-	ZeroWindow                    // a receive window was shut while the call was open
+	ClientShut                    // the client's receive window was shut while the call was open
+	ServerShut                    // the server's was
+	ReplyHeld                     // it was the server that waited for TCP.HeldACK
+	Onward                        // a READ or WRITE that goes on from the one before
+	Jumps                         // one that does not, though there was one before
+	Alone                         // no other READ or WRITE of the file was in flight
+	PerEntry                      // it asks for the handle, ACL or extended attributes of a name in a directory that the client listed
+	Guarded                       // the client locks the file, as a database does
 	Reconnected                   // the call was sent again on a new connection
 )
 
@@ -40,13 +47,14 @@ type Call struct {
 	Age     int64  // for a GETATTR or a repeated LOOKUP, the time since the attributes were last refreshed, or 0
 	Seq     uint64 // numbers the calls in the order that the model met them
 	Frame   uint64
-	Offset  uint64 // of a read, write or lock
+	Offset  uint64 // of a read, write or lock; the cookie of a listing
 	Secured uint64 // bytes that this WRITE or COMMIT made stable
 
 	// Entry is the directory entry that the call names. It is kept only if the model
-	// was asked for paths. EntryHash is always set, and differs from run to run.
-	Entry     string
-	EntryHash uint32
+	// was asked for paths.
+	Entry string
+	// NameHash stands for the directory and the name that the call looks for or makes. It differs from run to run.
+	NameHash uint32
 
 	XID, UID uint32
 	Holder   HostID // for a refused lock or a delayed call, the client with the lock or delegation, if seen
@@ -60,15 +68,21 @@ type Call struct {
 	Bytes   uint32 // file data read or written
 	Traffic uint32 // bytes of call and reply on the wire
 	Entries uint32 // names that a listing brought with their attributes
-	RTT     uint32 // of the connection's handshake in microseconds, or 0
+	Names   uint32 // all the names that it brought
 
-	Program decode.Program
-	Proc    decode.Proc
-	Status  decode.Status
-	Marks   Marks
-	Flags   decode.Flags
-	Resends uint16
-	Ops     OpList // kept only if the model was asked for it
+	Link   Link
+	Served exchange.Micros // the server's own time. Unless Link.ToServer is set, it may have been longer.
+	TCP    exchange.TCP
+
+	Program  decode.Program
+	Proc     decode.Proc
+	Status   decode.Status
+	Marks    Marks
+	Flags    decode.Flags
+	Resends  uint16
+	InFlight uint16 // the client's waits when this one began, itself included
+	Slots    uint16 // of the NFSv4.1 session if the last of them was in use, and otherwise 0
+	Ops      OpList // kept only if the model was asked for it
 
 	// Saved holds the alternative mount options under which the client would not have
 	// sent this call. Under those in Stale, its cached answer would have been wrong.
@@ -124,6 +138,15 @@ func (c *Call) Moved() uint64 {
 		return 0
 	}
 	return uint64(c.Bytes)
+}
+
+// Modifies reports whether the call changes a file or a directory, or makes a change stable.
+func (c *Call) Modifies() bool {
+	switch c.Kind {
+	case decode.KindSetAttr, decode.KindWrite, decode.KindCommit, decode.KindCreate, decode.KindRemove, decode.KindRename, decode.KindLink:
+		return true
+	}
+	return c.Kind == decode.KindOpen && c.Flags&(decode.Creates|decode.SetsSize) != 0
 }
 
 // Encrypted reports whether krb5p hides the call's arguments and results.

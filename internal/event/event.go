@@ -3,6 +3,8 @@
 // by small numbers, which the Catalog explains.
 package event
 
+import "github.com/nfssniff/nfssniff/internal/wire/exchange"
+
 // HostID is a small number for a client's or a server's address. Zero stands
 // for every host past the limit on hosts.
 type HostID uint32
@@ -17,10 +19,15 @@ type ViewID uint32
 // Span is the time that a call or an outage took from one client. Times are
 // nanoseconds since the Unix epoch.
 type Span struct {
-	Start, End int64 // a call's first packet and its reply's last; End is Start if there was no reply
-	Until      int64 // when the caller stopped waiting, which is past End for a blocked lock or a delayed retry
-	Shift      int64 // the backward steps of the clock so far: see Stamp
-	Wait       int64 // the share of the client's wall time that was spent waiting for this
+	Start, End int64  // a call's first packet and its reply's last; End is Start if there was no reply
+	Until      int64  // when the caller stopped waiting, which is past End for a blocked lock or a delayed retry
+	Shift      int64  // the backward steps of the clock so far: see Stamp
+	Wait       int64  // the share of the client's wall time that was spent waiting for this
+	Budget     Budget // of Wait
+
+	// Unseen is the round trip between the client and the place of capture. The client
+	// waited so much longer than from Start to End.
+	Unseen exchange.Micros
 
 	Client, Server HostID
 	Run            uint32 // the client's run, from 1; 0 for pings and lease renewals
@@ -97,7 +104,7 @@ type Clock interface {
 }
 
 // Last is the end of the span, or of the wait if that is later.
-func (s *Span) Last() int64 { return max(s.Start, s.End, s.Until) }
+func (s *Span) Last() int64 { return max(s.Start, s.End+s.Unseen.Nanos(), s.Until) }
 
 // Stamp is the time on the span's first packet, which is what Wireshark shows.
 func (s *Span) Stamp() int64 { return s.Start - s.Shift }

@@ -47,9 +47,10 @@ const (
 	Expired
 	Open
 	Uncached
+	Invalidated
 	Causes // how many there are
 )
 
-var causeNames = [Causes]string{"", "close", "sync", "background", "expired", "open", "uncached"}
+var causeNames = [Causes]string{"", "close", "sync", "background", "expired", "open", "uncached", "invalidated"}
 
 func (c Cause) String() string { return causeNames[c] }

@@ -22,6 +22,7 @@ type caches struct {
 	flushes *flushes
 	mount   mount.Options
 	actual  attrcache.Policies
+	latest  func(client event.HostID, n int) []timed // see backlog.latest
 	noac    noacDetector
 	replay  replay
 
@@ -31,7 +32,7 @@ type caches struct {
 
 func newCaches(options Options, f *files, writes *flushes, latest func(event.HostID, int) []timed) caches {
 	return caches{
-		files: f, flushes: writes, mount: options.Mount, actual: attrcache.NewPolicies(options.Mount),
+		files: f, flushes: writes, latest: latest, mount: options.Mount, actual: attrcache.NewPolicies(options.Mount),
 		noac: noacDetector{tree: f.tree, latest: latest}, replay: newReplay(options.Alternatives),
 	}
 }
@@ -50,6 +51,8 @@ func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
 		v.flags &^= revalForced
 	case c.mount.Uncached(), c.mount.Stated&mount.Timeouts == 0 && c.noac.weighGetAttr(h, v, directory):
 		h.Cause = event.Uncached
+	case v.has(invalid), v.has(lockedLocally) && c.actual.For(directory).Fresh(v.cache, h.Start):
+		h.Cause = event.Invalidated
 	case !v.cache.Known():
 		h.Cause = event.Expired
 		h.Marks |= event.Likely
@@ -57,12 +60,28 @@ func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
 		h.Cause = event.Expired
 		h.mark(event.Reopened, v.opens == opensInARow && !directory)
 		v.opens = 0
-	case c.mount.CTO && !v.has(opensSeen|atimeInvalid):
+	case c.mount.CTO && !v.has(opensSeen):
 		h.Cause = event.Open
 		v.opens = min(v.opens+1, opensInARow)
 	}
-	if !v.has(atimeInvalid) { // No option spares the question about the access time.
+	if h.Cause != event.Invalidated && !v.has(invalid) { // No option spares those.
 		c.replay.getAttr(h, v, directory)
+	}
+}
+
+// mayBeOpen reports whether a GETATTR's cause would change if an ACCESS followed it.
+func (c *caches) mayBeOpen(h *held) bool {
+	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.mount.CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked)
+}
+
+// weighAccess takes an ACCESS. A stat needs no right to the file, so a GETATTR of it just before was that of an open.
+func (c *caches) weighAccess(h *held, op *decode.Op) {
+	calls := c.latest(h.Client, 2)
+	if before := calls[0].held; before.view == h.view && before.finished && c.mayBeOpen(before) && op.Proc.String() == "ACCESS" {
+		before.Cause = event.Open
+		before.Marks &^= event.Likely | event.Reopened
+		before.Saved &= c.replay.spareOpens
+		before.Stale &= before.Saved
 	}
 }
 
@@ -72,12 +91,16 @@ func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
 		if own && h.Status == decode.OK { // The next attributes must not pass for another client's work.
 			v.change = 0
 			v.epoch++
+			v.flags |= invalid
 		}
 		return
 	}
 	c.files.tree.Describe(v.file, attr)
-	if h.Kind != decode.KindClose && h.Kind != decode.KindAccess { // Those ask only whether it has changed.
-		v.flags &^= atimeInvalid
+	switch {
+	case attr.Type != 0: // Only a full set of attributes has the type.
+		v.flags &^= invalid
+	case own && h.Status == decode.OK:
+		v.flags |= invalid
 	}
 	changed, known := c.compare(v, attr.Change, own)
 	subject := v.file == h.File
@@ -87,6 +110,7 @@ func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
 		h.mark(event.Unchanged, !changed)
 	}
 	if changed {
+		v.flags |= changedElsewhere
 		id, _ := c.files.viewOf(v.client, v.file)
 		c.reads.At(uint32(id)).invalidate()
 	}

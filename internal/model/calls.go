@@ -55,16 +55,18 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	if v == nil {
 		return
 	}
+	m.hashName(h, op)
 	m.retries.resume(h)
 	if op.Kind != decode.KindOther && op.Kind != decode.KindAccess {
 		h.mark(event.EndsCreate, op.Kind == decode.KindSetAttr && v.has(justCreated))
 		v.flags &^= justCreated
 	}
+	h.mark(event.Guarded, v.has(locked))
 	switch op.Kind {
 	case decode.KindGetAttr:
 		m.caches.explainGetAttr(h, v, len(call.Ops) > 1)
-		if (h.Cause == event.Open || h.Cause == event.Expired) && !v.has(heldOpen) {
-			m.flushes.endWriting(v, h) // It may be a reopen, which follows a close.
+		if mayReopen(h, v) {
+			m.flushes.endWriting(v, h)
 		}
 	case decode.KindLookup:
 		m.caches.noac.weighLookup(h)
@@ -72,8 +74,15 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 		m.locks.lock(h, v, op)
 	case decode.KindUnlock:
 		m.locks.unlock(h, op)
+	case decode.KindRead:
+		m.streams.begin(h, op.Count)
+		m.flushes.read(h, v)
 	case decode.KindWrite:
+		m.streams.begin(h, op.Count)
 		m.flushes.write(h, v)
+	case decode.KindAccess, decode.KindOther:
+		m.caches.weighAccess(h, op)
+		h.mark(event.PerEntry, readsExtras(op) && m.files.listed(h.Client, m.files.tree.Parent(h.File)))
 	case decode.KindCommit:
 		p.covers = m.flushes.commit(h, v)
 	case decode.KindClose:
@@ -86,6 +95,11 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	case decode.KindSetAttr, decode.KindOpen, decode.KindRename, decode.KindRemove:
 		m.flushes.endWriting(v, h) // Linux flushes a file before each of these.
 	}
+}
+
+// mayReopen reports whether a GETATTR may be that of an open, which follows a close.
+func mayReopen(h *held, v *view) bool {
+	return !v.has(heldOpen) && (h.Cause == event.Open || h.Cause == event.Expired || h.Cause == event.Invalidated && !v.has(locked|opensSeen))
 }
 
 // sent copies what the call's own message says.
@@ -110,8 +124,24 @@ func (h *held) sent(msg *exchange.Message, call *decode.Call) {
 	}
 	if len(op.Name) > 0 {
 		h.owner = maphash.Bytes(nameSeed, op.Name)
-		h.EntryHash = uint32(h.owner)
 	}
+}
+
+// hashName sets the NameHash of a call whose directory has been found.
+func (m *Model) hashName(h *held, op *decode.Op) {
+	dir, name := h.Dir, h.owner
+	if len(op.ToName) > 0 {
+		dir, name = m.files.tree.Intern(h.Server, op.ToHandle), maphash.Bytes(nameSeed, op.ToName)
+	}
+	if dir != 0 {
+		h.NameHash = uint32(name) + uint32(dir)*0x9e3779b1
+	}
+}
+
+// readsExtras reports whether an operation reads an ACL or extended attributes, which no listing brings.
+func readsExtras(op *decode.Op) bool {
+	name := op.Proc.String()
+	return op.Kind == decode.KindAccess && name != "ACCESS" || name == "GETXATTR" || name == "LISTXATTRS"
 }
 
 // answered copies what the reply's message says.
@@ -122,11 +152,16 @@ func (h *held) answered(msg *exchange.Message, call *decode.Call) {
 		h.Version.Minor, h.Version.HasMinor = uint8(call.Minor), call.Minor != 0
 	}
 	h.End = max(msg.Time, h.Start)
-	h.Until, h.Status, h.Flags, h.RTT = h.End, call.Status, op.Flags, msg.RTT
+	h.Until, h.Status, h.Flags = h.End, call.Status, op.Flags
 	h.Traffic += msg.Size
 	h.mark(event.Timed, msg.Flags&exchange.ReplyFirst == 0)
 	h.mark(event.TCPResent, msg.Flags&exchange.TCPResent != 0)
-	h.mark(event.ZeroWindow, msg.Flags&exchange.ZeroWindow != 0)
+	h.mark(event.ClientShut, msg.Flags&exchange.CallerShut != 0)
+	h.mark(event.ServerShut, msg.Flags&exchange.CalleeShut != 0)
+	h.mark(event.ReplyHeld, msg.Flags&exchange.ReplyHeld != 0)
+	if first := &call.Ops[0]; first.Kind == decode.KindSession && first.Count > 0 && first.Offset+1 >= first.Count {
+		h.Slots = uint16(min(first.Count, math.MaxUint16))
+	}
 	h.mark(event.Undecoded, msg.Flags&exchange.Undecoded != 0)
 }
 
@@ -144,6 +179,9 @@ func (m *Model) answer(msg *exchange.Message, call *decode.Call) {
 		return
 	}
 	h.answered(msg, call)
+	if !h.Is(event.Callback) {
+		m.links.answered(h, &msg.Passage)
+	}
 	if op.Status == decode.OK && (op.Kind == decode.KindRead || op.Kind == decode.KindWrite) {
 		moved := uint32(min(op.Count, math.MaxUint32))
 		m.flushes.moved(h, moved)
@@ -193,6 +231,7 @@ func (m *Model) abandon(p *pending, outcome exchange.Outcome, at int64) {
 
 func (m *Model) end(p *pending) {
 	m.flushes.callEnded(p.held)
+	m.streams.end(p.held)
 	if p.held.Is(event.Undecoded) {
 		m.losses.Undecoded++
 	}

@@ -24,14 +24,17 @@ func TestWhatACallsMessagesSay(t *testing.T) {
 	}
 	checkRules(t, last(marked(map[event.Marks]string{
 		event.UDP: "udp", event.Undecoded: "undecoded", event.Timed: "timed", event.TCPResent: "resent",
-		event.ZeroWindow: "shut", event.HasUID: "uid", event.Callback: "callback", event.Reconnected: "reconnected",
+		event.ServerShut: "shut", event.ClientShut: "own", event.ReplyHeld: "held",
+		event.HasUID: "uid", event.Callback: "callback", event.Reconnected: "reconnected",
 	})), []rule{
 		{"UDP", "timed+udp", "timed", flagged(exchange.UDP, 0)},
 		{"a call that cannot be read", "timed+undecoded", "timed", flagged(exchange.Undecoded, 0)},
 		{"a reply that cannot be read", "timed+undecoded", "timed", flagged(0, exchange.Undecoded)},
 		{"a reply that is stamped before its call", "", "timed", flagged(0, exchange.ReplyFirst)},
 		{"bytes that TCP resent", "resent+timed", "timed", flagged(0, exchange.TCPResent)},
-		{"a shut window", "shut+timed", "timed", flagged(0, exchange.ZeroWindow)},
+		{"a shut window", "shut+timed", "timed", flagged(0, exchange.CalleeShut)},
+		{"the client's shut window", "own+timed", "timed", flagged(0, exchange.CallerShut)},
+		{"a reply that waited for a delayed ACK", "held+timed", "timed", flagged(0, exchange.ReplyHeld)},
 		{"only AUTH_SYS gives a user", "uid", "", func(s *script) {
 			s.header.Auth = pick(s, decode.AuthSys, decode.AuthGSS)
 			s.send(getAttr("f"))
@@ -79,7 +82,7 @@ func TestACallsFields(t *testing.T) {
 		}})
 	field(func(ev *told) any { return ev.Bytes },
 		rule{"a WRITE has its data before any reply", "1000", "0", func(s *script) { s.send(pick(s, write(0), read(0, block))) }})
-	field(func(ev *told) any { return ev.EntryHash != 0 },
+	field(func(ev *told) any { return ev.NameHash != 0 },
 		rule{"a name has a hash", "true", "false", func(s *script) { s.do(pick(s, lookUp("f"), getAttr("f"))) }})
 	field(func(ev *told) any { return ev.Entry },
 		rule{"the name is kept if paths were asked for", "f", "", func(s *script) {

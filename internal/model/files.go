@@ -72,6 +72,15 @@ func (f *files) delegate(h *held) event.HostID {
 	return 0
 }
 
+// listed reports whether a client has listed a directory.
+func (f *files) listed(client event.HostID, dir event.FileID) bool {
+	if dir == 0 {
+		return false
+	}
+	_, v := f.viewOf(client, dir)
+	return v.has(listed)
+}
+
 // locate finds the file and the directory that an operation is about.
 func (f *files) locate(h *held, op *decode.Op) {
 	latest := f.latest.At(uint32(h.Client))
@@ -136,16 +145,20 @@ type view struct {
 	flags      viewFlags
 }
 
-type viewFlags uint8
+type viewFlags uint16
 
 const (
-	justCreated  viewFlags = 1 << iota // An exclusive create made it, and a SETATTR must follow.
-	opensSeen                          // The protocol shows its opens, so a GETATTR is never one.
-	heldOpen                           // It was seen to be opened, and a CLOSE will be seen too.
-	delegated                          // The client may open and close it without a call.
-	revalForced                        // A mount or a new lock calls for a GETATTR, whatever is cached.
-	atimeInvalid                       // It was read without fresh attributes, so a stat must ask for the access time.
-	mountPoint                         // It has been weighed as an export under its present name.
+	justCreated      viewFlags = 1 << iota // An exclusive create made it, and a SETATTR must follow.
+	opensSeen                              // The protocol shows its opens, so a GETATTR is never one.
+	heldOpen                               // It was seen to be opened, and a CLOSE will be seen too.
+	delegated                              // The client may open and close it without a call.
+	revalForced                            // A mount calls for a GETATTR, whatever is cached.
+	invalid                                // The client's own read, change or lock has left some attributes unknown, so a stat must ask.
+	locked                                 // The client has locked it.
+	lockedLocally                          // It has done so without telling the server, as under nolock.
+	changedElsewhere                       // Another client has changed it.
+	listed                                 // The client has listed this directory.
+	mountPoint                             // It has been weighed as an export under its present name.
 )
 
 // has reports whether the view has any of the flags.

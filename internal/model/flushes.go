@@ -46,9 +46,10 @@ type flushes struct {
 
 // writer is the state of one client's writing to one file.
 type writer struct {
-	flush   uint32      // the latest, while any of its calls is held
-	series  event.Cause // Sync or Background once the file has had two flushes since its open
-	lastEnd int64
+	flush     uint32      // the latest, while any of its calls is held
+	series    event.Cause // Sync or Background once the file has had two flushes since its open
+	lastEnd   int64
+	lastWrite uint64 // one more than the offset of the latest flush, if that was one WRITE of whole pages
 	unstableData
 }
 
@@ -92,6 +93,16 @@ func (t *flushes) commit(h *held, v *view) uint64 {
 	}
 	t.join(h, v)
 	return w.unstable
+}
+
+// read takes a READ. A client keeps what it has just written, unless it takes a lock. So a
+// READ of that, with no lock on the wire, shows a local lock. From then on, a GETATTR of
+// the file is taken for the next lock's, and no longer for a reopen.
+func (t *flushes) read(h *held, v *view) {
+	w := t.writers.At(v.writer)
+	if w.lastWrite == h.Offset+1 && h.Start-w.lastEnd < syncGap && v.opens > 0 && !v.has(locked|changedElsewhere) {
+		v.flags |= locked | lockedLocally
+	}
 }
 
 // continues notes that the file stayed open after a flush. A series keeps its first cause.
@@ -146,7 +157,10 @@ func (t *flushes) stayedOpen(f *flush) {
 // seal gives a flush its cause. It takes no more calls after that.
 func (t *flushes) seal(f *flush) {
 	w := t.writers.At(f.writer)
-	w.lastEnd = f.End
+	w.lastEnd, w.lastWrite = f.End, 0
+	if f.Writes == 1 && f.Bytes >= 1<<linux.PageShift {
+		w.lastWrite = f.low + 1
+	}
 	// A close has one round of WRITEs and COMMIT, or two if the COMMIT overtook a WRITE.
 	// It would also have sent a lone WRITE as a stable one.
 	if f.rounds > 1 || f.is(aged) && f.Writes == 1 {

@@ -9,6 +9,8 @@ import (
 // held is a call or an outage that waits for its reply or for hindsight.
 type held struct {
 	event.Call
+	distances
+	stream  *stream // of a READ or WRITE, or nil
 	view    *view   // the one that View numbers, or nil
 	owner   uint64  // of a lock, or the hash of the entry that the call names
 	retryBy int64   // unless it is 0, a retry is expected until then
@@ -31,7 +33,10 @@ func (h *held) mark(m event.Marks, on bool) {
 
 // settled reports whether hindsight has no more to say of h.
 func (m *Model) settled(h *held) bool {
-	if !h.finished || !m.retries.settle(h, false) || !m.flushes.settle(h, false) {
+	if !h.finished || m.caches.mayBeOpen(h) && m.clock.now-h.End < settleTime+h.client.Trip.Nanos() {
+		return false
+	}
+	if !m.retries.settle(h, false) || !m.flushes.settle(h, false) || !m.links.settle(h) {
 		return false
 	}
 	return !m.options.Paths || h.File == 0 || m.clock.now-h.Start >= nameTime || m.files.tree.Named(h.File)
@@ -45,17 +50,20 @@ func (m *Model) force(h *held) (guessed bool) {
 	}
 	m.retries.settle(h, true)
 	m.flushes.settle(h, true)
+	m.links.settle(h)
 	return guessed
 }
 
-// conclude gives a settled call its cause and its step.
+// conclude gives a settled call its cause, its step and its link.
 func (m *Model) conclude(h *held) {
 	m.flushes.leave(h)
 	h.Step = stepOf(&h.Call)
+	h.place()
 }
 
 // emit hands h to the sink.
 func (m *Model) emit(h *held) {
+	h.divide()
 	if h.isOutage {
 		m.sink.Outage(&event.Outage{Span: h.Span, ServerClosed: h.serverClosed})
 		return

@@ -17,25 +17,13 @@ type learner struct {
 	exports *exports
 }
 
-// modifies reports whether the client itself changes what the operation touches.
-func modifies(op *decode.Op) bool {
-	switch op.Kind {
-	case decode.KindSetAttr, decode.KindWrite, decode.KindCommit, decode.KindCreate, decode.KindRemove,
-		decode.KindRename, decode.KindLink, decode.KindReturn:
-		return true
-	case decode.KindOpen:
-		return op.Flags&(decode.Creates|decode.SetsSize) != 0
-	}
-	return false
-}
-
 // learn takes each operation of an answered call.
 func (l *learner) learn(h *held, call *decode.Call) {
 	main := call.Main()
 	if h.File == 0 {
 		l.files.locate(h, main) // A COMPOUND can reach its file by name.
 	}
-	own := modifies(main)
+	own := h.Modifies() || h.Kind == decode.KindReturn
 	for i := range call.Ops {
 		op := &call.Ops[i]
 		var file event.FileID
@@ -101,7 +89,7 @@ func (l *learner) learnFile(h *held, op *decode.Op, file event.FileID, own, desc
 		return
 	}
 	if (op.Kind == decode.KindRead || op.Kind == decode.KindReadDir) && !op.Attr.Valid {
-		v.flags |= atimeInvalid
+		v.flags |= invalid // The access time has changed.
 	}
 	switch op.Kind {
 	case decode.KindReadDir:
@@ -122,7 +110,8 @@ func (l *learner) learnFile(h *held, op *decode.Op, file event.FileID, own, desc
 }
 
 func (l *learner) learnListing(h *held, op *decode.Op, dir *view) {
-	l.files.tree.LearnListing(dir.file, op, func(file event.FileID, attr *decode.Attr) {
+	dir.flags |= listed
+	h.Names = l.files.tree.LearnListing(dir.file, op, func(file event.FileID, attr *decode.Attr) {
 		_, v := l.files.viewOf(h.Client, file)
 		l.caches.refresh(h, v, attr, false)
 		v.namedEpoch = dir.epoch + 1
@@ -176,6 +165,7 @@ func (l *learner) learnResult(h *held, op *decode.Op, dir *view, own, main bool)
 		if op.Kind == decode.KindLookup && known && !names.Crosses(dir.file, file) && v.namedEpoch == dir.epoch+1 {
 			l.caches.foundAgain(h, v)
 		}
+		h.mark(event.PerEntry, op.Kind == decode.KindLookup && !known && dir.has(listed))
 	}
 	if op.Kind == decode.KindOpen {
 		v.opened(op)

@@ -36,7 +36,7 @@ func (r lockRange) sameOwner(s lockRange) bool { return r.client == s.client && 
 
 // lock takes a lock that was granted. Linux then distrusts what it has cached of the file.
 func (l *locks) lock(h *held, v *view, op *decode.Op) {
-	v.flags |= revalForced
+	v.flags |= invalid | locked
 	ranges := l.byFile[h.File]
 	if len(ranges) == maxLocks {
 		ranges = slices.Delete(ranges, 0, 1)

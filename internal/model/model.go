@@ -7,7 +7,7 @@
 //	start    Its file is found, and its flush or its cause (calls.go).
 //	answer   Its reply teaches names and attributes (learner.go).
 //	release  Once hindsight has settled it (backlog.go), it gets its share of the
-//	         wait (waits.go) and goes to the sink.
+//	         wait (waits.go), which is divided by its link (links.go), and goes to the sink.
 //
 // Model only routes the messages. Each kind of state belongs to a small type of its own.
 package model
@@ -64,6 +64,8 @@ type Model struct {
 	verifiers verifiers
 	locks     locks
 	retries   retries
+	links     links
+	streams   streams
 	learner   learner
 	backlog   backlog
 	folder    folder
@@ -82,6 +84,7 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.flushes = flushes{clock: &m.clock, syncMount: options.Mount.Sync}
 	m.caches = newCaches(options, &m.files, &m.flushes, m.backlog.latest)
 	m.retries = retries{clock: &m.clock, waiting: map[retryKey]*held{}}
+	m.links = links{clock: &m.clock}
 	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports}
 	m.backlog = backlog{clock: &m.clock, judge: m}
 	m.folder = folder{files: &m.files, limit: m.losses.MaxFiles, maxIdle: int64(options.MaxIdle), fold: m.fold}
@@ -141,6 +144,7 @@ func (m *Model) fold(file event.FileID, views []event.ViewID) {
 	for _, id := range views {
 		m.flushes.forget(m.files.view(id))
 		m.caches.forget(id)
+		m.streams.forget(id)
 	}
 	m.locks.forget(file)
 	m.files.forget(file, views)

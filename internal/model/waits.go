@@ -38,15 +38,16 @@ func (w *waits) begin(h *held) bool {
 		w.run++
 	}
 	h.Run = w.run
-	w.busyUntil = max(w.busyUntil, h.Until)
-	if h.Cause == event.Background || h.Until <= max(h.Start, w.swept) {
+	w.busyUntil = max(w.busyUntil, h.Last())
+	if h.Cause == event.Background || h.Last() <= max(h.Start, w.swept) {
 		return false
 	}
 	if len(w.open) == 0 {
 		w.swept, w.share = max(w.swept, h.Start), 0
 	}
 	h.Waited, h.share = true, w.share
-	w.open.push(timed{h.Until, h})
+	w.open.push(timed{h.Last(), h})
+	h.InFlight = uint16(min(len(w.open), math.MaxUint16))
 	return true
 }
 

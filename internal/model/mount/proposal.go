@@ -17,11 +17,17 @@ type Proposal struct {
 // opposites pairs the options that exclude each other without a "no" before one.
 var opposites = map[string]string{"async": "sync", "soft": "hard", "rw": "ro", "udp": "tcp", "bg": "fg"}
 
+// Unchanged returns the proposal that changes no option.
+func (o Options) Unchanged() Proposal {
+	p := Proposal{From: o, To: o}
+	p.To.Stated = 0
+	return p
+}
+
 // Propose checks a change such as "nocto,actimeo=60", and applies it.
 func (o Options) Propose(change string) (Proposal, error) {
-	list := split(change)
-	p := Proposal{Text: strings.Join(list, ","), From: o, To: o}
-	p.To.Stated = 0
+	list, p := split(change), o.Unchanged()
+	p.Text = strings.Join(list, ",")
 	if len(list) == 0 {
 		return p, invalid("no option is given")
 	}

@@ -16,7 +16,8 @@ type hashedEntry struct {
 
 // LearnListing takes the entries with handles that a READDIR of dir brought. It gives each
 // file to visit before it learns the name, since the attributes decide what a second name means.
-func (t *Tree) LearnListing(dir event.FileID, op *decode.Op, visit func(event.FileID, *decode.Attr)) {
+// It returns the number of names, with or without handles.
+func (t *Tree) LearnListing(dir event.FileID, op *decode.Op, visit func(event.FileID, *decode.Attr)) (names uint32) {
 	server, n := t.Server(dir), 0
 	learn := func() {
 		for i := range n {
@@ -28,7 +29,11 @@ func (t *Tree) LearnListing(dir event.FileID, op *decode.Op, visit func(event.Fi
 		n = 0
 	}
 	for entry := range op.Entries {
-		if len(entry.Handle) == 0 || isDots(entry.Name) {
+		if isDots(entry.Name) {
+			continue
+		}
+		names++
+		if len(entry.Handle) == 0 {
 			continue
 		}
 		e := &t.entries[n]
@@ -41,4 +46,5 @@ func (t *Tree) LearnListing(dir event.FileID, op *decode.Op, visit func(event.Fi
 		}
 	}
 	learn()
+	return names
 }
