@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // choice is the value of a flag that takes one of a few words.
@@ -65,5 +66,28 @@ func (m *mebibytes) Set(text string) error {
 		return fmt.Errorf("want a size from %dM to %dM", least, maxBufferMiB)
 	}
 	*m = mebibytes(size)
+	return nil
+}
+
+// roundTrip is the value of --round-trip, which is nil until it is set.
+type roundTrip struct{ value *time.Duration }
+
+func (r *roundTrip) Type() string { return "time" }
+
+func (r *roundTrip) String() string {
+	if r.value == nil {
+		return ""
+	}
+	return r.value.String()
+}
+
+// Set takes "4 ms" too, as ping and the report print it. It takes no bare number, which could be either unit.
+func (r *roundTrip) Set(text string) error {
+	const longest = 10 * time.Second
+	value, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || value < 0 || value > longest {
+		return fmt.Errorf("want a time with its unit, such as 200us or 4ms, of up to %v", longest)
+	}
+	r.value = &value
 	return nil
 }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,20 +20,26 @@ import (
 
 func newWhatIfCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "whatif --mount OPTIONS [flags] CAPTURE...",
-		Short: "Predict what other mount options would save, and at what price",
+		Use:   "whatif [--mount OPTIONS] [--round-trip TIME] [flags] CAPTURE...",
+		Short: "Predict what other mount options or another round trip would change",
 		Long: `Replay a capture through a model of the Linux client's caches, under other mount
 options: the calls and time saved, and the answers that would have been stale.
 
 --mount changes the options of --mounted-with, or else the defaults. The model
 knows actimeo, acregmin, acregmax, acdirmin, acdirmax, ac, noac, cto, nocto and
-lookupcache. What it cannot model or judge is named, and left out of the figures.`,
+lookupcache. What it cannot model or judge is named, and left out of the figures.
+
+--round-trip estimates the wait of the same work nearer to the server or farther
+from it. The two can be given together.`,
 		Example: `  nfssniff whatif --mount actimeo=60 nfs.pcap
+  nfssniff whatif --round-trip 4ms nfs.pcap
   nfssniff whatif --mount nocto,actimeo=600 --client 192.0.2.11 nfs.pcap
   nfssniff whatif --mounted-with noac --mount actimeo=1 --format json nfs.pcap`,
 	}
 	var changes []string
 	command.Flags().StringArrayVar(&changes, "mount", nil, "the mount `options` to try, such as nocto,actimeo=60")
+	var trip roundTrip
+	command.Flags().Var(&trip, "round-trip", "the network's round trip to try, such as 4ms")
 	o := newOptions(p, command)
 	o.top = number{least: 1, most: maxTop}
 	command.Flags().Var(&o.top, "top", "how many stale files to list (default 10)")
@@ -42,18 +50,24 @@ lookupcache. What it cannot model or judge is named, and left out of the figures
 		if err != nil {
 			return fmt.Errorf("--mounted-with: %w", err)
 		}
-		proposal, err := base.Propose(strings.Join(changes, ","))
+		proposal := base.Unchanged()
+		switch {
+		case len(changes) > 0:
+			proposal, err = base.Propose(strings.Join(changes, ","))
+		case trip.value == nil:
+			return errors.New("say what to try: --mount OPTIONS, --round-trip TIME, or both")
+		}
 		if err != nil {
 			return fmt.Errorf("--mount: %w", err)
 		}
-		return o.deliverCaptures(args, o.predict(proposal))
+		return o.deliverCaptures(args, o.predict(proposal, trip.value))
 	}
 	return command
 }
 
-func (o *options) predict(proposal mount.Proposal) producer {
+func (o *options) predict(proposal mount.Proposal, trip *time.Duration) producer {
 	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
-		result, prediction, err := pipeline.WhatIf(ctx, job, proposal, o.top.value)
+		result, prediction, err := pipeline.WhatIf(ctx, job, proposal, trip, o.top.value)
 		switch {
 		case err != nil:
 		case o.outputFormat() == formatJSON:

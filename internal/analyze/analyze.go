@@ -38,11 +38,13 @@ type Result struct {
 	Filter     string // as the user typed it, or "" if there is none
 	Selected   uint64 // the calls that passed the filter, of any program
 
-	Summary   *summary.Summary
-	Runs      runs.List
-	Findings  []diagnose.Finding // ranked
-	Ledger    diagnose.Ledger
-	Breakdown *summary.Breakdown // nil unless the view has a key
+	Summary  *summary.Summary
+	Runs     runs.List
+	Findings []diagnose.Finding // ranked
+	// WaitMatters says that some client's wait is enough to be why its work was slow.
+	WaitMatters bool
+	Ledger      diagnose.Ledger
+	Breakdown   *summary.Breakdown // nil unless the view has a key
 
 	// FilesOf returns the files of some of the Findings.
 	FilesOf func(diagnose.Group) map[event.FileID]bool
@@ -99,4 +101,5 @@ func (a *Analysis) Fill(r *Result, view summary.View) {
 	r.Selected, r.Ledger = a.calls, a.ledger
 	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Host)
 	r.Findings, r.FilesOf = a.doctor.Findings(), a.doctor.Files
+	r.WaitMatters = a.doctor.WaitMatters()
 }

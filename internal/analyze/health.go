@@ -13,6 +13,8 @@ const (
 	MostlyNoReply   Obstacle = "no-replies"
 	MostlyMalformed Obstacle = "malformed"
 	PartlyUnread    Obstacle = "partly-unread"
+	LongWriteback   Obstacle = "writeback"
+	UnmeasuredLink  Obstacle = "unmeasured-link"
 )
 
 // Obstacle returns the greatest one, or "" if there is none. With under half of the
@@ -32,7 +34,7 @@ func (r *Result) Obstacle() Obstacle {
 	case nfs.Unread() > 0:
 		return PartlyUnread
 	}
-	return ""
+	return r.hiddenWait()
 }
 
 // VerdictPossible reports whether there is a finding, or else whether nothing could have hidden one.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
@@ -33,15 +34,20 @@ func Report(ctx context.Context, job Job, options ReportOptions) (*analyze.Resul
 	return analyzeUnder(ctx, &job, options, diagnose.Remedies(job.mountOptions()))
 }
 
-// WhatIf replays the input under a proposal that starts from the job's options.
+// WhatIf replays the input under a proposal that starts from the job's options, and across
+// another round trip unless that is nil.
 // It lists up to top stale files, or ten for 0. The result has no findings.
-func WhatIf(ctx context.Context, job Job, proposal mount.Proposal, top int) (*analyze.Result, *diagnose.Prediction, error) {
+func WhatIf(ctx context.Context, job Job, proposal mount.Proposal, roundTrip *time.Duration, top int) (*analyze.Result, *diagnose.Prediction, error) {
 	var predictor *diagnose.Predictor
 	observe := func(catalog event.Catalog, _ event.Clock) event.Sink {
-		predictor = diagnose.NewPredictor(catalog)
+		predictor = diagnose.NewPredictor(catalog, roundTrip)
 		return predictor
 	}
-	r, err := analyzeUnder(ctx, &job, ReportOptions{Observers: []event.Observer{observe}}, []mount.Options{proposal.To})
+	var alternatives []mount.Options
+	if proposal.Text != "" {
+		alternatives = []mount.Options{proposal.To}
+	}
+	r, err := analyzeUnder(ctx, &job, ReportOptions{Observers: []event.Observer{observe}}, alternatives)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -16,28 +16,28 @@ var obstacleSentences = map[analyze.Obstacle]string{
 	analyze.MostlyEncrypted: "No verdict: most of these calls are encrypted.",
 	analyze.MostlyUndecoded: "No verdict: most of these calls are not decoded.",
 	analyze.MostlyNoReply:   "No verdict: the capture has no reply to most of these calls.",
-	analyze.MostlyMalformed: "No finding, but most of these calls are cut short or malformed, which can hide one.",
+	analyze.MostlyMalformed: "No verdict: most of these calls are cut short or malformed, which can hide the cause.",
+	analyze.LongWriteback:   "No verdict: the client was writing in the background for much of the time, and the wire does not show whether that held the program back.",
+	analyze.UnmeasuredLink:  "No verdict: the capture shows little wait, but the network's round trip is unknown and may add to it.",
 }
 
+// noVerdict says why a capture with little wait cannot clear NFS.
+func noVerdict(r *analyze.Result) string {
+	if nfs := &r.Summary.NFS; r.Obstacle() == analyze.PartlyUnread {
+		return fmt.Sprintf("No verdict on %s that cannot be read, and little wait in the other %s.",
+			units.Plural(nfs.Unread(), "call"), units.Count(nfs.Calls-nfs.Unread()))
+	}
+	return obstacleSentences[r.Obstacle()]
+}
+
+// conclusion says what the wait went to, and what could not be seen of it.
 func conclusion(r *analyze.Result) (remarks []Remark) {
-	sum := r.Summary
-	say := func(sentence string, tone Tone) { remarks = append(remarks, Remark{"", sentence, tone}) }
-	switch obstacle := r.Obstacle(); {
-	case len(r.Findings) > 0:
-	case obstacle == "":
-		say("Nothing stands out.", Good)
-	case obstacle == analyze.NoCalls:
-		return []Remark{{"", obstacleSentences[obstacle], Strong}}
-	case obstacle == analyze.PartlyUnread:
-		say(fmt.Sprintf("No verdict on %s that cannot be read, and no finding in the other %s.",
-			units.Plural(sum.NFS.Unread(), "call"), units.Count(sum.NFS.Calls-sum.NFS.Unread())), Strong)
-	default:
-		say(obstacleSentences[obstacle], Strong)
+	if r.Summary.NFS.Encrypted > 0 {
+		remarks = append(remarks, Remark{"", hiddenByKerberos(r.Summary), Plain})
 	}
-	if sum.NFS.Encrypted > 0 {
-		say(hiddenByKerberos(sum), Plain)
+	if r.Summary.Everything.Wait > 0 {
+		remarks = append(remarks, Remark{"", waitSentence(r.Summary, &r.Runs.Total), Plain})
 	}
-	say(waitSentence(sum, &r.Runs.Total), Plain)
 	return remarks
 }
 
@@ -52,9 +52,6 @@ func hiddenByKerberos(sum *summary.Summary) string {
 // waitSentence sets the wait against wall time, and says what it went to.
 func waitSentence(sum *summary.Summary, work *runs.Work) string {
 	wait, wall := sum.Everything.Wait, sum.To-sum.From
-	if wait == 0 {
-		return "The capture shows no wait for the server."
-	}
 	sentence := fmt.Sprintf("The client waited %s of %s (%s)", units.Duration(wait), units.Duration(wall), units.Percent(wait, wall))
 	if len(sum.Clients) > 1 {
 		sentence = fmt.Sprintf("In %s, %s waited %s in all", units.Duration(wall), units.Plural(len(sum.Clients), "client"), units.Duration(wait))

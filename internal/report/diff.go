@@ -7,6 +7,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/compare"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
@@ -18,6 +19,7 @@ type Diff struct {
 	Protocol            string   // what a change of NFS version shows, or ""
 	Details             []Remark // the last three with their labels
 	WorkDifferences     []string
+	Parties             Table   // where each side's time went
 	Steps               Table   // Its last column is empty.
 	Extras              []int64 // the difference in each row between the heading and the total
 	Warning             string
@@ -29,6 +31,7 @@ func NewDiff(c *compare.Comparison) *Diff {
 	d.explain()
 	d.Details = slices.DeleteFunc([]Remark{{"Seen", d.Seen, Plain}, {"Version", d.Protocol, Plain}, {"Likely", d.Likely, Plain}},
 		func(r Remark) bool { return r.Text == "" })
+	d.Parties.Rows = diffParties(c)
 	d.Steps.Rows, d.Extras = diffSteps(c)
 	d.Steps.Notes = []string{fmt.Sprintf("Of the difference, %s comes from the number of calls, %s from the wait for each, and %s from the client.",
 		signed(c.FromCount), signed(c.FromLatency), signed(c.FromClient))}
@@ -74,6 +77,17 @@ func signed(nanos int64) string {
 		return units.Duration(0)
 	}
 	return "+" + units.Duration(nanos)
+}
+
+func diffParties(c *compare.Comparison) [][]string {
+	row := func(party event.Party, a, b int64) []string {
+		return []string{partyLabels[party], units.Duration(a), units.Duration(b), signed(b - a)}
+	}
+	rows := [][]string{{"WHERE", "A", "B", "EXTRA"}}
+	for _, party := range partiesOf(&c.A.Budget, &c.B.Budget) {
+		rows = append(rows, row(party, c.A.Budget[party], c.B.Budget[party]))
+	}
+	return append(rows, row(OwnTime, c.A.Own(), c.B.Own()))
 }
 
 // diffSteps leaves its last column for bars, and returns the figure for each.

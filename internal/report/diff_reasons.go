@@ -69,7 +69,7 @@ var whySlowerCalls = map[event.Step]string{
 func (d *Diff) slowerCalls() {
 	fast, slow, sign := d.Order()
 	d.Seen = fmt.Sprintf("Slower calls: %s waits %s more in the step %q", slow.Name, units.Duration(sign*(d.Main.Extra-d.Main.FromCount)), d.Main.Step)
-	d.Likely = cmp.Or(whySlowerCalls[d.Main.Step], "A busier server, slower storage or a slower network")
+	d.Likely = cmp.Or(whySlowerCalls[d.Main.Step], slowerParty(fast, slow))
 	byDisk := fmt.Sprintf("Slower calls: in %s, those that must reach the disk take %s; others, %s", slow.Name, longer(d.Disk), longer(d.Other))
 	switch d.Reason {
 	case compare.LessParallel:
@@ -83,8 +83,20 @@ func (d *Diff) slowerCalls() {
 		d.Likely = fmt.Sprintf("The export is sync in %s and async in %s, or the server's storage has lost its write cache or is busier", slow.Name, fast.Name)
 	case compare.DiskAndOthers:
 		d.Seen = byDisk
-		d.Likely = "A slower network or a busier server: the delay is not confined to the disk"
+		d.Likely += ": the delay is not confined to the disk"
+	case compare.Farther:
+		d.Seen = fmt.Sprintf("Slower calls: the round trip is %s in %s and %s in %s", units.Duration(slow.RoundTrip()), slow.Name, units.Duration(fast.RoundTrip()), fast.Name)
+		d.Likely = "The client is farther from the server, or the route between them is longer"
+	case compare.SlowerNetwork:
+		d.Likely = "The network carries less, or loses packets"
 	}
+}
+
+func slowerParty(fast, slow *compare.Side) string {
+	if fast.Budget.Largest() == event.Unknown || slow.Budget.Largest() == event.Unknown {
+		return "A busier server or a slower network"
+	}
+	return "A busier server"
 }
 
 func (d *Diff) title() string {

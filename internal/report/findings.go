@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,9 @@ type Finding struct {
 	Likely   string // what that suggests
 	Do, Risk string
 	Filter   string // a Wireshark display filter that shows its calls
+
+	advice string // Do without its figures, if other findings may have the same
+	brief  bool   // What is likely goes without saying, and no one call is worth a look.
 }
 
 // Describe makes the sentences of each finding from its evidence.
@@ -61,6 +65,28 @@ func Describe(findings []diagnose.Finding) []Finding {
 			f.staleHandle(e)
 		case diagnose.SlowServer:
 			f.slowServer(e)
+		case diagnose.ManyCalls:
+			f.manyCalls(e)
+		case diagnose.CallPerEntry:
+			f.callPerEntry(e)
+		case diagnose.Relisting:
+			f.relisting(e)
+		case diagnose.SlowStorage:
+			f.slowStorage(e)
+		case diagnose.SmallIO:
+			f.smallIO(e)
+		case diagnose.ReadAhead:
+			f.readAhead(e)
+		case diagnose.LinkFull:
+			f.linkFull(e)
+		case diagnose.TCPWindow:
+			f.tcpWindow(e)
+		case diagnose.ShutWindow:
+			f.shutWindow(e)
+		case diagnose.SlotLimit:
+			f.slotLimit(e)
+		case diagnose.DelayedACK:
+			f.delayedACK(e)
 		default:
 			panic(fmt.Sprintf("report: there are no sentences for %T", e))
 		}
@@ -71,16 +97,19 @@ func Describe(findings []diagnose.Finding) []Finding {
 func (f *Finding) cost() string { return units.Duration(f.Cost) }
 
 // where names the file that has most of the cost, or else counts the files.
-func (f *Finding) where() string {
+func (f *Finding) where() string { return f.whereOf("file", "") }
+
+// whereOf counts by another noun. If it adds an aside, it closes that with end.
+func (f *Finding) whereOf(noun, end string) string {
 	switch {
 	case f.Files == 0:
 		return "files that the capture does not show"
 	case f.Files == 1:
 		return path.Base(f.Examples[0].Path)
 	case f.MainFile:
-		return units.Plural(f.Files, "file") + ", most of it in " + path.Base(f.Examples[0].Path)
+		return units.Plural(f.Files, noun) + ", most of it in " + path.Base(f.Examples[0].Path) + end
 	}
-	return units.Plural(f.Files, "file")
+	return units.Plural(f.Files, noun)
 }
 
 func (f *Finding) wiresharkFilter() string {
@@ -116,8 +145,13 @@ type Entry struct {
 
 // Entries groups ranked findings by kind. The note explains that, if it joined any.
 func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, note string) {
+	said := map[string]bool{}
 	for _, g := range diagnose.Groups(findings) {
 		worst := &Describe(g.Findings[:1])[0]
+		if worst.brief && said[worst.advice] {
+			worst.Do, worst.Risk = "As above"+worst.saving("That"), "None"
+		}
+		said[worst.advice] = worst.advice != ""
 		e := Entry{Group: g, Title: worst.Title}
 		if len(g.Findings) > 1 {
 			e.Title = fmt.Sprintf("%s, %s in all. The worst: %s", units.Plural(len(g.Findings), "client"), toll(g.Cost, g.Calls), worst.Title)
@@ -126,14 +160,17 @@ func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, not
 		} else if nameClient {
 			e.Title = worst.TitleWithClient()
 		}
-		e.Details = append(e.Details,
-			Remark{"Seen", worst.Seen, Plain}, Remark{"Likely", worst.Likely, Plain}, Remark{"Do", worst.Do, Good}, Remark{"Risk", worst.Risk, Warning})
-		if where := worst.inWireshark(); where.Text != "" {
-			e.Details = append(e.Details, where)
-		}
+		e.Details = append(e.Details, worst.details()...)
 		entries = append(entries, e)
 	}
 	return entries, note
+}
+
+func (f *Finding) details() []Remark {
+	all := []Remark{{"Seen", f.Seen, Plain}, {"Likely", f.Likely, Plain}, {"Do", f.Do, Good}, {"Risk", f.Risk, Warning}, f.inWireshark()}
+	return slices.DeleteFunc(all, func(r Remark) bool {
+		return r.Text == "" || r.Text == "None" || f.brief && (r.Label == "Likely" || r.Tone == Faint)
+	})
 }
 
 // toll is the time that a finding cost, or its calls if it cost none.

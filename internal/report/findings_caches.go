@@ -22,7 +22,12 @@ func (f *Finding) getattrSweep(e diagnose.GetAttrSweep) {
 		f.Do = fmt.Sprintf("Mount with %s: %s. Or walk on the server. Not lookupcache=none", e.Remedy.Options, gain(e.Remedy))
 		f.Risk = timeoutRisk(e.Remedy)
 	}
+	if e.Database {
+		f.Do, f.Risk = "Walk less often, or on the server. "+noCacheOption, "None"
+	}
 }
+
+const noCacheOption = "No cache option is safe here, since the client locks or syncs files as a database does"
 
 func sweepHistory(e diagnose.GetAttrSweep) string {
 	text := timeRange(e.MinAge, e.MaxAge) + " after the attributes were last fetched"
@@ -51,6 +56,9 @@ func (f *Finding) getattrReopen(e diagnose.GetAttrReopen) {
 			f.Risk += staleness(e.Remedy)
 		}
 		f.Do += ". actimeo alone does not help"
+		if e.Database {
+			f.Do, f.Risk = "Keep the files open"+f.saving("That")+". "+noCacheOption, "None"
+		}
 		return
 	}
 	f.Seen = units.Plural(f.Calls, "open") + pace + "; none found a change. The cost includes their CLOSEs"
@@ -60,7 +68,7 @@ func (f *Finding) getattrReopen(e diagnose.GetAttrReopen) {
 		f.Likely = fmt.Sprintf("Without a delegation, every open() and close() goes to the server. It granted %s, which did not last", units.Count(e.Delegations))
 		f.Do = "Keep the files open, or find out why the delegations are recalled or returned"
 	}
-	f.Do += ". Neither nocto nor actimeo spares an OPEN"
+	f.Do += f.saving("That") + ". Neither nocto nor actimeo spares an OPEN"
 	f.Risk = "With delegations, another client's write waits for a recall"
 }
 
@@ -74,6 +82,9 @@ func (f *Finding) getattrUncached(e diagnose.GetAttrUncached) {
 	if e.Remedy != nil {
 		f.Do = fmt.Sprintf("Replace noac or actimeo=0 by %s: %s", e.Remedy.Options, gain(e.Remedy))
 		f.Risk = timeoutRisk(e.Remedy)
+	}
+	if e.Database {
+		f.Do, f.Risk = "Keep the files open, or move the other work to a mount that caches. "+noCacheOption, "None"
 	}
 }
 
@@ -99,6 +110,8 @@ func (f *Finding) missingNames(e diagnose.MissingNames) {
 		f.Likely += ", and the mount has lookupcache=positive or none"
 		f.Do += ". Or mount with lookupcache=all: " + gain(e.Remedy)
 		f.Risk = "With lookupcache=all, another client's new file shows only once the directory's attributes expire"
+	} else {
+		f.Do += f.saving("That")
 	}
 }
 
@@ -115,7 +128,7 @@ func (f *Finding) cacheInvalidation(e diagnose.CacheInvalidation) {
 }
 
 func gain(r *diagnose.Remedy) string {
-	return fmt.Sprintf("about %s fewer of %s, and %s less", units.Count(r.Calls), units.Plural(r.NFSCalls, "call"), timeRange(r.Least, r.Most))
+	return fmt.Sprintf("by estimate, %s fewer of %s, and %s less", units.Count(r.Calls), units.Plural(r.NFSCalls, "call"), timeRange(r.Least, r.Most))
 }
 
 func timeoutRisk(r *diagnose.Remedy) string {

@@ -104,17 +104,11 @@ func (f *Finding) retransmits(e diagnose.Retransmits) {
 
 func (f *Finding) packetLoss(e diagnose.PacketLoss) {
 	f.Risk = "None"
-	if f.Variant == diagnose.ZeroWindow {
-		f.Title = "Calls held up by full TCP windows cost " + f.cost()
-		f.Seen = fmt.Sprintf("A receive window was shut during %s, which took %s on average", units.Plural(e.Shut, "call"), units.Duration(e.Mean))
-		f.Likely = "The receiver, usually the server, is not reading its socket fast enough"
-		f.Do = "Check the server's threads, CPU and storage"
-		return
-	}
 	f.Title = "Calls held up by packet loss cost " + f.cost()
-	f.Seen = fmt.Sprintf("TCP resent bytes during %s, which took %s on average", units.Plural(e.Resent, "call"), units.Duration(e.Mean))
-	f.Likely = "The network loses or reorders packets, or a host is too busy to take them"
-	f.Do = "Check the error and drop counters along the path (ip -s link, ethtool -S, the switch ports)"
+	f.Seen = fmt.Sprintf("TCP resent data %s, %s of them needlessly, during %s that took %s on average",
+		units.Plural(e.Resends, "time"), orNone(e.Needless, units.Count), units.Plural(f.Calls, "call"), units.Duration(e.Mean))
+	f.Likely = "The network loses packets, or a host is too busy to take them"
+	f.Do = "Check the error and drop counters along the path (ip -s link, ethtool -S, the switch ports)" + f.saving("A path with no loss")
 }
 
 func (f *Finding) staleHandle(e diagnose.StaleHandle) {
@@ -138,6 +132,11 @@ func (f *Finding) slowServer(e diagnose.SlowServer) {
 	f.Seen = fmt.Sprintf("%s took %s on average and up to %s, against a round trip of %s; no client was seen to get a quick answer meanwhile",
 		units.Plural(f.Calls, "GETATTR or ACCESS call"), units.Duration(e.Mean), units.Duration(e.Longest), units.Duration(e.RoundTrip))
 	f.Likely = "All the server's threads are busy, or are waiting for its storage"
-	f.Do = "On the server, check storage latency (iostat -x) and the number of nfsd threads; --by client shows who is loading it"
+	f.Do = "On the server, check storage latency (iostat -x) and the number of nfsd threads; in a capture taken there, --by client shows who is loading it"
+	if e.LoadedBy.IsValid() {
+		f.Seen += fmt.Sprintf(". In those seconds, %s had %.0f%% of the server's time for slow calls", address(e.LoadedBy), 100*e.Load)
+		f.Do = "Slow down or move the work of " + address(e.LoadedBy) + ", or give the server more nfsd threads"
+	}
+	f.Do += f.saving("Quick answers")
 	f.Risk = "More threads put more load on storage that may already be the limit"
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
+const noCTO = ". nocto does not help"
+
 func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 	ending := "no more writes followed"
 	switch {
@@ -18,25 +20,30 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		ending = "a CLOSE was seen after " + units.Count(e.ClosesSeen) + " of them"
 	}
 	f.Likely = "The client holds writes back, and close() waits until the server has them all"
-	f.Risk = "An async export loses data if the server crashes"
 	if f.Variant == diagnose.LargeFlushes {
 		f.Title = fmt.Sprintf("Large write bursts at close cost %s in %s", f.cost(), f.where())
 		if e.Count == 1 {
 			f.Title = fmt.Sprintf("%s waits %s for a write burst at close", f.where(), f.cost())
 		}
-		f.Seen = fmt.Sprintf("%s in %s and %s, at %s/s; %s", units.Bytes(e.Bytes), units.Plural(e.Writes, "WRITE"),
-			units.Plural(e.Commits, "COMMIT"), units.Bytes(uint64(float64(e.Bytes)/units.Seconds(max(e.Time, 1)))), ending)
-		f.Do = "Start writeback sooner (a lower vm.dirty_background_bytes), or write on the server. A faster link, faster storage or an async export shortens the burst; nocto does not"
+		f.Seen = fmt.Sprintf("%s in %s and %s, %s, at %s/s; %s", units.Bytes(e.Bytes), units.Plural(e.Writes, "WRITE"),
+			units.Plural(e.Commits, "COMMIT"), pace(f.InFlight), units.Bytes(uint64(float64(e.Bytes)/units.Seconds(max(e.Time, 1)))), ending)
+		const sooner = "Start writeback sooner (a lower vm.dirty_background_bytes)"
+		f.speedUp(sooner, sooner)
+		f.Do += noCTO
 		return
 	}
 	f.Title = fmt.Sprintf("Write bursts at close cost %s over %s", f.cost(), f.where())
 	f.Seen = fmt.Sprintf("%s of %s and %s on average; %s. %s were one WRITE and no COMMIT",
 		units.Plural(e.Count, "flush"), units.Bytes(e.Bytes/e.Count), units.Duration(e.Time/int64(e.Count)), ending, units.Percent(e.Single, e.Count))
-	f.Do = "Write several files at once"
-	if f.Variant == diagnose.OverlappingFlushes {
-		f.Do = "Write fewer, larger files"
+	together, fewer := "Write several files at once", "Write fewer, larger files"
+	switch {
+	case e.Count >= 2*f.Files:
+		together, fewer = "Keep the file open between writes", "Keep the file open between writes"
+	case f.Variant == diagnose.OverlappingFlushes:
+		together = fewer
 	}
-	f.Do += ", or do the work on the server. Faster stable storage or an async export shortens each flush; nocto does not"
+	f.speedUp(together, fewer)
+	f.Do += noCTO
 }
 
 func (f *Finding) syncWrites(e diagnose.SyncWrites) {
@@ -48,7 +55,7 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 	f.Seen = fmt.Sprintf("%s of %s on average, each made stable (%s) while the writing went on",
 		units.Plural(e.Count, "flush"), units.Bytes(e.Bytes/e.Count), units.Duration(e.Time/int64(e.Count)))
 	f.Likely = "O_SYNC, fsync after every record, or a sync or noac mount"
-	f.Do = "Batch the records; drop O_SYNC or the sync mount option"
+	f.Do = "Batch the records or transactions; drop O_SYNC or the sync mount option" + f.saving(fmt.Sprint("One flush in place of ", diagnose.Batch))
 	f.Risk = "A crash loses the batch that was not yet flushed"
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
@@ -11,17 +12,21 @@ import (
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
-// header says who talked to whom.
+// header says who talked to whom, and when by the local clock.
 func header(sum *summary.Summary) []Remark {
 	if sum.NFS.Calls == 0 {
 		return []Remark{{Text: outcomes(sum)}}
 	}
-	return []Remark{
+	facts := []Remark{
 		{Text: protocol(sum) + security(sum), Tone: Strong},
 		{Text: hostList(sum.Clients, "client") + " " + Arrow + " " + hostList(sum.Servers, "server") + exports(sum)},
-		{Text: units.Duration(sum.To - sum.From)},
+		{Text: units.Duration(sum.To-sum.From) + " from " + time.Unix(0, sum.From).Format("2006-01-02 15:04:05 MST")},
 		{Text: outcomes(sum)},
 	}
+	if where := vantage(sum.Links); where != "" {
+		facts = append(facts, Remark{Text: where})
+	}
+	return facts
 }
 
 // MajorVersions lists the major versions of NFS in use.

@@ -24,15 +24,19 @@ type Report struct {
 	Header  []Remark
 	Warning string // the first of Shortcomings, or ""
 
+	Headline Remark // whether it is the network, the server or neither
+	Bar      []Part // the time that the work took
+
 	Findings   []Finding // those of the Result
 	Entries    []Entry   // the same, grouped by kind
 	Grouping   string    // a note on that, or "" if no entry has several
-	Conclusion []Remark  // It follows the findings, or says why there are none.
+	Conclusion []Remark  // what the wait went to
 
 	ListedRuns                               []*runs.Run // those of RunTable
 	RunTable, BreakdownTable, ProcedureTable Table
 	Naming                                   []string // If paths are missing, it has a sentence and then commands.
 
+	LinkRemarks, TransferRemarks             []Remark
 	DataRemarks, HealthRemarks, MountRemarks []Remark
 	DataDoubts                               []string // why the Ledger may lack some calls
 	Symptoms                                 []Symptom
@@ -67,6 +71,9 @@ type Table struct {
 // New describes a result.
 func New(result *analyze.Result) *Report {
 	r := &Report{Result: result, Header: header(result.Summary), Conclusion: conclusion(result), MountRemarks: mountRemarks(result)}
+	work := &result.Runs.Total
+	r.Headline, r.Bar = headline(result), Bar(&work.Budget, work.Own())
+	r.LinkRemarks, r.TransferRemarks = linkRemarks(result.Summary), transferRemarks(work)
 	r.Findings = Describe(result.Findings)
 	r.Entries, r.Grouping = Entries(result.Findings, len(result.Summary.Clients) > 1)
 	r.addRuns()

@@ -78,6 +78,7 @@ func limitSymptoms(r *analyze.Result) []Symptom {
 		{"folded_files", model.FoldedFiles, "file", "forgotten at the limit of " + units.Count(model.MaxFiles), "counted with their directories", true},
 		{"decided_early", model.DecidedEarly, "call", "judged without hindsight at a memory limit", "causes may be wrong", true},
 		{"host_overflow_calls", model.HostOverflow, "call", "of hosts past the limit on hosts", "counted as one host", true},
+		{"unlinked_calls", r.Summary.UnlinkedCalls, "call", "of links past the limit on links", "left out of the list of links", false},
 		{"refused_names", model.RefusedNames, "name", "ignored for making a cycle or passing a limit", "", false},
 	}
 }

@@ -25,7 +25,12 @@ func (r *Report) addRuns() {
 	if len(list.Runs) < 2 {
 		return
 	}
-	rows := [][]string{{"RUN", "START", "WALL", "= WAIT", "+ CLIENT", "CALLS", "MOSTLY"}}
+	parties := partiesOf(&list.Total.Budget)
+	heading := []string{"RUN", "START", "WALL"}
+	for i, party := range append(parties, OwnTime) {
+		heading = append(heading, string("=+"[min(i, 1)])+" "+strings.ToUpper(partyLabels[party]))
+	}
+	rows := [][]string{append(heading, "CALLS", "MOSTLY")}
 	shown, rest := list.Longest(listedRuns), list.Total.Wait
 	for _, run := range shown {
 		what := mostly(&run.Work)
@@ -33,10 +38,11 @@ func (r *Report) addRuns() {
 			what = HostName(run.Client) + ": " + what
 		}
 		rest -= run.Wait
-		rows = append(rows, []string{
-			strconv.Itoa(run.Number), fmt.Sprintf("%.2f", units.Seconds(run.From-r.Origin)),
-			units.Duration(run.Wall), units.Duration(run.Wait), units.Duration(run.Own()), units.Count(run.Calls), what,
-		})
+		row := []string{strconv.Itoa(run.Number), fmt.Sprintf("%.2f", units.Seconds(run.From-r.Origin)), units.Duration(run.Wall)}
+		for _, party := range parties {
+			row = append(row, units.Duration(run.Budget[party]))
+		}
+		rows = append(rows, append(row, units.Duration(run.Own()), units.Count(run.Calls), what))
 	}
 	r.ListedRuns, r.RunTable.Rows = shown, rows
 	if more := len(list.Runs) + list.Folded - len(shown); more > 0 {
@@ -48,19 +54,26 @@ func (r *Report) addRuns() {
 	}
 }
 
+// partiesOf lists the parties that have any of some waits.
+func partiesOf(budgets ...*event.Budget) (parties []event.Party) {
+	for party := range event.Parties {
+		if slices.ContainsFunc(budgets, func(b *event.Budget) bool { return b[party] > 0 }) {
+			parties = append(parties, party)
+		}
+	}
+	return parties
+}
+
 func mostly(w *runs.Work) string {
 	if w.Wait == 0 {
 		return "no wait"
 	}
-	step, pace := w.Ranked()[0], "one call at a time"
-	if n := w.InFlight(); n >= 1.5 {
-		pace = fmt.Sprintf("%.1f calls in flight", n)
-	}
+	step := w.Ranked()[0]
 	what := step.String()
 	if step == event.StepList && w.Listed > 0 {
 		what += " " + units.Plural(w.Listed, "directory")
 	}
-	return fmt.Sprintf("%s (%s), %s", what, units.Percent(w.Steps[step].Wait, w.Wait), pace)
+	return fmt.Sprintf("%s (%s), %s", what, units.Percent(w.Steps[step].Wait, w.Wait), pace(w.InFlight()))
 }
 
 // stepShares says what the wait went to.

@@ -12,6 +12,7 @@ import (
 type WhatIf struct {
 	*diagnose.Prediction
 	Title     string
+	Moved     string   // what another round trip would do, or "" if none was tried
 	Price     string   // It is empty if no call is saved.
 	Unjudged  []string // what the figures leave out
 	Remaining []string // why calls that a cache could spare would still be sent
@@ -21,11 +22,20 @@ type WhatIf struct {
 // NewWhatIf describes a prediction.
 func NewWhatIf(prediction *diagnose.Prediction) *WhatIf {
 	p := &WhatIf{Prediction: prediction}
+	if p.Distance.Moved {
+		p.Moved = p.moved()
+	}
+	if p.Text == "" {
+		p.Unjudged = p.distanceLimits()
+		p.Title = p.Moved
+		return p
+	}
 	var inferred phrases
 	inferred.add(p.FromUncached, "Most GETATTRs show that attributes are not cached, so the change is taken to start from actimeo=0.")
 	inferred.add(p.FromNoLookups, "Most LOOKUPs repeat a known name, so the change is taken to start from lookupcache=none.")
 	p.Inferred, p.Unjudged = inferred, p.unjudged()
 	p.Title = p.title()
+	p.Unjudged = append(p.Unjudged, p.distanceLimits()...)
 	if p.Judged {
 		p.Remaining = p.remaining()
 	}
@@ -48,6 +58,27 @@ func (p *WhatIf) title() string {
 	}
 	return fmt.Sprintf("%s would save about %s of %s (%s) and %s%s", p.Text,
 		units.Count(p.Calls), units.Plural(p.Seen.Calls, "call"), units.Percent(p.Calls, p.Seen.Calls), timeRange(p.Least, p.Most), partly)
+}
+
+func (p *WhatIf) moved() string {
+	d, with := &p.Distance, ""
+	if !d.Judged() {
+		return "This capture cannot tell what a round trip of " + units.Duration(d.RoundTrip) + " would change"
+	}
+	if p.Calls > 0 {
+		with = " and with " + p.Text
+	}
+	return fmt.Sprintf("Across a round trip of %s in place of %s%s, the wait of %s would be about %s (an estimate)",
+		units.Duration(d.RoundTrip), units.Duration(d.Was()), with, units.Duration(d.Before), units.Duration(d.After))
+}
+
+func (p *WhatIf) distanceLimits() (list phrases) {
+	d := &p.Distance
+	list.add(d.Moved && d.Unmeasured > 0, "The round trip is unknown for "+units.Duration(d.Unmeasured)+" of the wait, which is left as it is. "+
+		"It can be measured only over TCP, with both directions in the capture.")
+	list.add(d.Moved && 10*d.Moving >= d.Before && d.Moving > 0, units.Duration(d.Moving)+" of the wait went on moving data, whose rate is taken to stay. "+
+		"Farther away, TCP's window may lower it.")
+	return list
 }
 
 func (p *WhatIf) price() string {

@@ -18,6 +18,8 @@ const (
 	FewStalled                  // Its median is no higher.
 	DiskOnly                    // Only its calls that must reach the disk are slower.
 	DiskAndOthers               // Its other calls are slower too.
+	Farther                     // Its round trip is longer, and that is most of the difference.
+	SlowerNetwork               // The network has most of the difference, with much the same round trip.
 )
 
 // Explanation is the evidence for a verdict of MoreCalls or SlowerCalls.
@@ -47,17 +49,22 @@ func (c *Comparison) moreCalls() Explanation {
 
 func (c *Comparison) slowerCalls() Explanation {
 	// Smaller ratios than these come about by chance, between runs of the same job.
-	const moreParallel, moreOnDisk = 1.5, 3
+	const clearlyMore, moreOnDisk = 1.5, 3
 	fast, slow, sign := c.Order()
 	e := Explanation{Main: c.mainStep(func(r Row) int64 { return r.Extra - r.FromCount })}
+	network := c.networkExtra()
 	disk, diskKnown := c.slowdown(true)
 	other, otherKnown := c.slowdown(false)
 	switch {
 	case e.Main.Step == event.StepLock || e.Main.Step == event.StepReconnect:
-	case fast.InFlight() > moreParallel*slow.InFlight():
+	case 2*network > sign*(c.B.Wait-c.A.Wait) && 2*sign*(c.B.Trips-c.A.Trips) > network && float64(slow.RoundTrip()) > clearlyMore*float64(fast.RoundTrip()):
+		e.Reason = Farther
+	case fast.InFlight() > clearlyMore*slow.InFlight():
 		e.Reason = LessParallel
 	case sign*(e.Main.B.Median()-e.Main.A.Median()) <= 0:
 		e.Reason = FewStalled
+	case 2*network > sign*(c.B.Wait-c.A.Wait):
+		e.Reason = SlowerNetwork
 	case !diskKnown || !otherKnown:
 	case disk > moreOnDisk*max(other, 0):
 		e.Reason, e.Disk, e.Other = DiskOnly, disk, other
@@ -65,6 +72,15 @@ func (c *Comparison) slowerCalls() Explanation {
 		e.Reason, e.Disk, e.Other = DiskAndOthers, disk, other
 	}
 	return e
+}
+
+// networkExtra is how much longer the slower side waits for the network, or 0 unless both round trips are known.
+func (c *Comparison) networkExtra() int64 {
+	fast, slow, _ := c.Order()
+	if 2*fast.Budget[event.Unknown] > fast.Wait || 2*slow.Budget[event.Unknown] > slow.Wait {
+		return 0
+	}
+	return slow.Budget[event.Network] - fast.Budget[event.Network]
 }
 
 var reachesDisk = [event.Steps]bool{

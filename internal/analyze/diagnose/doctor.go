@@ -6,71 +6,10 @@ package diagnose
 import (
 	"slices"
 
-	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
-
-// detector looks for one kind of finding in one client's events. It embeds a tally,
-// which supplies the figures that all findings share.
-type detector interface {
-	counts() *tally
-	observe(c *event.Call)
-	observeOutage(o *event.Outage)
-	diagnose() Diagnosis
-}
-
-// kind registers a detector.
-type kind struct {
-	name    string
-	calls   []decode.Kind // It sees every call of these kinds.
-	trouble bool          // It also sees the outages, and every call that failed, was resent or met a network fault.
-	new     func() detector
-
-	index   int
-	counted table.Bits // the views that its tallies have counted
-}
-
-var kinds = []kind{
-	{name: "close-flush", calls: writes, new: func() detector { return new(closeFlush) }},
-	{name: "sync-writes", calls: writes, new: func() detector { return new(syncWrites) }},
-	{name: "getattr-sweep", calls: getattrs, new: func() detector { return new(getattrSweep) }},
-	{name: "getattr-reopen", calls: opens, new: func() detector { return new(getattrReopen) }},
-	{name: "getattr-uncached", calls: getattrs, new: func() detector { return new(getattrUncached) }},
-	{name: "lookup-repeat", calls: []decode.Kind{decode.KindLookup}, new: func() detector { return new(lookupRepeat) }},
-	{name: "missing-names", calls: namings, new: func() detector { return new(missingNames) }},
-	{name: "cache-invalidation", calls: []decode.Kind{decode.KindRead, decode.KindRecall}, new: func() detector { return new(cacheInvalidation) }},
-	{name: "lock-wait", calls: []decode.Kind{decode.KindLock}, new: func() detector { return new(lockWait) }},
-	{name: "server-restart", calls: writes, trouble: true, new: func() detector { return new(serverRestart) }},
-	{name: "retransmits", trouble: true, new: func() detector { return new(retransmits) }},
-	{name: "packet-loss", trouble: true, new: func() detector { return new(packetLoss) }},
-	{name: "stale-handle", trouble: true, new: func() detector { return new(staleHandle) }},
-	{name: "write-error", trouble: true, new: func() detector { return new(writeError) }},
-	{name: "slow-server", calls: []decode.Kind{decode.KindGetAttr, decode.KindAccess}, new: func() detector { return new(slowServer) }},
-}
-
-var (
-	writes   = []decode.Kind{decode.KindWrite, decode.KindCommit}
-	getattrs = []decode.Kind{decode.KindGetAttr}
-	opens    = []decode.Kind{decode.KindGetAttr, decode.KindOpen, decode.KindClose}
-	namings  = []decode.Kind{decode.KindLookup, decode.KindOpen, decode.KindCreate, decode.KindRename, decode.KindLink}
-)
-
-func hadTrouble(c *event.Call) bool {
-	return c.Status != decode.OK || c.Resends > 0 || c.Is(event.TCPResent|event.ZeroWindow)
-}
-
-// client is what is known of one client apart from its findings.
-type client struct {
-	id        event.HostID
-	calls     uint64 // to NFS
-	wait      int64
-	ledger    Ledger
-	lastBulk  int64      // when its latest READ, WRITE or COMMIT ended
-	detectors []detector // by kind; each is nil until it has something to look at
-	forecast  forecast
-}
 
 // Doctor is the event.Sink that makes findings. It takes calls and outages without asking the catalog.
 type Doctor struct {
@@ -84,13 +23,19 @@ type Doctor struct {
 	troubleWatchers []*kind
 
 	// The detectors of all clients share these.
-	reopens table.Rows[reopens] // by ViewID
-	paces   table.Rows[*pace]   // by the server's HostID
+	reopens  table.Rows[reopens]  // by ViewID
+	paces    table.Rows[*pace]    // by the server's HostID
+	turns    table.Rows[uint32]   // by ViewID: see slotLimit
+	changers table.Rows[changers] // by the directory's FileID
+	listings map[event.ViewID]listings
+	misses   misses
+	loads    loads
+	guarded  table.Bits // the views that are locked or synced
 }
 
 // New returns a doctor for a model that takes clients to be mounted with options, and replays their Remedies.
 func New(catalog event.Catalog, options mount.Options) *Doctor {
-	d := &Doctor{catalog: catalog, mount: options, kinds: slices.Clone(kinds)}
+	d := &Doctor{catalog: catalog, mount: options, kinds: slices.Clone(kinds), listings: map[event.ViewID]listings{}}
 	for i := range d.kinds {
 		k := &d.kinds[i]
 		k.index = i
@@ -107,15 +52,20 @@ func New(catalog event.Catalog, options mount.Options) *Doctor {
 // Call implements event.Sink.
 func (d *Doctor) Call(call *event.Call) {
 	c := d.client(call.Client)
-	c.wait += call.Wait
-	if call.IsNFS() {
-		c.calls++
+	c.add(call)
+	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mount.Sync { // On a sync mount, every file is synced.
+		c.database = true
+		d.guarded.Add(uint32(call.View))
 	}
-	if call.Bytes > 0 || call.Kind == decode.KindCommit {
-		c.ledger.Add(call)
-		c.lastBulk = max(c.lastBulk, call.End)
+	if call.Dir != 0 && call.Modifies() {
+		d.changers.At(uint32(call.Dir)).add(call.Client)
 	}
-	c.forecast.add(call)
+	if call.Served.Nanos() >= slowCall {
+		d.loads.add(call)
+	}
+	if call.Wait > 0 {
+		d.detector(c, &d.kinds[firstStep+int(call.Step)]).observe(call)
+	}
 	for _, k := range d.watchers[call.Kind] {
 		d.detector(c, k).observe(call)
 	}
@@ -131,7 +81,8 @@ func (d *Doctor) Call(call *event.Call) {
 // Outage implements event.Sink.
 func (d *Doctor) Outage(o *event.Outage) {
 	c := d.client(o.Client)
-	c.wait += o.Wait
+	c.burden.add(&o.Span)
+	d.detector(c, &d.kinds[firstStep+int(event.StepReconnect)]).observeOutage(o)
 	c.forecast.pause(&o.Span)
 	for _, k := range d.troubleWatchers {
 		d.detector(c, k).observeOutage(o)
@@ -164,26 +115,25 @@ func (d *Doctor) Fold(file, _ event.FileID, views []event.ViewID) {
 			}
 		}
 		*d.reopens.At(uint32(view)) = reopens{}
+		*d.turns.At(uint32(view)) = 0
+		delete(d.listings, view)
+		d.guarded.Remove(uint32(view))
 	}
+	*d.changers.At(uint32(file)) = changers{}
 }
 
-// Findings returns the findings so far: those that lose data, and then the costliest.
-// The cost of doing so grows with the clients, and not with the files.
+// Findings returns the findings so far, ranked. The cost of doing so grows with the clients, and not with the files.
 func (d *Doctor) Findings() []Finding {
 	var findings []Finding
 	for _, c := range d.clients {
-		for _, each := range c.detectors {
-			if each == nil || each.counts().to == 0 {
-				continue
-			}
-			if diagnosis := each.diagnose(); diagnosis.Variant != "" {
-				findings = append(findings, each.counts().finding(diagnosis))
-			}
-		}
+		findings = append(findings, c.findings()...)
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return worstFirst(a.LosesData, b.LosesData, a.Cost, b.Cost) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.rank.compare(b.rank) })
 	return findings
 }
+
+// WaitMatters reports whether any client's wait is enough to be why its work was slow.
+func (d *Doctor) WaitMatters() bool { return slices.ContainsFunc(d.clients, (*client).matters) }
 
 // Files returns the files that a group's findings count, but for those that were folded since.
 func (d *Doctor) Files(g Group) map[event.FileID]bool {

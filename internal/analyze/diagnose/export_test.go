@@ -21,7 +21,7 @@ func (d *counter) observe(c *event.Call) {
 	}
 }
 
-func (d *counter) observeOutage(o *event.Outage) { d.addSpan(&o.Span, o.Wait) }
+func (d *counter) observeOutage(o *event.Outage) { d.addSpan(&o.Span, event.StepReconnect, o.Wait) }
 
 func (*counter) diagnose() Diagnosis { return Diagnosis{Variant: "counted"} }
 

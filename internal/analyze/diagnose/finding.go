@@ -15,10 +15,13 @@ type Finding struct {
 	Client netip.Addr // It is invalid for the hosts past the limit on hosts.
 	Diagnosis
 
-	Calls  uint64
-	Files  uint64 // distinct ones
-	Cost   int64  // wall time in nanoseconds
-	Outage bool   // Part of the cost is time with no connection.
+	Calls     uint64
+	Files     uint64       // distinct ones
+	Cost      int64        // wall time in nanoseconds
+	Budget    event.Budget // of Cost
+	RoundTrip int64        // the mean of its calls', or 0 if unknown
+	InFlight  float64      // the mean number of the client's calls in flight during its own
+	Outage    bool         // Part of the cost is time with no connection.
 
 	From, To int64     // the first and the last call concerned, since the Unix epoch
 	Frames   []uint64  // a few of its calls, as Wireshark numbers them
@@ -28,6 +31,8 @@ type Finding struct {
 
 	client event.HostID
 	kind   *kind
+	steps  [event.Steps]share
+	rank   rank
 }
 
 // Diagnosis is what a detector concludes. The zero value is nothing to report.
@@ -36,6 +41,7 @@ type Diagnosis struct {
 	// Evidence is the struct that the kind's file declares. In one, an int64 is a time in
 	// nanoseconds, and the tags are names in JSON, which never change.
 	Evidence  any
+	Cure      Cure
 	LosesData bool // It ranks before any cost.
 }
 
@@ -48,19 +54,21 @@ type Example struct {
 	Path string
 }
 
-// Group is the findings of one kind, one for each client that has it.
+// Group is the findings of one kind about the same sort of call, one for each client that has it.
 type Group struct {
 	Findings  []Finding // worst first
 	Calls     uint64
 	Cost      int64 // summed over the clients
 	LosesData bool
+
+	rank rank
 }
 
 // Groups gathers ranked findings by kind, and ranks the kinds as findings are ranked.
 func Groups(ranked []Finding) []Group {
 	var groups []Group
 	for _, f := range ranked {
-		i := slices.IndexFunc(groups, func(g Group) bool { return g.Findings[0].Kind == f.Kind })
+		i := slices.IndexFunc(groups, func(g Group) bool { return g.Findings[0].kind == f.kind })
 		if i < 0 {
 			i, groups = len(groups), append(groups, Group{})
 		}
@@ -68,19 +76,50 @@ func Groups(ranked []Finding) []Group {
 		g.Findings = append(g.Findings, f)
 		g.Calls += f.Calls
 		g.Cost += f.Cost
+		g.rank = rank{max(g.rank.class, f.rank.class), g.rank.cost + f.rank.cost}
 		g.LosesData = g.LosesData || f.LosesData
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return worstFirst(a.LosesData, b.LosesData, a.Cost, b.Cost) })
+	slices.SortStableFunc(groups, func(a, b Group) int { return a.rank.compare(b.rank) })
 	return groups
 }
 
-// worstFirst orders what loses data before what does not, and then the costliest.
-func worstFirst(aLoses, bLoses bool, aCost, bCost int64) int {
+// rank orders findings: lost data, then faults, and then the costliest.
+type rank struct {
+	class int
+	cost  int64
+}
+
+func rankOf(f *Finding) rank {
 	switch {
-	case aLoses == bLoses:
-		return cmp.Compare(bCost, aCost)
-	case aLoses:
-		return -1
+	case f.LosesData:
+		return rank{2, f.Cost}
+	case f.kind.role == fault:
+		return rank{1, f.Cost}
 	}
-	return 1
+	return rank{0, f.Cost}
+}
+
+func (r rank) compare(s rank) int {
+	return cmp.Or(cmp.Compare(s.class, r.class), cmp.Compare(s.cost, r.cost))
+}
+
+// raiseLimits ranks each limit before the patterns and the shallower limits of whose cost it has
+// half. The findings are one client's, in the order of their kinds.
+func raiseLimits(found []Finding) {
+	for i := range slices.Backward(found) {
+		for j := range found {
+			l, other := &found[i], &found[j]
+			if l.kind.role == limit && (other.kind.role != limit || j > i) && 2*shared(l, other) >= other.Cost {
+				l.rank.cost = max(l.rank.cost, other.rank.cost+1)
+			}
+		}
+	}
+}
+
+// shared is the most that two findings can have of the same wait.
+func shared(a, b *Finding) (cost int64) {
+	for step := range a.steps {
+		cost += min(a.steps[step].cost, b.steps[step].cost)
+	}
+	return cost
 }

@@ -46,7 +46,7 @@ type flushTally struct {
 
 func (t *flushTally) addFlush(c *event.Call) {
 	if c.Resends > 0 || c.Postponed() { // That wait has a finding of its own.
-		t.addCosting(c, 0)
+		t.addPart(c, 0, event.Unknown)
 	} else {
 		t.add(c)
 	}
@@ -60,7 +60,7 @@ func (t *flushTally) addFlush(c *event.Call) {
 	t.Writes += uint64(c.Flush.Writes)
 	t.Commits += uint64(c.Flush.Commits)
 	t.Bytes += c.Flush.Bytes
-	t.Time += c.Flush.End - c.Start
+	t.Time += c.Flush.End - c.Start + c.Unseen.Nanos()
 }
 
 // variant goes by the size of the flushes. It is empty if there are under fewest, or if they do not matter.
@@ -95,11 +95,14 @@ func (d *closeFlush) diagnose() Diagnosis {
 	if variant == SmallFlushes && d.Time > 2*d.cost { // On average, more than two share each instant.
 		variant = OverlappingFlushes
 	}
-	return Diagnosis{Variant: variant, Evidence: CloseFlush{d.Flushes, d.closesSeen}}
+	return Diagnosis{Variant: variant, Evidence: CloseFlush{d.Flushes, d.closesSeen}, Cure: d.speedUp()}
 }
 
 // syncWrites finds flushes that a writer waits for, one after another.
 type syncWrites struct{ flushTally }
+
+// Batch is how many records for each flush a cure suggests.
+const Batch = 10
 
 // fewSyncFlushes is the least that is a habit of the program. A careful save makes two or three.
 const fewSyncFlushes = 5
@@ -111,5 +114,5 @@ func (d *syncWrites) observe(c *event.Call) {
 }
 
 func (d *syncWrites) diagnose() Diagnosis {
-	return Diagnosis{Variant: d.variant(fewSyncFlushes), Evidence: SyncWrites{d.Flushes}}
+	return Diagnosis{Variant: d.variant(fewSyncFlushes), Evidence: SyncWrites{d.Flushes}, Cure: Cure{Saves: d.cost - d.cost/Batch}}
 }

@@ -25,6 +25,7 @@ type GetAttrReopen struct {
 	Mean        int64   `json:"mean_latency"`
 	Opens       uint64  `json:"open_calls"`  // the opens that are OPEN calls
 	Delegations uint64  `json:"delegations"` // that those were given
+	Database    bool    `json:"database"`    // The client locks or syncs files, so no cache option is safe.
 	Remedy      *Remedy `json:"remedy"`
 }
 
@@ -62,8 +63,7 @@ func (d *getattrReopen) observe(c *event.Call) {
 			earlier.wait += float32(c.Wait)
 			return
 		}
-		d.calls += uint64(earlier.count)
-		d.cost += int64(earlier.wait)
+		d.adjust(c.Step, int64(earlier.count), int64(earlier.wait))
 	}
 	d.add(c)
 	if explicit {
@@ -80,7 +80,7 @@ func (d *getattrReopen) observeClose(c *event.Call) {
 	switch {
 	case !earlier.isOpen:
 	case d.hasCounted(c):
-		d.cost += c.Wait
+		d.adjust(c.Step, 0, c.Wait)
 	default:
 		earlier.wait += float32(c.Wait)
 	}
@@ -94,10 +94,13 @@ func (d *getattrReopen) diagnose() Diagnosis {
 	case d.calls < reopenCalls || !d.standsOut():
 		return Diagnosis{}
 	case e.Opens*2 <= d.calls:
-		e.Remedy = d.mildest(noCTO)
-		return Diagnosis{Variant: CloseToOpen, Evidence: e}
+		e.Database = d.client.database // nocto applies to every file of the mount.
+		if !e.Database {
+			e.Remedy = d.mildest(noCTO)
+		}
+		return Diagnosis{Variant: CloseToOpen, Evidence: e, Cure: d.spareAll()}
 	case e.Delegations > 0:
-		return Diagnosis{Variant: LostDelegation, Evidence: e}
+		return Diagnosis{Variant: LostDelegation, Evidence: e, Cure: d.spareAll()}
 	}
-	return Diagnosis{Variant: NoDelegation, Evidence: e}
+	return Diagnosis{Variant: NoDelegation, Evidence: e, Cure: d.spareAll()}
 }

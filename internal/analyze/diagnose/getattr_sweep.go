@@ -33,6 +33,7 @@ type GetAttrSweep struct {
 	MinAge    int64   `json:"least_age"`  // of the cached attributes
 	MaxAge    int64   `json:"most_age"`
 	RegMin    uint32  `json:"acregmin"` // in seconds, as the mount is taken to have it
+	Database  bool    `json:"database"` // Many of the files are locked or synced, so no cache option is safe.
 	Remedy    *Remedy `json:"remedy"`
 }
 
@@ -67,9 +68,12 @@ func (d *getattrSweep) diagnose() Diagnosis {
 		return Diagnosis{}
 	}
 	e := d.GetAttrSweep
-	e.Mean, e.RegMin, e.Remedy = d.mean(), d.doctor.mount.RegMin, d.mildest(tenSeconds, halfAMinute, oneMinute, tenMinutes)
-	if e.Unseen == d.calls {
-		return Diagnosis{Variant: NoHistory, Evidence: e}
+	e.Mean, e.RegMin, e.Database = d.mean(), d.doctor.mount.RegMin, d.onDatabase()
+	if !e.Database {
+		e.Remedy = d.mildest(tenSeconds, halfAMinute, oneMinute, tenMinutes)
 	}
-	return Diagnosis{Variant: Expired, Evidence: e}
+	if e.Unseen == d.calls {
+		return Diagnosis{Variant: NoHistory, Evidence: e, Cure: e.Remedy.cure()}
+	}
+	return Diagnosis{Variant: Expired, Evidence: e, Cure: e.Remedy.cure()}
 }

@@ -12,6 +12,7 @@ const NoAC Variant = "noac"
 type GetAttrUncached struct {
 	Directories uint64  `json:"directory_calls"`
 	Changed     uint64  `json:"changed"`
+	Database    bool    `json:"database"` // Many of the files are locked or synced, so no cache option is safe.
 	Remedy      *Remedy `json:"remedy"`
 }
 
@@ -38,5 +39,9 @@ func (d *getattrUncached) diagnose() Diagnosis {
 	if d.calls < uncachedCalls || !d.standsOut() {
 		return Diagnosis{}
 	}
-	return Diagnosis{Variant: NoAC, Evidence: GetAttrUncached{d.directories, d.changed, d.mildest(oneSecond)}}
+	e := GetAttrUncached{Directories: d.directories, Changed: d.changed, Database: d.onDatabase()}
+	if !e.Database {
+		e.Remedy = d.mildest(oneSecond)
+	}
+	return Diagnosis{Variant: NoAC, Evidence: e, Cure: e.Remedy.cure()}
 }

@@ -21,7 +21,7 @@ func TestEachKindIsToldOfWhatItAskedFor(t *testing.T) {
 		{"A call that failed is trouble.", lookup.got(decode.IO), 0, ms},
 		{"A call that was resent is trouble.", lookup.resent(), 0, ms},
 		{"A resend by TCP is trouble.", lookup.marked(event.TCPResent), 0, ms},
-		{"A shut window is trouble.", lookup.marked(event.ZeroWindow), 0, ms},
+		{"A shut window is trouble.", lookup.marked(event.ServerShut), 0, ms},
 		{"An outage is trouble.", dropped, 0, second},
 		{"Trouble with a call of their kind is seen once.", read.resent(), ms, ms},
 	} {

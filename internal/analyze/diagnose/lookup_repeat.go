@@ -30,5 +30,6 @@ func (d *lookupRepeat) diagnose() Diagnosis {
 	if d.calls < repeatedLookups || !d.standsOut() {
 		return Diagnosis{}
 	}
-	return Diagnosis{Variant: KnownNames, Evidence: LookupRepeat{d.mean(), d.mildest(allLookups)}}
+	remedy := d.mildest(allLookups)
+	return Diagnosis{Variant: KnownNames, Evidence: LookupRepeat{d.mean(), remedy}, Cure: remedy.cure()}
 }

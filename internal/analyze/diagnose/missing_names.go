@@ -8,8 +8,11 @@ import (
 const (
 	// missingLookups is more than the start of one ordinary program searches for.
 	missingLookups = 100
-	// recentMisses is how many misses can still turn out to precede a create.
-	recentMisses = 16
+	// maxMisses is how many missing names, over all clients, can still turn out to be made. rsync checks
+	// for a whole tree before it makes the first file.
+	maxMisses = 1 << 17
+	// excusedMisses is how often a program checks for one name before it makes it. More is a search or a poll.
+	excusedMisses = 4
 )
 
 // The variants of missing-names.
@@ -24,51 +27,57 @@ type MissingNames struct {
 	Remedy   *Remedy `json:"remedy"`
 }
 
+// misses holds, by client and NameHash, the searches for each missing name.
+type misses map[uint64]miss
+
 type miss struct {
-	name     uint32
-	wait     int64
-	dir      event.FileID
-	repeated bool
+	wait            int64
+	calls, repeated uint32
+	step            event.Step
 }
 
 // missingNames finds many searches for names that are not there.
 type missingNames struct {
 	tally
 	repeated uint64
-	recent   [recentMisses]miss
-	next     int
 }
 
 func (d *missingNames) observe(c *event.Call) {
 	searches := c.Kind == decode.KindLookup || c.Kind == decode.KindOpen && c.Flags&decode.Creates == 0
+	key := uint64(c.Client)<<32 | uint64(c.NameHash)
 	switch {
 	case searches && c.Status == decode.NoEnt:
-		d.add(c)
-		d.recent[d.next%recentMisses] = miss{c.EntryHash, c.Wait, c.Dir, c.Is(event.Repeated)}
-		d.next++
-		if c.Is(event.Repeated) {
-			d.repeated++
-		}
+		d.missed(c, key)
 	case !searches && d.calls > 0:
-		d.excuse(c)
+		d.excuse(key)
 	}
 }
 
-// excuse takes back the misses that only made sure that a new name was free. A
-// call does not hold the new name of a rename or link, so the last miss stands in.
-func (d *missingNames) excuse(c *event.Call) {
-	for i := range d.recent {
-		m := &d.recent[i]
-		named := m.dir == c.Dir && m.name == c.EntryHash
-		moved := (c.Kind == decode.KindRename || c.Kind == decode.KindLink) && i == (d.next-1)%recentMisses
-		if m.dir != 0 && (named || moved) {
-			d.calls--
-			d.cost -= m.wait
-			if m.repeated {
-				d.repeated--
-			}
-			*m = miss{}
-		}
+func (d *missingNames) missed(c *event.Call, key uint64) {
+	if d.doctor.misses == nil || len(d.doctor.misses) >= maxMisses {
+		d.doctor.misses = misses{}
+	}
+	d.add(c)
+	m := d.doctor.misses[key]
+	if m.calls == excusedMisses || m.calls > 0 && m.step != c.Step { // Only the latest can have been checks.
+		m = miss{}
+	}
+	m.step = c.Step
+	m.wait += c.Wait
+	m.calls++
+	if c.Is(event.Repeated) {
+		d.repeated++
+		m.repeated++
+	}
+	d.doctor.misses[key] = m
+}
+
+// excuse takes back the misses that only made sure that a name was free, before it was made.
+func (d *missingNames) excuse(key uint64) {
+	if m, ok := d.doctor.misses[key]; ok {
+		d.adjust(m.step, -int64(m.calls), -m.wait)
+		d.repeated -= uint64(m.repeated)
+		delete(d.doctor.misses, key)
 	}
 }
 
@@ -77,7 +86,7 @@ func (d *missingNames) diagnose() Diagnosis {
 	case d.calls < missingLookups || !d.standsOut():
 		return Diagnosis{}
 	case remedy != nil && d.repeated*2 >= d.calls:
-		return Diagnosis{Variant: UncachedMisses, Evidence: MissingNames{d.repeated, remedy}}
+		return Diagnosis{Variant: UncachedMisses, Evidence: MissingNames{d.repeated, remedy}, Cure: remedy.cure()}
 	}
-	return Diagnosis{Variant: SearchPath, Evidence: MissingNames{Repeated: d.repeated}}
+	return Diagnosis{Variant: SearchPath, Evidence: MissingNames{Repeated: d.repeated}, Cure: d.spareAll()}
 }

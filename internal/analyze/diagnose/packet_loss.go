@@ -7,47 +7,43 @@ const (
 	// lossyCalls, and either a main part of the wait or one call in lossyShare.
 	lossyCalls = 5
 	lossyShare = 200
+	// Not every needless resend shows as one. So more than one in neededShare must seem needed.
+	neededShare = 5
 )
 
-// The variants of packet-loss.
-const (
-	TCPResent  Variant = "resent"
-	ZeroWindow Variant = "zero-window"
-)
+// TCPResent is the variant of packet-loss.
+const TCPResent Variant = "resent"
 
 // PacketLoss is the evidence of packet-loss.
 type PacketLoss struct {
-	Mean   int64  `json:"mean_latency"`
-	Resent uint64 `json:"resent_calls"`      // during which TCP resent bytes
-	Shut   uint64 `json:"zero_window_calls"` // during which a receive window was shut
+	Mean     int64  `json:"mean_latency"`
+	Resends  uint64 `json:"resends"`
+	Needless uint64 `json:"needless_resends"` // those of them whose first copy had arrived
 }
 
-// packetLoss finds calls that waited while TCP resent bytes or a window was shut.
+// packetLoss finds time that calls waited for TCP to resend what was lost.
 type packetLoss struct {
 	tally
-	resent, shut uint64
+	PacketLoss
 }
 
 func (d *packetLoss) observe(c *event.Call) {
-	if !c.Is(event.TCPResent|event.ZeroWindow) || c.Is(event.Reconnected) {
-		return
-	}
-	d.add(c)
-	if c.Is(event.TCPResent) {
-		d.resent++
-	}
-	if c.Is(event.ZeroWindow) {
-		d.shut++
+	d.Resends += uint64(c.TCP.Resent)
+	d.Needless += uint64(c.TCP.Needless)
+	if c.Is(event.TCPResent) && !c.Is(event.Reconnected) {
+		// After a loss TCP also sends less in each round trip, so its pauses count too.
+		d.addPart(c, c.Share(c.TCP.Repair+c.TCP.Paused), event.Network)
 	}
 }
 
 func (d *packetLoss) diagnose() Diagnosis {
-	e := PacketLoss{d.mean(), d.resent, d.shut}
+	e := d.PacketLoss
+	e.Mean, e.Needless = d.mean(), min(e.Needless, e.Resends)
 	switch {
+	case (e.Resends-e.Needless)*neededShare <= e.Resends:
 	case d.calls < lossyCalls || d.cost < noticeable || !d.dominates() && d.calls*lossyShare < d.client.calls:
-		return Diagnosis{}
-	case d.shut > d.resent:
-		return Diagnosis{Variant: ZeroWindow, Evidence: e}
+	default:
+		return Diagnosis{Variant: TCPResent, Evidence: e, Cure: d.spareAll()}
 	}
-	return Diagnosis{Variant: TCPResent, Evidence: e}
+	return Diagnosis{}
 }

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -19,8 +20,9 @@ type Prediction struct {
 	// Judged is false if the capture can tell nothing. Then Saving is zero, and means nothing.
 	Judged bool
 	Saving
-	Seen  CacheTraffic
-	Parts []SavedCalls // most first
+	Distance Distance
+	Seen     CacheTraffic
+	Parts    []SavedCalls // most first
 
 	StaleFiles    []StaleFile // most first
 	StaleUnlisted uint64      // stale answers for files beyond StaleFiles
@@ -45,10 +47,11 @@ type savedKey struct {
 // Predictor is the sink that makes a Prediction. The model's first alternative
 // must be the proposal's.
 type Predictor struct {
-	clients table.Rows[forecast] // by HostID
-	parts   map[savedKey]SavedCalls
-	stale   staleFiles
-	seen    CacheTraffic
+	clients  table.Rows[forecast] // by HostID
+	parts    map[savedKey]SavedCalls
+	stale    staleFiles
+	seen     CacheTraffic
+	distance Distance
 }
 
 // CacheTraffic counts the NFS calls that bear on what can be judged.
@@ -61,17 +64,25 @@ type CacheTraffic struct {
 	KeptOpens, KeptExpired, KeptLookups uint64
 }
 
-// NewPredictor returns an empty predictor.
-func NewPredictor(files event.Files) *Predictor {
-	return &Predictor{parts: map[savedKey]SavedCalls{}, stale: newStaleFiles(files)}
+// NewPredictor returns an empty predictor. It also tries another round trip, unless that is nil.
+func NewPredictor(files event.Files, roundTrip *time.Duration) *Predictor {
+	p := &Predictor{parts: map[savedKey]SavedCalls{}, stale: newStaleFiles(files)}
+	if roundTrip != nil {
+		p.distance = Distance{RoundTrip: int64(*roundTrip), Moved: true}
+	}
+	return p
 }
 
 // Outage implements event.Sink.
-func (p *Predictor) Outage(o *event.Outage) { p.clients.At(uint32(o.Client)).pause(&o.Span) }
+func (p *Predictor) Outage(o *event.Outage) {
+	p.clients.At(uint32(o.Client)).pause(&o.Span)
+	p.distance.addOutage(o)
+}
 
 // Call implements event.Sink.
 func (p *Predictor) Call(call *event.Call) {
 	p.clients.At(uint32(call.Client)).add(call)
+	p.distance.add(call)
 	if call.IsNFS() {
 		p.seen.add(call)
 	}
@@ -121,7 +132,7 @@ func (c *CacheTraffic) add(call *event.Call) {
 // Predict sums up, and lists at most top stale files. With assumed set, the
 // proposal starts from the defaults only because the user named no options.
 func (p *Predictor) Predict(proposal mount.Proposal, assumed bool, top int) *Prediction {
-	out := &Prediction{Proposal: proposal, Seen: p.seen}
+	out := &Prediction{Proposal: proposal, Seen: p.seen, Distance: p.distance}
 	for i := range p.clients.Len() {
 		s := p.clients.At(i).savings[0]
 		out.Saving = Saving{out.Calls + s.Calls, out.Least + s.Least, out.Most + s.Most, out.Stale + s.Stale}
@@ -145,6 +156,14 @@ func (p *Predictor) Predict(proposal mount.Proposal, assumed bool, top int) *Pre
 		out.StaleUnlisted -= file.Answers
 	}
 	return out
+}
+
+// WaitJudged reports whether Distance.After means anything.
+func (p *Prediction) WaitJudged() bool {
+	if p.Distance.Moved {
+		return p.Distance.Judged()
+	}
+	return p.Judged
 }
 
 // isMost reports whether part says what kind of traffic a capture holds. A handful of calls does not.

@@ -18,7 +18,7 @@ const (
 	allLookups
 )
 
-var changes = [...]string{
+var proposals = [...]string{
 	oneSecond: "actimeo=1", tenSeconds: "acregmin=10", halfAMinute: "acregmin=30", oneMinute: "actimeo=60", tenMinutes: "actimeo=600",
 	noCTO: "nocto", allLookups: "lookupcache=all",
 }
@@ -30,8 +30,8 @@ const mostOfTheGain = 90
 // Remedies returns the alternatives that the model must replay for the cures to quote predictions.
 func Remedies(base mount.Options) []mount.Options {
 	base = base.MustWith("ac") // This changes only a mount that caches nothing.
-	all := make([]mount.Options, len(changes))
-	for i, change := range changes {
+	all := make([]mount.Options, len(proposals))
+	for i, change := range proposals {
 		all[i] = base.MustWith(change)
 		all[i].RegMax = max(all[i].RegMax, all[i].RegMin)
 	}
@@ -60,7 +60,19 @@ func (t *tally) mildest(choices ...int) *Remedy {
 	}
 	i := choices[slices.IndexFunc(choices, func(i int) bool { return savings[i].Calls*100 >= best*mostOfTheGain })]
 	options := Remedies(t.doctor.mount)[i]
-	return &Remedy{changes[i], savings[i], t.client.calls, options.RegMin, options.RegMax}
+	return &Remedy{proposals[i], savings[i], t.client.calls, options.RegMin, options.RegMax}
+}
+
+// onDatabase reports whether a real part of the tally's calls are on files that the client locks or
+// syncs. Their program counts on seeing others' changes at once, which a longer timeout would prevent.
+func (t *tally) onDatabase() bool { return t.guarded*callShare >= t.calls }
+
+// cure is what a remedy saves, if there is one.
+func (r *Remedy) cure() Cure {
+	if r == nil {
+		return Cure{}
+	}
+	return Cure{Saves: r.Least}
 }
 
 // maxOverhead is the most client time, in multiples of a call's latency, that is
@@ -86,7 +98,7 @@ type forecast struct {
 // pause takes the client's next span, and returns its own time before that.
 func (f *forecast) pause(s *event.Span) int64 {
 	pause := max(s.Start-f.lastEnd, 0)
-	f.lastEnd = max(f.lastEnd, s.Until)
+	f.lastEnd = max(f.lastEnd, s.Last())
 	return pause
 }
 

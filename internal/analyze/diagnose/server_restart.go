@@ -52,7 +52,8 @@ type serverRestart struct {
 }
 
 func (d *serverRestart) observeOutage(o *event.Outage) {
-	d.addSpan(&o.Span, o.Wait)
+	d.addSpan(&o.Span, event.StepReconnect, o.Wait)
+	d.budget.Add(&o.Budget)
 	d.outage, d.Disconnected = true, true
 	d.refused = d.refused || o.ServerClosed && o.End-o.Start >= minRefusal
 	d.stalled(&o.Span)

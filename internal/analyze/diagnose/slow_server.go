@@ -1,14 +1,17 @@
 package diagnose
 
 import (
+	"net/netip"
 	"time"
 
+	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
-	// A call that needs no disk is slow past slowCall plus slowTrips round trips. That
-	// leaves room for one seek, and for a path whose delay varies.
+	// A call that needs no disk is slow if the server takes slowCall over it, which leaves room for
+	// one seek. One more round trip is allowed for a path whose delay varies. If the server's
+	// distance is unknown, the quickest call stands in for the round trip, and slowTrips are allowed.
 	slowCall  = int64(20 * time.Millisecond)
 	slowTrips = 3
 
@@ -26,9 +29,11 @@ const Busy Variant = "busy"
 
 // SlowServer is the evidence of slow-server.
 type SlowServer struct {
-	Mean      int64 `json:"mean_latency"`
-	Longest   int64 `json:"longest_latency"`
-	RoundTrip int64 `json:"round_trip"`
+	Mean      int64      `json:"mean_latency"`
+	Longest   int64      `json:"longest_latency"`
+	RoundTrip int64      `json:"round_trip"`
+	LoadedBy  netip.Addr `json:"loaded_by"` // another client that took most of the server's time meanwhile
+	Load      float64    `json:"load_share"`
 }
 
 // pace holds a sample of the latest quick answers of one server, to any client.
@@ -60,31 +65,37 @@ func (p *pace) quickDuring(c *event.Call) bool {
 // that normally need no disk.
 type slowServer struct {
 	tally
-	trip    int64 // the shortest round trip: a handshake's, or else a call's
+	trip    int64 // the shortest round trip, or else the quickest call
 	longest int64
+	server  event.HostID
 }
 
 func (d *slowServer) observe(c *event.Call) {
-	if !c.Is(event.Timed) || hadTrouble(c) {
+	if !c.Is(event.Timed) || c.Status != decode.OK || c.Resends > 0 || c.Is(networkMarks) {
 		return
 	}
 	latency, trip := c.Latency(), c.Latency()
-	if c.RTT > 0 {
-		trip = min(trip, int64(c.RTT)*int64(time.Microsecond))
+	if c.Link.ToServer {
+		trip = c.Link.RoundTrip.Nanos()
 	}
-	if d.trip == 0 || trip < d.trip {
-		d.trip = trip
+	if d.server != c.Server || trip < d.trip {
+		d.server, d.trip = c.Server, trip
+	}
+	quick := latency <= slowCall+slowTrips*d.trip
+	if c.Link.ToServer || c.Served > 0 { // Even if the distance is in doubt, the server took at least that.
+		quick = c.Served.Nanos() <= slowCall+c.Link.RoundTrip.Nanos()
 	}
 	server := d.doctor.paces.At(uint32(c.Server))
 	if *server == nil {
 		*server = new(pace)
 	}
 	switch {
-	case latency <= slowCall+slowTrips*d.trip:
+	case quick:
 		(*server).add(c)
 	case d.client.lastBulk > c.Start: // It may have queued behind the client's own data.
 	case !(*server).quickDuring(c):
 		d.add(c)
+		d.doctor.loads.wasSlow(c)
 		d.longest = max(d.longest, latency)
 	}
 }
@@ -93,5 +104,9 @@ func (d *slowServer) diagnose() Diagnosis {
 	if d.calls < slowCalls || d.cost < slowCost || !d.dominates() {
 		return Diagnosis{}
 	}
-	return Diagnosis{Variant: Busy, Evidence: SlowServer{d.mean(), d.longest, d.trip}}
+	e := SlowServer{Mean: d.mean(), Longest: d.longest, RoundTrip: d.trip}
+	if load := d.doctor.loads.heaviest(d.server); load.client != d.client.id && 2*load.served > load.all {
+		e.LoadedBy, e.Load = d.doctor.catalog.Host(load.client), float64(load.served)/float64(load.all)
+	}
+	return Diagnosis{Variant: Busy, Evidence: e, Cure: Cure{Saves: d.budget[event.Server]}}
 }

@@ -33,10 +33,23 @@ type tally struct {
 	outage       bool
 	timed        int64
 	latency      int64 // summed over the timed calls
-	frames       []uint64
-	xids         []uint32
-	examples     examples
+	steps        [event.Steps]share
+	budget       event.Budget
+	// These are sums over the calls, whatever part of each one's wait is the tally's.
+	waited, length  int64 // their shares of the wait, and their whole lengths
+	worst           int64 // the most that one of them cost
+	served          int64
+	trips, disk     int64 // of waited: see event.Call.Trips and reachesDisk
+	linked, tripSum int64 // the calls with a round trip, and the sum of those
+	bytes           uint64
+	guarded         uint64 // calls on files that are locked or synced
+	frames          []uint64
+	xids            []uint32
+	examples        examples
 }
+
+// share is some calls and their wait.
+type share struct{ calls, cost int64 }
 
 func (t *tally) counts() *tally { return t }
 
@@ -46,11 +59,43 @@ func (*tally) observeOutage(*event.Outage) {}
 func (t *tally) hasCounted(c *event.Call) bool { return t.kind.counted.Has(uint32(c.View)) }
 
 // add counts a call, its file and its share of the wait.
-func (t *tally) add(c *event.Call) { t.addCosting(c, c.Wait) }
+func (t *tally) add(c *event.Call) {
+	t.addSpan(&c.Span, c.Step, c.Wait)
+	t.budget.Add(&c.Budget)
+	t.count(c, c.Wait)
+}
 
-func (t *tally) addCosting(c *event.Call, cost int64) {
-	t.addSpan(&c.Span, cost)
-	t.calls++
+// addPart counts a call of whose wait only a part is the tally's.
+func (t *tally) addPart(c *event.Call, cost int64, party event.Party) {
+	t.addSpan(&c.Span, c.Step, cost)
+	t.budget[party] += cost
+	t.count(c, cost)
+}
+
+// adjust adds calls of which nothing else is known any more, or takes some back.
+func (t *tally) adjust(step event.Step, calls, cost int64) {
+	t.calls += uint64(calls)
+	t.cost += cost
+	t.steps[step].calls += calls
+	t.steps[step].cost += cost
+}
+
+func (t *tally) count(c *event.Call, cost int64) {
+	t.adjust(c.Step, 1, 0)
+	t.worst = max(t.worst, cost)
+	t.served += c.Served.Nanos()
+	t.trips += c.Trips()
+	t.bytes += c.Moved()
+	if reachesDisk(c) {
+		t.disk += c.Budget[event.Server]
+	}
+	if c.Link.Vantage != event.UnknownVantage {
+		t.linked++
+		t.tripSum += c.Link.RoundTrip.Nanos()
+	}
+	if t.client.database && t.doctor.guarded.Has(uint32(c.View)) {
+		t.guarded++
+	}
 	if c.Is(event.Timed) {
 		t.timed++
 		t.latency += c.Latency()
@@ -67,12 +112,16 @@ func (t *tally) addCosting(c *event.Call, cost int64) {
 	t.examples.add(c.File, cost)
 }
 
-func (t *tally) addSpan(s *event.Span, cost int64) {
+func (t *tally) addSpan(s *event.Span, step event.Step, cost int64) {
 	if t.to == 0 || s.Start < t.from {
 		t.from = s.Start
 	}
 	t.to = max(t.to, s.Until)
-	t.cost += cost
+	t.adjust(step, 0, cost)
+	if s.Waited {
+		t.waited += s.Wait
+		t.length += s.Last() - s.Start
+	}
 }
 
 // standsOut reports whether the tally is a real part of the client's work.
@@ -83,15 +132,43 @@ func (t *tally) standsOut() bool {
 // dominates reports whether the tally is a main part of the client's wait.
 func (t *tally) dominates() bool { return t.cost*mainShare >= t.client.wait }
 
+// weighs reports whether the tally is a main part of a wait that matters.
+func (t *tally) weighs() bool { return t.client.matters() && t.dominates() }
+
+// inFlight is the mean number of the client's calls that were open during the tally's.
+func (t *tally) inFlight() float64 { return float64(t.length) / float64(max(t.waited, 1)) }
+
+// roundTrip is the mean of the calls', or 0 if it is unknown.
+func (t *tally) roundTrip() int64 { return t.tripSum / max(t.linked, 1) }
+
+// Transfer is how file data moved.
+type Transfer struct {
+	Bytes    uint64  `json:"bytes"`
+	Rate     uint64  `json:"bytes_per_second"` // while the client waited for it
+	Size     uint64  `json:"request_bytes"`    // the mean
+	InFlight float64 `json:"in_flight"`
+}
+
+func (t *tally) transfer() Transfer {
+	return Transfer{t.bytes, perSecond(t.bytes, t.waited), t.bytes / max(t.calls, 1), t.inFlight()}
+}
+
+func perSecond(n uint64, nanos int64) uint64 {
+	return uint64(float64(n) * 1e9 / float64(max(nanos, 1)))
+}
+
 // mean is the average latency of the calls.
 func (t *tally) mean() int64 { return t.latency / max(t.timed, 1) }
 
 func (t *tally) finding(diagnosis Diagnosis) Finding {
 	examples, worstWait := t.examples.list(t.doctor.catalog)
-	return Finding{
+	f := Finding{
 		Kind: t.kind.name, Client: t.doctor.catalog.Host(t.client.id), Diagnosis: diagnosis,
 		Calls: t.calls, Files: t.files, Cost: t.cost, Outage: t.outage, From: t.from, To: t.to,
 		Frames: slices.Clone(t.frames), XIDs: slices.Clone(t.xids), Examples: examples, MainFile: worstWait > t.cost/2,
-		client: t.client.id, kind: t.kind,
+		Budget: t.budget.ScaledTo(t.cost), RoundTrip: t.roundTrip(), InFlight: t.inFlight(),
+		client: t.client.id, kind: t.kind, steps: t.steps,
 	}
+	f.rank = rankOf(&f)
+	return f
 }

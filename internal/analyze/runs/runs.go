@@ -21,8 +21,9 @@ type Run struct {
 	Client   netip.Addr
 	From, To int64
 
-	host    event.HostID
-	ordinal uint32 // the events' Run
+	host        event.HostID
+	writtenBack int64  // when its latest background write ended
+	ordinal     uint32 // the events' Run
 }
 
 // List is the runs of a capture.
@@ -74,6 +75,10 @@ func (c *Collector) Call(e *event.Call) {
 	}
 	r := c.runOf(&e.Span)
 	r.count(e)
+	if e.Step == event.StepWriteback {
+		r.Writeback += max(e.End-max(e.Start, r.writtenBack), 0)
+		r.writtenBack = max(r.writtenBack, e.End)
+	}
 	if e.Step == event.StepList && e.View != 0 {
 		if use := c.views.At(uint32(e.View)); use.listed != e.Run {
 			use.listed = e.Run

@@ -21,23 +21,31 @@ func (s Step) Median() int64 { return s.latencies.Percentile(50) }
 
 // Work is what one run, or several together, did and cost.
 type Work struct {
-	Wall, Wait int64 // Wall leaves out the gaps between runs
+	Wall, Wait int64        // Wall leaves out the gaps between runs
+	Budget     event.Budget // of Wait
+	Trips      int64        // the part of Wait that grows and shrinks with the round trip
+	Writeback  int64        // the time in which background writes were under way
 	Calls      uint64
 	Steps      [event.Steps]Step
 
 	Created, Removed uint64 // names, of any type
 	Read, Written    uint64 // bytes
+	Reads, Writes    Transfer
 	Listed, Entries  uint64 // directories, and the names that came with attributes
 	Files            uint64 // distinct ones that a call was about; only with Options.Detail
 
 	Versions  event.Versions
 	Encrypted uint64 // calls whose work is unknown
 
-	open int64 // the summed length of the waits
+	open         int64 // the summed length of the waits
+	trips, timed int64 // the sum of the calls' round trips, and how many had one
 }
 
 // Own is the client's own time.
 func (w *Work) Own() int64 { return w.Wall - w.Wait }
+
+// RoundTrip is the mean round trip of the calls, or 0 if it is unknown.
+func (w *Work) RoundTrip() int64 { return w.trips / max(w.timed, 1) }
 
 // InFlight is the mean number of calls outstanding while the client waited.
 func (w *Work) InFlight() float64 { return float64(w.open) / float64(max(w.Wait, 1)) }
@@ -57,8 +65,9 @@ func (w *Work) Ranked() []event.Step {
 func (w *Work) charge(s *event.Span, step event.Step) {
 	w.Steps[step].Wait += s.Wait
 	w.Wait += s.Wait
+	w.Budget.Add(&s.Budget)
 	if s.Waited {
-		w.open += s.Until - s.Start
+		w.open += s.Last() - s.Start
 	}
 }
 
@@ -66,6 +75,11 @@ func (w *Work) count(e *event.Call) {
 	w.charge(&e.Span, e.Step)
 	w.Steps[e.Step].Calls++
 	w.Calls++
+	w.Trips += e.Trips()
+	if e.Link.Vantage != event.UnknownVantage {
+		w.trips += e.Link.RoundTrip.Nanos()
+		w.timed++
+	}
 	w.Versions.Add(e)
 	w.Entries += uint64(e.Entries)
 	switch {
@@ -74,8 +88,10 @@ func (w *Work) count(e *event.Call) {
 		w.Encrypted++
 	case e.Kind == decode.KindRead:
 		w.Read += uint64(e.Bytes)
+		w.Reads.count(e)
 	case e.Kind == decode.KindWrite && !e.Is(event.Rewritten):
 		w.Written += uint64(e.Bytes)
+		w.Writes.count(e)
 	case e.Step == event.StepCreate && !e.Is(event.EndsCreate):
 		w.Created++
 	case e.Step == event.StepRemove:
@@ -87,11 +103,18 @@ func (w *Work) count(e *event.Call) {
 func (w *Work) add(v *Work) {
 	w.Wall += v.Wall
 	w.Wait += v.Wait
+	w.Budget.Add(&v.Budget)
+	w.Trips += v.Trips
+	w.Writeback += v.Writeback
+	w.trips += v.trips
+	w.timed += v.timed
 	w.Calls += v.Calls
 	w.Created += v.Created
 	w.Removed += v.Removed
 	w.Read += v.Read
 	w.Written += v.Written
+	w.Reads.add(&v.Reads)
+	w.Writes.add(&v.Writes)
 	w.Listed += v.Listed
 	w.Entries += v.Entries
 	w.open += v.open

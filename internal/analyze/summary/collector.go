@@ -25,6 +25,7 @@ type Collector struct {
 	overall  *grid
 	hosts    table.Rows[hostCalls]
 	procs    procTable
+	links    linkTable
 	files    fileTable
 	flushes  flushTable
 	stories  storyTable
@@ -47,6 +48,7 @@ func (c *Collector) Call(e *event.Call) {
 	if e.IsNFS() {
 		c.hosts.At(uint32(e.Client)).made++
 		c.hosts.At(uint32(e.Server)).served++
+		c.links.count(e)
 	}
 	if c.options.Flushes > 0 && e.BeginsFlush() {
 		c.flushes.add(e, c.options.Flushes)

@@ -6,7 +6,7 @@ import (
 )
 
 // GetAttrs counts GETATTRs by cause.
-type GetAttrs struct{ Expired, Open, Uncached, Other uint32 }
+type GetAttrs struct{ Expired, Open, Uncached, Invalidated, Other uint32 }
 
 // record is what is kept of every file. Record 0 holds the events with no file.
 type record struct {
@@ -18,10 +18,10 @@ type record struct {
 
 // details are what a file lacks if it is only listed and checked, as most are.
 type details struct {
-	read, written         uint64
-	open, uncached, other uint32 // GETATTRs
-	grid                  uint32 // from 1, once the file has outgrown its spans
-	folded                uint32 // forgotten files whose totals the record includes
+	read, written                      uint64
+	open, uncached, invalidated, other uint32 // GETATTRs
+	grid                               uint32 // from 1, once the file has outgrown its spans
+	folded                             uint32 // forgotten files whose totals the record includes
 }
 
 func (t *fileTable) detailsOf(r *record) *details { return t.details.At(r.details) }
@@ -48,6 +48,8 @@ func (t *fileTable) count(r *record, e *event.Call) {
 		t.edit(r).open++
 	case e.Cause == event.Uncached:
 		t.edit(r).uncached++
+	case e.Cause == event.Invalidated:
+		t.edit(r).invalidated++
 	default:
 		t.edit(r).other++
 	}
@@ -69,7 +71,7 @@ func (t *fileTable) cost(r *record, o Order) uint64 {
 
 func (t *fileTable) getAttrs(r *record) GetAttrs {
 	d := t.detailsOf(r)
-	return GetAttrs{r.expired, d.open, d.uncached, d.other}
+	return GetAttrs{r.expired, d.open, d.uncached, d.invalidated, d.other}
 }
 
 // merge adds the figures of a forgotten file to those of into.
@@ -82,6 +84,7 @@ func (t *fileTable) merge(into, from *record) {
 	sum.written += d.written
 	sum.open += d.open
 	sum.uncached += d.uncached
+	sum.invalidated += d.invalidated
 	sum.other += d.other
 	sum.folded += d.folded + 1
 }

@@ -108,6 +108,8 @@ type Summary struct {
 	From, To         int64  // the first call and the last reply
 	Clients, Servers []Host // busiest first
 	Exports          []string
+	Links            []Link // busiest first
+	UnlinkedCalls    uint64 // of links past the limit on Links
 
 	NFS           Tally
 	Failures      []Failure // commonest first
@@ -158,6 +160,8 @@ func (c *Collector) Summarize(view View) *Summary {
 		Failures:      c.procs.rankedFailures(),
 		Procedures:    c.procs.list(),
 		UnlistedCalls: c.procs.unlisted,
+		Links:         c.links.list(c.catalog.Host),
+		UnlinkedCalls: c.links.unlisted,
 		Sort:          view.Sort,
 		StoriesWanted: c.options.Stories,
 		Histories:     c.Histories(),

@@ -56,6 +56,18 @@ func Bytes[N integer](n N) string {
 	return fmt.Sprintf("%.0f %s", size, names[unit])
 }
 
+// BitRate writes bits a second as links are sold: "19.2 Mbit/s", "940 Mbit/s", "9.4 Gbit/s".
+func BitRate(bits uint64) string {
+	rate, unit := float64(bits)/1e6, "Mbit/s"
+	if rate >= 999.5 {
+		rate, unit = rate/1000, "Gbit/s"
+	}
+	if rate < 99.95 {
+		return fmt.Sprintf("%.1f %s", rate, unit)
+	}
+	return fmt.Sprintf("%.0f %s", rate, unit)
+}
+
 // Percent writes part of whole. It never rounds to 0% or 100% unless that is exact.
 func Percent[N integer](part, whole N) string {
 	if part == 0 || whole == 0 {

@@ -88,7 +88,7 @@ func (p *Page) Add(words *report.Report) (full bool) {
 
 // Remarks are those that close the page.
 func (c *capture) Remarks() []report.Remark {
-	return slices.Concat(c.DataRemarks, c.HealthRemarks, c.MountRemarks)
+	return slices.Concat(c.LinkRemarks, c.TransferRemarks, c.DataRemarks, c.HealthRemarks, c.MountRemarks)
 }
 
 // inputsName is short enough for a title.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
@@ -88,6 +89,10 @@ func evidenceJSON(v reflect.Value) any {
 		return seconds(value)
 	case decode.Status:
 		return value.String()
+	case event.Step:
+		return value.String()
+	case float64:
+		return fraction(value)
 	case []netip.Addr:
 		return listOf(value)
 	case *diagnose.Remedy:

@@ -26,7 +26,7 @@ func Timeline(w io.Writer, r *report.Report) error {
 }
 
 func getAttrsJSON(g summary.GetAttrs) object {
-	return object{{"expired", g.Expired}, {"open", g.Open}, {"uncached", g.Uncached}, {"other", g.Other}}
+	return object{{"expired", g.Expired}, {"open", g.Open}, {"uncached", g.Uncached}, {"invalidated", g.Invalidated}, {"other", g.Other}}
 }
 
 func flushJSON(f summary.Flush) object {

@@ -25,6 +25,9 @@ var (
 	messageBytes = metric("message_bytes_total", "Bytes of calls and replies, file data included.", byCall...)
 	dataBytes    = metric("data_bytes_total", "Bytes of file data read or written.", byCall...)
 
+	wait      = metric("wait_seconds_total", "Wall time that the client waited, by whom it waited for.", slices.Concat(byPair, []string{"party"})...)
+	roundTrip = metric("round_trip_seconds", "The latest estimate of the network's round trip. Absent if it is unknown.", byPair...)
+
 	unansweredCalls = metric("unanswered_calls_total", "Calls that got no reply, where the capture would have shown one.", byPair...)
 	resentCalls     = metric("resent_calls_total", "Calls that were sent more than once.", byPair...)
 	disconnected    = metric("disconnected_seconds_total", "Time that the client spent trying to reconnect.", byPair...)
@@ -40,7 +43,7 @@ var (
 
 var (
 	flushCauses        = []event.Cause{event.Close, event.Sync, event.Background}
-	revalidationCauses = []event.Cause{event.Expired, event.Open, event.Uncached}
+	revalidationCauses = []event.Cause{event.Expired, event.Open, event.Uncached, event.Invalidated}
 )
 
 func metric(name, help string, labels ...string) *prometheus.Desc {
@@ -103,6 +106,12 @@ func (out scrape) pair(t *pairTotals, client, server string) {
 	out.count(unansweredCalls, t.unanswered, client, server)
 	out.count(resentCalls, t.resent, client, server)
 	out.time(disconnected, t.disconnected, client, server)
+	for party := range event.Parties {
+		out.time(wait, t.budget[party], client, server, party.String())
+	}
+	if t.link.Vantage != event.UnknownVantage && client != other {
+		out <- prometheus.MustNewConstMetric(roundTrip, prometheus.GaugeValue, nanoseconds(t.link.RoundTrip.Nanos()).seconds(), client, server)
+	}
 	for _, cause := range flushCauses {
 		out.count(flushes, t.causes[cause].flushes, client, server, cause.String())
 		out.count(flushCalls, t.causes[cause].calls, client, server, cause.String())

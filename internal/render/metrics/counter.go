@@ -42,6 +42,8 @@ type callTotals struct {
 type pairTotals struct {
 	unanswered, resent uint64
 	disconnected       nanoseconds
+	budget             [event.Parties]nanoseconds
+	link               event.Link // of the latest call whose round trip is known
 	causes             [event.Causes]causeTotals
 }
 
@@ -83,10 +85,22 @@ func (c *counter) Call(e *event.Call) {
 }
 
 func (c *counter) Outage(o *event.Outage) {
-	c.pairs.at(key{client: o.Client, server: o.Server}).disconnected += nanoseconds(o.End - o.Start)
+	t := c.pairs.at(key{client: o.Client, server: o.Server})
+	t.disconnected += nanoseconds(o.End - o.Start)
+	t.charge(&o.Budget)
+}
+
+func (t *pairTotals) charge(budget *event.Budget) {
+	for party, wait := range budget {
+		t.budget[party] += nanoseconds(wait)
+	}
 }
 
 func (t *pairTotals) add(e *event.Call) {
+	t.charge(&e.Budget)
+	if e.Link.Vantage != event.UnknownVantage {
+		t.link = e.Link
+	}
 	if e.Outcome == exchange.Unanswered {
 		t.unanswered++
 	}

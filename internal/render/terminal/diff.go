@@ -19,6 +19,8 @@ func Diff(w io.Writer, d *report.Diff, style Style) error {
 	s.prose(text{}, d.Title, strong)
 	s.details(d.Details)
 	s.gap()
+	s.figureTable(d.Parties.Rows)
+	s.gap()
 	rows := make([][]string, len(d.Steps.Rows))
 	for i, row := range d.Steps.Rows {
 		for _, cell := range row {

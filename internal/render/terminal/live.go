@@ -10,6 +10,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
@@ -32,7 +33,8 @@ type Rates struct {
 	summary.Totals
 	Period, Since int64
 	Errors        uint64
-	Timed         bool // P50 and P99 are known
+	Budget        event.Budget // of Wait
+	Timed         bool         // P50 and P99 are known
 	P50, P99      int64
 }
 

@@ -15,18 +15,24 @@ import (
 func Report(w io.Writer, r *report.Report, style Style) error {
 	s := newScreen(style)
 	s.header(r)
-	s.findings(r.Entries, r.Grouping)
-	for _, remark := range r.Conclusion {
-		s.prose(text{}, remark.Text, inks[remark.Tone])
-	}
+	s.prose(text{}, r.Headline.Text, inks[r.Headline.Tone])
+	s.bar("", r.Bar)
 	s.gap()
+	s.findings(r.Entries, r.Grouping)
 	if len(r.RunTable.Rows) > 0 {
 		s.figureTable(r.RunTable.Rows)
 		s.endTable(r.RunTable)
 	}
 	s.breakdown(r.BreakdownTable)
 	s.lanes(r)
+	s.gap()
+	for _, remark := range r.Conclusion {
+		s.prose(text{}, remark.Text, inks[remark.Tone])
+	}
+	s.gap()
 	s.procedures(r.ProcedureTable)
+	s.remarks(r.LinkRemarks)
+	s.remarks(r.TransferRemarks)
 	s.remarks(r.DataRemarks)
 	s.remarks(r.HealthRemarks)
 	mount := slices.Clone(r.MountRemarks)

@@ -50,12 +50,13 @@ type text struct {
 type symbols struct {
 	arrow, times, ellipsis, idle, alert string
 	heights                             []string
-	top, middle, bottom, alone          string // brackets
+	fills                               []string // of a bar, by party
+	top, middle, bottom, alone          string   // brackets
 }
 
 var (
-	unicodeSymbols = symbols{report.Arrow, "×", report.Ellipsis, "·", "!", strings.Split("▁▂▃▄▅▆▇█", ""), "┐", "│", "┘", "]"}
-	asciiSymbols   = symbols{"->", "x", "...", ".", "!", strings.Split("_,-:=+*#", ""), `\`, "|", "/", "]"}
+	unicodeSymbols = symbols{report.Arrow, "×", report.Ellipsis, "·", "!", strings.Split("▁▂▃▄▅▆▇█", ""), strings.Split("█▓▒?░", ""), "┐", "│", "┘", "]"}
+	asciiSymbols   = symbols{"->", "x", "...", ".", "!", strings.Split("_,-:=+*#", ""), strings.Split("#=x?.", ""), `\`, "|", "/", "]"}
 )
 
 // screen collects the lines of one output. No line exceeds its width.

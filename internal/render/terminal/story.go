@@ -150,9 +150,10 @@ func flushName(scene summary.Scene) string {
 }
 
 var getAttrReasons = [event.Causes]string{
-	event.Expired:  "cache expired",
-	event.Open:     "check at open",
-	event.Uncached: "caching is off",
+	event.Expired:     "cache expired",
+	event.Open:        "check at open",
+	event.Uncached:    "caching is off",
+	event.Invalidated: "after its own change or read",
 }
 
 func (s storyteller) describe(r summary.Row, cause event.Cause) string {

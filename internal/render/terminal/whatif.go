@@ -14,6 +14,9 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf, style Style) error 
 	s := newScreen(style)
 	s.header(r)
 	s.prose(text{}, p.Title, strong)
+	if p.Text != "" {
+		s.prose(text{}, p.Moved, strong)
+	}
 	say := func(label string, in ink, sentences ...string) {
 		for _, sentence := range sentences {
 			s.prose(text{"   " + padRight(label, 14), in}, sentence, plain)
@@ -27,6 +30,10 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf, style Style) error 
 		say("Not modelled", warning, strings.Join(p.NotModelled, ", ")+". Only the attribute and name caches are replayed.")
 	}
 	s.gap()
+	if p.Text == "" {
+		s.remarks(r.LinkRemarks)
+		return s.writeTo(w)
+	}
 	s.savedCalls(p)
 	s.staleFiles(p)
 	if r.MountGiven {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
@@ -19,6 +20,7 @@ type Announcer struct {
 
 type subject struct {
 	kind   string
+	step   event.Step // of many-calls
 	client netip.Addr
 }
 
@@ -38,7 +40,8 @@ func (a *Announcer) Finish(findings []diagnose.Finding) { a.announce(findings) }
 
 func (a *Announcer) announce(findings []diagnose.Finding) {
 	for i, f := range findings {
-		if about := (subject{f.Kind, f.Client}); !a.said[about] {
+		many, _ := f.Evidence.(diagnose.ManyCalls)
+		if about := (subject{f.Kind, many.Step, f.Client}); !a.said[about] {
 			a.said[about] = true
 			a.say(f.Kind + ": " + report.Describe(findings[i : i+1])[0].TitleWithClient())
 		}

@@ -42,6 +42,7 @@ type tick struct {
 	cells   []cell
 	index   map[uint64]uint16 // of cells, by cellKey
 	errors  uint64
+	budget  event.Budget
 	latency latency.Sketch
 }
 
@@ -131,7 +132,9 @@ func (b *Board) spread(s *event.Span, file event.FileID, glyph summary.Glyph) (t
 			share = float64(min(end, (number+1)*tickLength)-max(s.Start, number*tickLength)) / float64(end-s.Start)
 		}
 		c = b.cellFor(t, file, glyph)
-		c.Wait += int64(float64(s.Wait) * share)
+		budget := s.Budget.ScaledTo(int64(float64(s.Wait) * share))
+		c.Wait += budget.Total()
+		t.budget.Add(&budget)
 	}
 	return t, c
 }
@@ -141,6 +144,7 @@ func (b *Board) tickAt(number int64) *tick {
 	t := &b.ticks[uint64(number)%windowTicks]
 	if t.number < number {
 		t.number, t.cells, t.errors = number, t.cells[:0], 0
+		t.budget = event.Budget{}
 		clear(t.index)
 		t.latency.Clear()
 	}

@@ -100,6 +100,7 @@ func (b *Board) rates(now, n int64) terminal.Rates {
 			r.Add(t.cells[i].Totals)
 		}
 		r.Errors += t.errors
+		r.Budget.Add(&t.budget)
 		all.Merge(&t.latency)
 	}
 	r.Timed, r.P50, r.P99 = all.Count() > 0, all.Percentile(50), all.Percentile(99)
