@@ -128,7 +128,7 @@ func (d *Doctor) Findings() []Finding {
 	for _, c := range d.clients {
 		findings = append(findings, c.findings()...)
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return a.rank.compare(b.rank) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.rank().compare(b.rank()) })
 	return findings
 }
 

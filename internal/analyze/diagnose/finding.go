@@ -32,7 +32,8 @@ type Finding struct {
 	client event.HostID
 	kind   *kind
 	steps  [event.Steps]share
-	rank   rank
+	fault  bool
+	raised int64 // how much more than its cost it ranks by: see raiseLimits
 }
 
 // Diagnosis is what a detector concludes. The zero value is nothing to report.
@@ -68,7 +69,7 @@ type Group struct {
 func Groups(ranked []Finding) []Group {
 	var groups []Group
 	for _, f := range ranked {
-		i := slices.IndexFunc(groups, func(g Group) bool { return g.Findings[0].kind == f.kind })
+		i := slices.IndexFunc(groups, func(g Group) bool { return g.Findings[0].Kind == f.Kind && g.Findings[0].kind == f.kind })
 		if i < 0 {
 			i, groups = len(groups), append(groups, Group{})
 		}
@@ -76,7 +77,7 @@ func Groups(ranked []Finding) []Group {
 		g.Findings = append(g.Findings, f)
 		g.Calls += f.Calls
 		g.Cost += f.Cost
-		g.rank = rank{max(g.rank.class, f.rank.class), g.rank.cost + f.rank.cost}
+		g.rank = rank{max(g.rank.class, f.rank().class), g.rank.cost + f.rank().cost}
 		g.LosesData = g.LosesData || f.LosesData
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return a.rank.compare(b.rank) })
@@ -89,14 +90,14 @@ type rank struct {
 	cost  int64
 }
 
-func rankOf(f *Finding) rank {
+func (f *Finding) rank() rank {
 	switch {
 	case f.LosesData:
 		return rank{2, f.Cost}
-	case f.kind.role == fault:
+	case f.fault:
 		return rank{1, f.Cost}
 	}
-	return rank{0, f.Cost}
+	return rank{0, f.Cost + f.raised}
 }
 
 func (r rank) compare(s rank) int {
@@ -110,7 +111,7 @@ func raiseLimits(found []Finding) {
 		for j := range found {
 			l, other := &found[i], &found[j]
 			if l.kind.role == limit && (other.kind.role != limit || j > i) && 2*shared(l, other) >= other.Cost {
-				l.rank.cost = max(l.rank.cost, other.rank.cost+1)
+				l.raised = max(l.raised, other.rank().cost+1-l.Cost)
 			}
 		}
 	}

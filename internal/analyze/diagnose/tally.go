@@ -162,13 +162,11 @@ func (t *tally) mean() int64 { return t.latency / max(t.timed, 1) }
 
 func (t *tally) finding(diagnosis Diagnosis) Finding {
 	examples, worstWait := t.examples.list(t.doctor.catalog)
-	f := Finding{
+	return Finding{
 		Kind: t.kind.name, Client: t.doctor.catalog.Host(t.client.id), Diagnosis: diagnosis,
 		Calls: t.calls, Files: t.files, Cost: t.cost, Outage: t.outage, From: t.from, To: t.to,
 		Frames: slices.Clone(t.frames), XIDs: slices.Clone(t.xids), Examples: examples, MainFile: worstWait > t.cost/2,
 		Budget: t.budget.ScaledTo(t.cost), RoundTrip: t.roundTrip(), InFlight: t.inFlight(),
-		client: t.client.id, kind: t.kind, steps: t.steps,
+		client: t.client.id, kind: t.kind, steps: t.steps, fault: t.kind.role == fault,
 	}
-	f.rank = rankOf(&f)
-	return f
 }
