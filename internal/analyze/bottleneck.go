@@ -19,12 +19,21 @@ const (
 func (r *Result) Bottleneck() (party event.Party, slow bool) {
 	work := &r.Runs.Total
 	switch {
-	case r.WaitMatters, len(r.Findings) > 0 && work.Wait > 0 && work.Wait*smallShare >= work.Wall:
+	case r.WaitMatters, r.mostlyFound() && work.Wait*smallShare >= work.Wall:
 		return work.Budget.Largest(), true
 	case r.Obstacle() != "":
 		return event.Unknown, true
 	}
 	return event.Unknown, false
+}
+
+// mostlyFound reports whether findings have most of the wait. Then even a short one is worth naming.
+func (r *Result) mostlyFound() bool {
+	var cost int64
+	for i := range r.Findings {
+		cost += r.Findings[i].Cost
+	}
+	return 2*cost > r.Runs.Total.Wait
 }
 
 // hiddenWait returns what could make the real wait far longer than a small one that the capture shows, or "".

@@ -57,12 +57,17 @@ func headline(r *analyze.Result) Remark {
 		return Remark{"", "Nothing stands out. NFS is not why the work was slow: " + waited + ".", Good}
 	case !slow:
 		return Remark{"", "NFS is not why the work was slow: " + waited + ".", Strong}
-	case !r.WaitMatters && party == event.Unknown && r.Obstacle() != "":
+	case party == event.Unknown && !r.WaitMatters && len(r.Findings) == 0:
 		return Remark{"", noVerdict(r), Strong}
+	case party == event.Unknown && work.Budget.Largest() != event.Unknown:
+		return Remark{"", "The wait is short: " + waited + ".", Strong}
 	case party == event.Unknown:
 		return Remark{"", "The capture cannot tell whether the network or the server has this wait of " + units.Duration(work.Wait) + ".", Strong}
 	}
 	who, why := blame(party, work)
+	if words := obstacleWords[r.Obstacle()]; words != "" {
+		why += ". But " + words + ", which can hide the cause"
+	}
 	if work.Own() > work.Wait {
 		return Remark{"", fmt.Sprintf("Most of the time is the client's own. Its wait is mostly for %s: %s.", who, why), Strong}
 	}

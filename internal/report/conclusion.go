@@ -11,14 +11,14 @@ import (
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
-var obstacleSentences = map[analyze.Obstacle]string{
-	analyze.NoCalls:         "No verdict: no call was selected.",
-	analyze.MostlyEncrypted: "No verdict: most of these calls are encrypted.",
-	analyze.MostlyUndecoded: "No verdict: most of these calls are not decoded.",
-	analyze.MostlyNoReply:   "No verdict: the capture has no reply to most of these calls.",
-	analyze.MostlyMalformed: "No verdict: most of these calls are cut short or malformed, which can hide the cause.",
-	analyze.LongWriteback:   "No verdict: the client was writing in the background for much of the time, and the wire does not show whether that held the program back.",
-	analyze.UnmeasuredLink:  "No verdict: the capture shows little wait, but the network's round trip is unknown and may add to it.",
+var obstacleWords = map[analyze.Obstacle]string{
+	analyze.NoCalls:         "no call was selected",
+	analyze.MostlyEncrypted: "most of these calls are encrypted",
+	analyze.MostlyUndecoded: "most of these calls are not decoded",
+	analyze.MostlyNoReply:   "the capture has no reply to most of these calls",
+	analyze.MostlyMalformed: "most of these calls are cut short or malformed",
+	analyze.LongWriteback:   "the client was writing in the background for much of the time, and the wire does not show whether that held the program back",
+	analyze.UnmeasuredLink:  "the capture shows little wait, but the network's round trip is unknown and may add to it",
 }
 
 // noVerdict says why a capture with little wait cannot clear NFS.
@@ -27,7 +27,7 @@ func noVerdict(r *analyze.Result) string {
 		return fmt.Sprintf("No verdict on %s that cannot be read, and little wait in the other %s.",
 			units.Plural(nfs.Unread(), "call"), units.Count(nfs.Calls-nfs.Unread()))
 	}
-	return obstacleSentences[r.Obstacle()]
+	return "No verdict: " + obstacleWords[r.Obstacle()] + "."
 }
 
 // conclusion says what the wait went to, and what could not be seen of it.

@@ -47,7 +47,7 @@ func (f *Finding) smallIO(e diagnose.SmallIO) {
 	default:
 		f.Seen += ", at offsets that jump about"
 		f.Likely = "A database or a mapped file is used at random, so the client cannot gather requests or send them ahead"
-		f.Do = "Have the program send larger requests or several at once, or cache more of the file" + f.saving(fmt.Sprint(diagnose.Jobs, " at a time"))
+		f.Do = "Have the program send larger requests or several at once, or cache more of the file" + f.saving(fmt.Sprint("Sending ", diagnose.Jobs, " at a time"))
 	}
 }
 

@@ -85,17 +85,17 @@ func (f *Finding) callPerEntry(e diagnose.CallPerEntry) {
 			risks.add(risk != "", risk)
 		}
 	}
-	plus := "let READDIRPLUS bring the attributes with the names: drop nordirplus from the mount, and turn it on at the server"
+	plus := "Drop nordirplus from the mount, or turn READDIRPLUS on at the server"
 	if e.Plus > 0 {
-		plus = "split large directories, for which Linux leaves READDIRPLUS after the first call"
+		plus = "Split large directories, for which Linux leaves READDIRPLUS after the first call"
 	}
-	say(e.Lookups, "LOOKUP", "the listing brings only names", plus, "")
-	say(e.ACLs, "ACL request", "no listing brings ACLs", "mount NFSv3 with noacl", "With noacl, the client cannot show or change ACLs")
-	say(e.XAttrs, "extended attribute request", "no listing brings extended attributes", "leave extended attributes out if the job can", "Attributes that are left out are not copied")
+	say(e.Lookups, "LOOKUP", "The listing brings only names", plus, "")
+	say(e.ACLs, "ACL request", "No listing brings ACLs", "On NFSv3, mount with noacl", "With noacl, the client cannot show or change ACLs")
+	say(e.XAttrs, "extended attribute request", "No listing brings extended attributes", "Leave extended attributes out if the job can", "Attributes that are left out are not copied")
 	f.Title = fmt.Sprintf("A call for each name in a listing costs %s over %s", f.cost(), f.where())
 	f.Seen = fmt.Sprintf("Listings of %s were followed by %s, of %s on average", units.Plural(e.Names, "name"), strings.Join(calls, " and "), units.Duration(e.Mean))
-	f.Likely = "A program such as ls -l asks about each file, and " + strings.Join(causes, ", and ")
-	f.Do = "List without -l, or " + strings.Join(cures, "; and ") + f.saving("That")
+	f.Likely = "A program such as ls -l asks about each file. " + strings.Join(causes, ". ")
+	f.Do = strings.Join(cures, ". ") + ". Or ask only for the names, as ls without -l does" + f.saving("That")
 	f.Risk = "None"
 	if len(risks) > 0 {
 		f.Risk = strings.Join(risks, ". ")

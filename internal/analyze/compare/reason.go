@@ -57,7 +57,7 @@ func (c *Comparison) slowerCalls() Explanation {
 	other, otherKnown := c.slowdown(false)
 	switch {
 	case e.Main.Step == event.StepLock || e.Main.Step == event.StepReconnect:
-	case 2*network > sign*(c.B.Wait-c.A.Wait) && 2*sign*(c.B.Trips-c.A.Trips) > network && float64(slow.RoundTrip()) > clearlyMore*float64(fast.RoundTrip()):
+	case 2*network > sign*(c.B.Wait-c.A.Wait) && float64(slow.RoundTrip()) > clearlyMore*float64(fast.RoundTrip()):
 		e.Reason = Farther
 	case fast.InFlight() > clearlyMore*slow.InFlight():
 		e.Reason = LessParallel

@@ -104,13 +104,17 @@ func (r rank) compare(s rank) int {
 	return cmp.Or(cmp.Compare(s.class, r.class), cmp.Compare(s.cost, r.cost))
 }
 
-// raiseLimits ranks each limit before the patterns and the shallower limits of whose cost it has
-// half. The findings are one client's, in the order of their kinds.
+// limitShare is the part of another finding's cost, one in so many, from which a limit is that
+// finding's cause and is read first. A wait has four parties, so the largest has at least a quarter.
+const limitShare = 4
+
+// raiseLimits ranks each limit before the patterns and the shallower limits that it slows.
+// The findings are one client's, in the order of their kinds.
 func raiseLimits(found []Finding) {
 	for i := range slices.Backward(found) {
 		for j := range found {
 			l, other := &found[i], &found[j]
-			if l.kind.role == limit && (other.kind.role != limit || j > i) && 2*shared(l, other) >= other.Cost {
+			if l.kind.role == limit && (other.kind.role != limit || j > i) && limitShare*shared(l, other) >= other.Cost {
 				l.raised = max(l.raised, other.rank().cost+1-l.Cost)
 			}
 		}

@@ -95,7 +95,7 @@ func (c *Collector) Outage(o *event.Outage) { c.runOf(&o.Span).charge(&o.Span, e
 
 func (c *Collector) detail(r *Run, e *event.Call) {
 	if e.Is(event.Timed) {
-		r.Steps[e.Step].latencies.Add(e.Latency())
+		r.Steps[e.Step].latencies.Add(e.Latency() + e.Unseen.Nanos())
 	}
 	if use := c.views.At(uint32(e.View)); e.View != 0 && use.touched != e.Run {
 		if use.touched == 0 {

@@ -16,14 +16,14 @@ type Step struct {
 	latencies latency.Sketch // only with Options.Detail
 }
 
-// Median is the median latency, or 0 if it is unknown.
+// Median is the median latency as the client saw it, or 0 if it is unknown.
 func (s Step) Median() int64 { return s.latencies.Percentile(50) }
 
 // Work is what one run, or several together, did and cost.
 type Work struct {
 	Wall, Wait int64        // Wall leaves out the gaps between runs
 	Budget     event.Budget // of Wait
-	Trips      int64        // the part of Wait that grows and shrinks with the round trip
+	Trips      int64        // the part of Wait that is one round trip for each call
 	Writeback  int64        // the time in which background writes were under way
 	Calls      uint64
 	Steps      [event.Steps]Step
@@ -75,7 +75,7 @@ func (w *Work) count(e *event.Call) {
 	w.charge(&e.Span, e.Step)
 	w.Steps[e.Step].Calls++
 	w.Calls++
-	w.Trips += e.Trips()
+	w.Trips += min(e.Share(e.Link.RoundTrip), e.Budget[event.Network])
 	if e.Link.Vantage != event.UnknownVantage {
 		w.trips += e.Link.RoundTrip.Nanos()
 		w.timed++

@@ -113,7 +113,7 @@ func (v liveScreen) drawRates() {
 		v.line(line)
 	}
 	if n := len(v.Rates); n > 0 {
-		v.bar("WAIT ", report.Bar(&v.Rates[n-1].Budget, 0))
+		v.bar(fmt.Sprintf("Wait in %.0f s  ", units.Seconds(v.Rates[n-1].Period)), report.Bar(&v.Rates[n-1].Budget, 0))
 	}
 	if v.Unsettled > longUnsettled {
 		v.line(text{fmt.Sprintf("Calls from %.0f s ago on are not all counted yet: one may have no reply.", units.Seconds(v.Unsettled)), warning})

@@ -19,13 +19,13 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	s.bar("", r.Bar)
 	s.gap()
 	s.findings(r.Entries, r.Grouping)
+	s.breakdown(r.BreakdownTable)
+	s.lanes(r)
+	s.gap()
 	if len(r.RunTable.Rows) > 0 {
 		s.figureTable(r.RunTable.Rows)
 		s.endTable(r.RunTable)
 	}
-	s.breakdown(r.BreakdownTable)
-	s.lanes(r)
-	s.gap()
 	for _, remark := range r.Conclusion {
 		s.prose(text{}, remark.Text, inks[remark.Tone])
 	}

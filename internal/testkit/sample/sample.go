@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,8 +32,16 @@ func findRoot() string {
 }
 
 // Names lists the sample captures, such as "du-all", in order.
-func Names() []string {
-	entries, err := os.ReadDir(filepath.Join(root, "pcaps"))
+func Names() []string { return capturesIn("pcaps") }
+
+// Tickets lists the captures that were taken at both ends, such as "far-copy", in order. Path and Truth
+// know the client's as "tickets/far-copy", and Path knows the server's as "tickets/far-copy.server".
+func Tickets() []string {
+	return slices.DeleteFunc(capturesIn("pcaps/tickets"), func(name string) bool { return strings.HasSuffix(name, ".server") })
+}
+
+func capturesIn(dir string) []string {
+	entries, err := os.ReadDir(filepath.Join(root, dir))
 	if err != nil {
 		panic(err) // An empty list would let a test pass without checking anything.
 	}
