@@ -1,6 +1,7 @@
 package pcaps_test
 
 import (
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -24,11 +25,39 @@ func TestEverySampleHasItsTruthAndDescription(t *testing.T) {
 			t.Errorf("README.md does not describe %s", name)
 		}
 	}
+	for _, name := range sample.Tickets() {
+		sample.Path(t, "tickets/"+name+".server")
+		if len(sample.Truth(t, "tickets/"+name)) == 0 || !strings.Contains(string(readme), "`"+name+"`") {
+			t.Errorf("the ticket %s has no truth, or README.md does not describe it", name)
+		}
+	}
 }
 
 func TestTheLabHasAScenarioForEverySampleAndNoOther(t *testing.T) {
-	want := append(sample.Names(), "seed-du", "seed-untar") // the benchmarks' inputs, too large to ship
-	entries, err := os.ReadDir("lab/scenarios")
+	wantScenarios(t, "lab/scenarios", append(sample.Names(), "seed-du", "seed-untar")) // Those two are too large to ship.
+	wantScenarios(t, "lab/tickets", sample.Tickets())
+}
+
+func TestTheSamplesStayUnder8MB(t *testing.T) {
+	var total int64
+	err := fs.WalkDir(os.DirFS("."), ".", func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			total += info.Size()
+		}
+		return err
+	})
+	if err != nil || total >= 8_000_000 {
+		t.Errorf("they take %d bytes, which every clone must fetch (error: %v)", total, err)
+	}
+}
+
+func wantScenarios(t *testing.T, dir string, want []string) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
