@@ -75,7 +75,7 @@ var operationSamples = []operationSample{
 	{"PUTPUBFH", 23, nil, nil, Op{Kind: KindSession}},
 	{"PUTROOTFH", 24, nil, nil, Op{Kind: KindMount, Name: []byte("/")}},
 	{"READ", 25, xdr(sid, long, 4096), xdr(1, "hello"), Op{Kind: KindRead, Flags: EOF, Offset: long, Count: 5}},
-	{"READDIR", 26, xdr(long, long, 512, 4096, someBits), xdr(long, 1, long, "a.txt", fullAttr, 0, 1), Op{Kind: KindReadDir, Flags: EOF}},
+	{"READDIR", 26, xdr(long, uint64(2), 512, 4096, someBits), xdr(long, 1, long, "a.txt", fullAttr, 0, 1), Op{Kind: KindReadDir, Flags: EOF, Offset: long}},
 	{"READLINK", 27, nil, xdr("target"), Op{Kind: KindReadLink}},
 	{"REMOVE", 28, xdr("a.txt"), cinfo, Op{Kind: KindRemove, Name: name, DirAttr: changed}},
 	{"RENAME", 29, xdr("a.txt", "b"), xdr(cinfo, cinfo), Op{Kind: KindRename, Name: name, ToHandle: dir, ToName: toName, DirAttr: changed, ToAttr: changed}},
@@ -103,7 +103,8 @@ var operationSamples = []operationSample{
 	{"LAYOUTGET", 50, xdr(0, 3, 1, long, long, long, sid, 4096), xdr(1, sid, 1, long, long, 1, 3, "body"), Op{}},
 	{"LAYOUTRETURN", 51, xdr(0, 1, 1, 1, long, long, sid, ""), xdr(1, sid), Op{}},
 	{"SECINFO_NO_NAME", 52, xdr(0), xdr(1, 1), Op{Kind: KindSession}},
-	{"SEQUENCE", 53, xdr(sessionBytes, 1, 0, 0, 1), xdr(sessionBytes, 1, 0, 9, 9, 0), Op{Kind: KindSession}},
+	{"SEQUENCE", 53, xdr(sessionBytes, 1, 2, 3, 1), xdr(sessionBytes, 1, 2, 63, 9, 0), Op{Kind: KindSession, Offset: 3, Count: 10}},
+	{"SEQUENCE", 53, xdr(sessionBytes, 1, 0, 0, 1), xdr(sessionBytes, 1, 0, 7, 63, 0), Op{Kind: KindSession, Count: 8}},
 	{"SET_SSV", 54, xdr("ssv", "digest"), xdr("digest"), Op{Kind: KindSession}},
 	{"TEST_STATEID", 55, xdr(2, sid, sid), xdr(2, 0, 0), Op{Kind: KindSession}},
 	{"WANT_DELEGATION", 56, xdr(0, 1, 1), xdr(0), Op{}},
@@ -177,6 +178,16 @@ func TestEveryPrefixOfACompoundIsShort(t *testing.T) {
 			if err := c.DecodeReply(reply[:n]); !errors.Is(err, ErrShort) || c.Status != OK && c.Status != Unknown {
 				t.Fatalf("%s reply cut at %d: %v, %v", s.name, n, c.Status, err)
 			}
+		}
+	}
+}
+
+func TestACutSequenceAllowsNoSlots(t *testing.T) {
+	var c Call
+	reply := results(0, sequenced)
+	for cut, want := range map[int]uint64{4: 10, 5: 0} { // Only the flags follow the slots.
+		if err := errors.Join(c.Decode(compound(sequence)), c.DecodeReply(reply[:len(reply)-cut])); !errors.Is(err, ErrShort) || c.Ops[0].Count != want {
+			t.Errorf("without %d bytes: %d slots, want %d; %v", cut, c.Ops[0].Count, want, err)
 		}
 	}
 }

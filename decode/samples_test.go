@@ -28,11 +28,11 @@ var (
 
 	readdirSample = sample{"READDIR", v3(16), xdr(dirFH, uint64(1), uint64(2), 4096),
 		xdr(0, dirPost, uint64(2), 1, uint64(8), ".", uint64(1), 1, uint64(7), "a.txt", uint64(2), 0, 0),
-		Op{Kind: KindReadDir, Handle: dir, Attr: dirAttr}}
+		Op{Kind: KindReadDir, Handle: dir, Offset: 1, Attr: dirAttr}}
 	readdirplusSample = sample{"READDIRPLUS", v3(17), xdr(dirFH, uint64(1), uint64(2), 512, 4096),
 		xdr(0, dirPost, uint64(2), 1, uint64(7), "a.txt", uint64(1), filePost, 1, fileFH,
 			1, uint64(3), "..", uint64(2), 0, 0, 0, 1),
-		Op{Kind: KindReadDir, Flags: EOF, Handle: dir, Attr: dirAttr}}
+		Op{Kind: KindReadDir, Flags: EOF, Handle: dir, Offset: 1, Attr: dirAttr}}
 	getattrSample = sample{"GETATTR", v3(1), fileFH, xdr(0, fattr(1, 7)), onFile(KindGetAttr, 0, OK)}
 	readSample    = sample{"READ", v3(6), xdr(fileFH, uint64(1<<32), 4096), xdr(0, filePost, 5, 1, "hello"),
 		Op{Kind: KindRead, Flags: EOF, Handle: file, Offset: 1 << 32, Count: 5, Attr: fileAttr}}
@@ -93,7 +93,7 @@ var samples = []sample{
 		Op{Kind: KindLink, Handle: file, ToHandle: toDir, ToName: toName, Attr: fileAttr, ToAttr: toAttr}},
 	readdirSample,
 	readdirplusSample,
-	{"READDIRPLUS", v3(17), readdirplusSample.args, xdr(20, filePost), Op{Kind: KindReadDir, Status: 20, Handle: dir, Attr: fileAttr}},
+	{"READDIRPLUS", v3(17), readdirplusSample.args, xdr(20, filePost), Op{Kind: KindReadDir, Status: 20, Handle: dir, Offset: 1, Attr: fileAttr}},
 	{"FSSTAT", v3(18), fileFH, xdr(0, filePost, make([]byte, 6*8), 0), onFile(KindStatFS, 0, OK)},
 	{"FSINFO", v3(19), fileFH, xdr(0, filePost, 1, 2, 3, 4, 5, 6, 7, uint64(8), 0, 1, 27), onFile(KindSession, 0, OK)},
 	{"PATHCONF", v3(20), fileFH, xdr(0, filePost, 32000, 255, 1, 1, 0, 1), onFile(KindSession, 0, OK)},

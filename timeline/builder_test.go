@@ -35,7 +35,7 @@ func draft(t *testing.T) ([]*flows.Call, []timeline.File) {
 		Flushes: []timeline.Flush{{
 			Cause: timeline.Close, Time: time.Unix(0, first.Sent), Duration: time.Duration(commit.Replied - first.Sent), Writes: 2, Bytes: 5000,
 		}},
-		GetAttrs: map[timeline.Cause]int{timeline.Open: 1, timeline.Expired: 1},
+		GetAttrs: map[timeline.Cause]int{timeline.Invalidated: 1, timeline.Expired: 1},
 	}}
 }
 

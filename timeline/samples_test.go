@@ -172,7 +172,8 @@ func listingOf(calls []*flows.Call) (l listing) {
 func fileOf(h *summary.History) timeline.File {
 	g := h.GetAttrs
 	file := timeline.File{Path: string(h.Path), Wait: time.Duration(h.Wait), GetAttrs: map[timeline.Cause]int{
-		timeline.Expired: int(g.Expired), timeline.Open: int(g.Open), timeline.Uncached: int(g.Uncached), timeline.Other: int(g.Other),
+		timeline.Expired: int(g.Expired), timeline.Open: int(g.Open), timeline.Uncached: int(g.Uncached),
+		timeline.Invalidated: int(g.Invalidated), timeline.Other: int(g.Other),
 	}}
 	maps.DeleteFunc(file.GetAttrs, func(_ timeline.Cause, calls int) bool { return calls == 0 })
 	for _, f := range h.Flushes {

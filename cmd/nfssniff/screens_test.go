@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,6 +15,9 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata")
+
+// The header gives the time by the local clock.
+func init() { time.Local = time.UTC }
 
 func TestScreens(t *testing.T) {
 	golden, err := filepath.Abs("testdata")
@@ -44,6 +48,11 @@ func TestScreens(t *testing.T) {
 		"whatif-mixed":       "whatif --mount actimeo=10,wsize=4096 du-doubling.pcap.zst",
 		"whatif-zero":        "whatif --mount actimeo=600 open-cto.pcap.zst",
 		"whatif-unjudged":    "whatif --mount actimeo=60 du-warm.pcap.zst",
+		"whatif-round-trip":  "whatif --round-trip 4.3ms tickets/far-copy.server.pcap.zst",
+		"whatif-both":        "whatif --round-trip 1ms --mount nocto tickets/append-log.pcap.zst",
+		"report-far":         "tickets/far-copy.server.pcap.zst",
+		"report-link-full":   "--width 80 tickets/link-full.pcap.zst",
+		"diff-far":           "diff tickets/near-copy.pcap.zst tickets/far-copy.server.pcap.zst",
 		"report-v42":         "v42-untar-du.pcap.zst",
 		"report-versions":    "--top 3 v3-untar-du.pcap.zst v40-untar-du.pcap.zst v42-untar-du.pcap.zst",
 		"report-kerberos":    "--top 3 kerberos.pcap.zst",
@@ -64,6 +73,16 @@ func TestScreens(t *testing.T) {
 				t.Errorf("nfssniff %s has changed; if that is right, run go test ./cmd/nfssniff -update\n%s", line, diff)
 			}
 		})
+	}
+}
+
+func TestTheOriginalReportsKeepTheirFindingsAndTimelinesOnTheFirstScreen(t *testing.T) {
+	const rows = 24
+	for sample, finding := range map[string]string{"@untar-sync": "Write bursts at close", "@du-all": "GETATTR storm"} {
+		screen := strings.Join(strings.Split(succeed(t, sample), "\n")[:rows], "\n")
+		if !strings.Contains(screen, finding) || !strings.Contains(screen, "\n  mostly ") {
+			t.Errorf("the first screen of %s is:\n%s", sample, screen)
+		}
 	}
 }
 

@@ -29,13 +29,13 @@ func snapped(t *testing.T, name string, length int) []byte {
 
 func TestShortSnapLengthClaimsOnlyWhatItShows(t *testing.T) {
 	for length, tt := range map[int]struct{ want, never string }{
-		150: {"No finding, but most of these calls are cut short", "Nothing stands out"},
+		150: {"But most of these calls are cut short", "Nothing stands out"},
 		256: {"150 flushes of 11 KB", "4.0"},
 	} {
 		var out strings.Builder
 		in := bytes.NewReader(snapped(t, "v42-untar-du", length))
 		run(t.Context(), []string{"-"}, &process{in, &out, &out, os.Getenv})
-		if header, _, _ := strings.Cut(out.String(), "The client waited"); !strings.Contains(header, tt.want) || strings.Contains(header, tt.never) {
+		if header, _, _ := strings.Cut(strings.Join(strings.Fields(out.String()), " "), "RUN START"); !strings.Contains(header, tt.want) || strings.Contains(header, tt.never) {
 			t.Errorf("cut at %d bytes:\n%s", length, header)
 		}
 	}

@@ -21,7 +21,7 @@ func TestAdviceCountsTheCallsThatTheHeaderCounts(t *testing.T) {
 			}
 			checked++
 			header := report.New(resultOf(t, filtered(t, input, filter.Flags{Clients: []string{f.Client.String()}}))).Header
-			if outcomes := header[len(header)-1].Text; !strings.HasPrefix(outcomes, match[1]+", ") {
+			if outcomes := header[3].Text; !strings.HasPrefix(outcomes, match[1]+", ") {
 				t.Errorf("%s: the header of %s says %q, and its advice %q", name, f.Client, outcomes, f.Do)
 			}
 		}

@@ -28,6 +28,23 @@ func findings(tb testing.TB, source capture.Source) []report.Finding {
 	return report.Describe(modeltest.Run(tb, source, defaults(), newDoctor).Findings())
 }
 
+// kindsOf lists some findings by their kinds, and each many-calls by its step in brackets.
+func kindsOf(found []diagnose.Finding) string {
+	var kinds []string
+	for _, f := range found {
+		if e, ok := f.Evidence.(diagnose.ManyCalls); ok {
+			f.Kind = "(" + e.Step.String() + ")"
+		}
+		kinds = append(kinds, f.Kind)
+	}
+	return strings.Join(kinds, " ")
+}
+
+func kindsIn(tb testing.TB, source capture.Source) string {
+	tb.Helper()
+	return kindsOf(modeltest.Run(tb, source, defaults(), newDoctor).Findings())
+}
+
 // lab is a capture with one server and one client that has mounted it.
 type lab struct {
 	*wiretest.Capture
@@ -92,23 +109,21 @@ func wantText(t *testing.T, got, want string) {
 func TestSamplesGiveTheirFindingsInOrder(t *testing.T) {
 	for name, want := range map[string]string{
 		"healthy": "", "open-nocto": "", "du-actimeo": "",
-		"untar-sync": "close-flush", "untar-gnu": "close-flush", "write-kinds": "sync-writes close-flush",
-		"du-all": "getattr-sweep", "du-warm": "getattr-sweep",
+		"untar-sync": "slow-storage close-flush", "write-kinds": "slow-storage sync-writes close-flush",
+		"untar-gnu": "(create) close-flush (set attributes) (set times)",
+		"du-all":    "getattr-sweep", "du-warm": "getattr-sweep",
 		"open-cto": "getattr-reopen", "open-slow": "getattr-reopen", "stat-noac": "getattr-uncached",
 		"du-none": "lookup-repeat", "missing-names": "missing-names", "two-clients": "cache-invalidation close-flush",
-		"locks": "lock-wait lock-wait", "server-restart": "server-restart close-flush", "lossy": "close-flush packet-loss",
-		"namespace": "stale-handle", "disk-full": "write-error", "ipv6-nconnect-any": "close-flush",
-		"v40-untar-du": "close-flush getattr-sweep", "v42-untar-du": "close-flush getattr-sweep",
+		"locks": "lock-wait lock-wait", "server-restart": "server-restart link-full close-flush",
+		"lossy":     "(read) (create) close-flush (check access) (set times) packet-loss",
+		"namespace": "stale-handle", "disk-full": "write-error", "ipv6-nconnect-any": "(create) close-flush (set times)",
+		"v40-untar-du": "slow-storage close-flush getattr-sweep", "v42-untar-du": "slow-storage close-flush getattr-sweep",
 		"v41-write-kinds": "sync-writes close-flush", "v42-restart": "server-restart", "v42-krb5": "",
 		"v42-open-cto": "getattr-reopen", "v42-open-nocto": "getattr-reopen", "v42-open-delegated": "",
-		"v42-two-clients": "lock-wait retransmits", "v40-two-clients": "lock-wait retransmits cache-invalidation",
-		"v42-namespace": "stale-handle",
+		"v42-two-clients": "lock-wait retransmits", "v42-namespace": "stale-handle",
+		"v40-two-clients": "lock-wait retransmits (other) (open and close) (read) cache-invalidation (revalidate)",
 	} {
-		var kinds []string
-		for _, f := range findings(t, modeltest.Sample(t, name)) {
-			kinds = append(kinds, f.Kind)
-		}
-		if got := strings.Join(kinds, " "); got != want {
+		if got := kindsIn(t, modeltest.Sample(t, name)); got != want {
 			t.Errorf("%s gives %q, want %q", name, got, want)
 		}
 	}

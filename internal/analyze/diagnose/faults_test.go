@@ -89,10 +89,12 @@ func TestPacketLossIsNotMirroring(t *testing.T) {
 				packets = append(packets, p)
 			}
 		}
-		got := findings(t, wiretest.Source(packets))
-		if found := len(got) == 1 && got[0].Kind == "packet-loss" && got[0].Calls == 10; found != resent || !resent && len(got) > 0 {
-			t.Errorf("with resent %v: %+v", resent, got)
+		if !resent {
+			wantEqual(t, "with copies", kindsIn(t, wiretest.Source(packets)), "slow-server")
+			continue
 		}
+		wantEqual(t, "with resends", kindsIn(t, wiretest.Source(packets)), "packet-loss (revalidate)")
+		wantFigures(t, findings(t, wiretest.Source(packets))[0], 10, 1, 1800*time.Millisecond)
 	}
 }
 
@@ -110,7 +112,7 @@ func TestWriteError(t *testing.T) {
 
 func TestSlowServer(t *testing.T) {
 	f := firesOnlyIf(t, "slow-server", func(l lab, miss bool) {
-		other := l.server.Attach("192.0.2.12")
+		other := l.server.Mount("192.0.2.12")
 		l.Access("")
 		for range 5 {
 			l.Access("", wiretest.Latency(300*time.Millisecond), wiretest.NoWait)
@@ -123,13 +125,20 @@ func TestSlowServer(t *testing.T) {
 	wantFigures(t, f, 5, 1, 1500*time.Millisecond)
 }
 
+// The same latency is the server's own if a handshake that took no time shows it to be near.
 func TestALongRoundTripIsNoSlowServer(t *testing.T) {
 	l := newLab()
+	l.Latency = 80 * time.Millisecond
+	far := l.server.Attach("192.0.2.12")
+	for range 20 {
+		far.Access("")
+	}
+	wantEqual(t, "with no handshake", kindsIn(t, l.Source()), "(check access)")
+
+	l = newLab()
 	l.Latency = 80 * time.Millisecond
 	for range 20 {
 		l.Access("")
 	}
-	if got := findings(t, l.Source()); len(got) > 0 {
-		t.Errorf("%+v", got)
-	}
+	wantEqual(t, "with one", kindsIn(t, l.Source()), "slow-server")
 }

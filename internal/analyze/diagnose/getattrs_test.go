@@ -22,7 +22,8 @@ func TestGetAttrSweep(t *testing.T) {
 		l.check(names, miss)
 	})
 	wantFigures(t, f, 120, 120, 120*time.Millisecond)
-	wantText(t, f.Do, "acregmin=30: about 120 fewer")
+	wantText(t, f.Do, "acregmin=30")
+	wantText(t, f.Do, "120 fewer")
 }
 
 func TestGetAttrReopen(t *testing.T) {

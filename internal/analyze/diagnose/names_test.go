@@ -17,7 +17,7 @@ func TestLookupRepeat(t *testing.T) {
 		}
 	})
 	wantFigures(t, f, 120, 120, 120*time.Millisecond)
-	wantText(t, f.Do, "about 120 fewer")
+	wantText(t, f.Do, "120 fewer")
 }
 
 func TestMissingNames(t *testing.T) {

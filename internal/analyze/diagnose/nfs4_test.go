@@ -118,7 +118,7 @@ func TestNoctoIsPredictedToSpareNoOpen(t *testing.T) {
 		t.Fatal(err)
 	}
 	options := model.Options{Mount: proposal.From, Alternatives: []mount.Options{proposal.To}}
-	p := modeltest.Run(t, modeltest.Sample(t, "v42-open-cto"), options, func(c event.Catalog) *diagnose.Predictor { return diagnose.NewPredictor(c) }).Predict(proposal, true, 1)
+	p := modeltest.Run(t, modeltest.Sample(t, "v42-open-cto"), options, func(c event.Catalog) *diagnose.Predictor { return diagnose.NewPredictor(c, nil) }).Predict(proposal, true, 1)
 	if want := count("v42-open-cto", "GETATTR") - count("v42-open-nocto", "GETATTR"); p.Calls != want {
 		t.Errorf("predicted %d calls fewer, but the re-run made %d fewer", p.Calls, want)
 	}

@@ -20,7 +20,7 @@ func predict(t *testing.T, change string, assumed bool, all ...step) *diagnose.P
 	if err != nil {
 		t.Fatal(err)
 	}
-	predictor := diagnose.NewPredictor(catalog{})
+	predictor := diagnose.NewPredictor(catalog{}, nil)
 	steps(all).tell(predictor)
 	return predictor.Predict(proposal, assumed, 2)
 }

@@ -20,18 +20,19 @@ func TestWhatLosesDataComesFirstAndThenTheCostliest(t *testing.T) {
 }
 
 func TestGroupsRankByTheSumOverTheirClients(t *testing.T) {
-	found := func(kind string, cost int64, losesData bool) diagnose.Finding {
-		return diagnose.Finding{Kind: kind, Calls: 10, Cost: cost, Diagnosis: diagnose.Diagnosis{LosesData: losesData}}
-	}
+	uncommitted := steps{write.bytes(1000), outage{length: ms}, newVerifier}
+	doctor := doctorAfter(
+		uncommitted, inGrace.by(2).taking(2*ms), getattr.got(decode.Stale).by(3).taking(4*ms),
+		known.by(4).times(150), uncached.by(5).times(100), uncached.by(6).times(70),
+	)
 	var got []string
-	for _, g := range diagnose.Groups([]diagnose.Finding{
-		found("restart", 1, true), found("one", 5, false), found("two", 4, false), found("two", 3, false), found("restart", 2, false),
-	}) {
-		got = append(got, fmt.Sprintf("%s: %d clients, %d calls, cost %d, loses data %v", g.Findings[0].Kind, len(g.Findings), g.Calls, g.Cost, g.LosesData))
+	for _, g := range diagnose.Groups(doctor.Findings()) {
+		got = append(got, fmt.Sprintf("%s: %d clients, %d calls, %d ms, loses data %v", g.Findings[0].Kind, len(g.Findings), g.Calls, g.Cost/ms, g.LosesData))
 	}
 	wantEqual(t, "groups", got, []string{
-		"restart: 2 clients, 20 calls, cost 3, loses data true",
-		"two: 2 clients, 20 calls, cost 7, loses data false",
-		"one: 1 clients, 10 calls, cost 5, loses data false",
+		"server-restart: 2 clients, 1 calls, 3 ms, loses data true",
+		"stale-handle: 1 clients, 1 calls, 4 ms, loses data false",
+		"getattr-uncached: 2 clients, 170 calls, 170 ms, loses data false",
+		"lookup-repeat: 1 clients, 150 calls, 150 ms, loses data false",
 	})
 }

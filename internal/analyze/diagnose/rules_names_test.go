@@ -16,8 +16,17 @@ var (
 // naming gives the calls a directory, and a number that stands for a name in it.
 func (c calls) naming(dir event.FileID, name uint32) calls {
 	c.Dir = dir
-	c.EntryHash = name
+	c.NameHash = uint32(dir)<<24 | name
 	return c
+}
+
+// differentNames is so many misses in directory 2, each of another name.
+type differentNames uint32
+
+func (n differentNames) play(s *script) {
+	for name := range uint32(n) {
+		missed.naming(2, name).play(s)
+	}
 }
 
 func TestRulesOfLookupRepeat(t *testing.T) {
@@ -39,7 +48,7 @@ func TestRulesOfMissingNames(t *testing.T) {
 	type e = diagnose.MissingNames
 	search, again := missed.times(100), missed.marked(event.Repeated)
 	probe, create := missed.naming(1, 2), call(decode.KindCreate).naming(1, 2)
-	rename, link := call(decode.KindRename).naming(1, 3), call(decode.KindLink).naming(1, 3)
+	rename, link := create.as(decode.KindRename), create.as(decode.KindLink)
 	misses := func(n uint64, all ...step) scene {
 		return given(all...).gives(diagnose.SearchPath, n, 1, int64(n)*ms, e{})
 	}
@@ -56,11 +65,18 @@ func TestRulesOfMissingNames(t *testing.T) {
 		{"An OPEN that creates excuses a miss, and one that finds the name does not.",
 			misses(100, search, probe, create.as(decode.KindOpen).flag(decode.Creates)),
 			misses(101, search, probe, create.as(decode.KindOpen))},
-		{"A create excuses only the last 16 misses.",
-			misses(115, search, probe, missed.times(15), create),
-			misses(117, search, probe, missed.times(16), create)},
-		{"A rename excuses the last miss, and only once.", misses(100, search, probe, rename.times(2)), misses(101, search, probe)},
-		{"A link excuses the last miss.", misses(100, search, probe, link), misses(101, search, probe, link.as(decode.KindCreate))},
+		{"A create excuses a miss however many others came since.", misses(100, probe, search, create), misses(101, probe, search)},
+		{"A create excuses no miss that comes after it.", misses(100, search, probe, create), misses(101, search, create, probe)},
+		{"A create excuses only its own client's misses.", misses(100, search, probe, create), misses(101, search, probe, probe.by(2).naming(1, 3), create.by(2))},
+		{"A name is checked for up to four times, and more is a poll.", misses(100, search, probe.times(4), create), misses(104, search, probe.times(5), create)},
+		{"Only misses of the latest step can have been checks.",
+			misses(100, search, probe.times(2), create),
+			misses(101, search, probe, probe.as(decode.KindOpen), create)},
+		{"A rename excuses a miss of its new name, and only once.", misses(100, search, probe, rename.times(2)), misses(101, search, probe, rename.naming(1, 3))},
+		{"So does a link.", misses(100, search, probe, link), misses(101, search, probe, link.naming(1, 3))},
+		{"The names are forgotten once there are 131,072.",
+			misses(1<<17-1, probe, differentNames(1<<17-1), create),
+			misses(1<<17+1, probe, differentNames(1<<17), create)},
 		{"An excused miss is no longer a repeat.",
 			misses(100, search, probe.marked(event.Repeated), create),
 			given(search, probe.marked(event.Repeated)).gives(diagnose.SearchPath, 101, 1, 101*ms, e{Repeated: 1})},

@@ -11,8 +11,7 @@ import (
 var (
 	delayed     = read.got(decode.Jukebox)
 	reconnected = read.resent().marked(event.Reconnected)
-	lossy       = read.marked(event.TCPResent).taking(20 * ms)
-	shut        = read.marked(event.ZeroWindow).taking(20 * ms)
+	lossy       = read.marked(event.TCPResent).taking(20 * ms).repaired(20 * ms).tcpResends(1)
 )
 
 func TestRulesOfRetransmits(t *testing.T) {
@@ -51,18 +50,28 @@ func TestRulesOfRetransmits(t *testing.T) {
 func TestRulesOfPacketLoss(t *testing.T) {
 	type e = diagnose.PacketLoss
 	five, quick := lossy.times(5), call(decode.KindOther).taking(0).times(2000)
-	plain := func(all ...step) scene {
-		return given(all...).gives(diagnose.TCPResent, 5, 1, 100*ms, e{Mean: 20 * ms, Resent: 5})
+	found := func(evidence e, all ...step) scene {
+		return given(all...).gives(diagnose.TCPResent, 5, 1, 100*ms, evidence)
 	}
+	plain := func(all ...step) scene { return found(e{Mean: 20 * ms, Resends: 5}, all...) }
 	checkRules(t, "packet-loss", []rule{
-		{"It takes 5 calls.", plain(five), given(lossy.taking(second).times(4))},
+		{"It takes 5 calls.", plain(five), given(lossy.taking(second).repaired(second).times(4))},
 		{"It takes 0.1 s.", plain(five), given(five.taking(20*ms - 1))},
 		{"One call in 200 is enough.", plain(five, otherWork(995)), given(five, otherWork(996))},
 		{"A tenth of the wait is enough.", plain(five, quick, read.taking(900*ms)), given(five, quick, read.taking(900*ms+1))},
 		{"Other trouble is no loss.", plain(five, read.resent()), given(five.times(4), read.resent().taking(second))},
-		{"A call that outlived its connection does not count.", plain(five, lossy.marked(event.Reconnected)), given(five.marked(event.Reconnected))},
-		{"It is a zero window if that held up more calls than resends did.",
-			given(lossy.times(3), shut.times(4)).gives(diagnose.ZeroWindow, 7, 1, 140*ms, e{Mean: 20 * ms, Resent: 3, Shut: 4}),
-			given(lossy.times(3), shut.times(3)).gives(diagnose.TCPResent, 6, 1, 120*ms, e{Mean: 20 * ms, Resent: 3, Shut: 3})},
+		{"A shut window is no loss.", plain(five, read.marked(event.ClientShut)), given(five.without(event.TCPResent).marked(event.ClientShut))},
+		{"A call that outlived its connection does not count.",
+			plain(five, lossy.tcpResends(0).marked(event.Reconnected)),
+			given(five.marked(event.Reconnected))},
+		{"The cost is the time until the repair, and not the whole call.",
+			found(e{Mean: second, Resends: 5}, five.taking(second)),
+			given(five.taking(second).repaired(19 * ms))},
+		{"TCP's pauses after a loss are part of the cost.", plain(five.repaired(15 * ms).paused(5 * ms)), given(five.repaired(15 * ms))},
+		{"More than one resend in five must have been needed.",
+			found(e{Mean: 20 * ms, Resends: 5, Needless: 3}, five, read.needless(3)),
+			given(five, read.needless(4))},
+		{"Resends between calls count too.", found(e{Mean: 20 * ms, Resends: 7}, five, read.tcpResends(2)), given(five.tcpResends(0))},
+		{"More reports of needless resends than resends leave no loss.", plain(five), given(five, read.needless(6))},
 	})
 }

@@ -96,7 +96,7 @@ func TestRulesOfSlowServer(t *testing.T) {
 	plain := func(all ...step) scene {
 		return given(all...).gives(busy, 3, 1, 600*ms, e{Mean: 200 * ms, Longest: 200 * ms, RoundTrip: ms})
 	}
-	handshake := func(micros uint32) calls { return slow.with(func(c *calls) { c.RTT = micros }) }
+	measured := func(trip int64) calls { return slow.across(trip).served(200*ms - trip) }
 	// during makes a third slow call, with a call of 1 ms that begins so long after it.
 	during := func(after int64, c calls) steps {
 		return steps{getattr, slow.times(2), pause(after), c, pause(-after - ms), slow}
@@ -120,7 +120,16 @@ func TestRulesOfSlowServer(t *testing.T) {
 			given(getattr.taking(60*ms), slow.taking(200*ms+1).times(3)).gives(busy, 3, 1, 600*ms+3, e{Mean: 200*ms + 1, Longest: 200*ms + 1, RoundTrip: 60 * ms}),
 			given(getattr.taking(60*ms), slow.times(3))},
 		{"The round trip is that of the quickest call so far.", plain(slow, stall), given(slow.times(4))},
-		{"A handshake gives the round trip too.", plain(handshake(1000).times(3)), given(handshake(60_000).times(3))},
+		{"A measured round trip needs no quick call.", plain(measured(ms).times(3)), given(slow.times(3))},
+		{"Across a measured round trip, the server may take 20 ms and one more of them.",
+			given(measured(89*ms).times(3)).gives(busy, 3, 1, 600*ms, e{Mean: 200 * ms, Longest: 200 * ms, RoundTrip: 89 * ms}),
+			given(measured(90 * ms).times(3))},
+		{"Time on the network is not the server's, even if the server took none.", plain(stall), given(getattr, slow.across(ms).times(3))},
+		{"The server's time counts even if its distance is in doubt.",
+			given(slow.served(21*ms).times(3)).gives(busy, 3, 1, 600*ms, e{Mean: 200 * ms, Longest: 200 * ms, RoundTrip: 200 * ms}),
+			given(getattr, slow.served(20*ms).times(3))},
+		{"Each server has its own round trip.", plain(stall), given(getattr.from(8), slow.times(3))},
+		{"A call that failed does not count.", plain(stall, slow.got(decode.Stale)), given(getattr, slow.got(decode.Stale).times(3))},
 		{"A call that was not timed does not count.", plain(stall, slow.without(event.Timed)), given(getattr, slow.without(event.Timed).times(3))},
 		{"A call with other trouble does not count.", plain(stall, slow.resent()), given(getattr, slow.marked(event.TCPResent).times(3))},
 		{"A call may have queued behind the client's own data.", given(during(-ms+1, read.bytes(1))), plain(during(-ms, read.bytes(1)))},
@@ -129,7 +138,7 @@ func TestRulesOfSlowServer(t *testing.T) {
 		{"The quick answer must come over 5 ms before the slow one.", given(during(194*ms-1, neighbour)), plain(during(194*ms, neighbour))},
 		{"The quick answer must be from the same server.",
 			given(during(100*ms, neighbour)),
-			plain(during(100*ms, neighbour.with(func(c *calls) { c.Server = 8 })))},
+			plain(during(100*ms, neighbour.from(8)))},
 		{"Quick answers are sampled every 5 ms, so that a burst does not push out the earlier ones.",
 			given(crowded(64, ms)),
 			given(crowded(64, 5*ms)).gives(busy, 3, 1, 1400*ms, e{Mean: 1400 * ms / 3, Longest: second, RoundTrip: ms})},

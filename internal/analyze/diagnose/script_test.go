@@ -1,16 +1,19 @@
 package diagnose_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // Times are in nanoseconds, as in events.
 const (
-	ms     = 1_000_000
+	us     = 1000
+	ms     = 1000 * us
 	second = 1000 * ms
 	minute = 60 * second
 
@@ -91,7 +94,13 @@ type outage struct {
 
 func (o outage) play(s *script) {
 	end := s.now + o.length
-	s.sink.Outage(&event.Outage{Span: event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: 1}, ServerClosed: o.serverClosed})
+	span := event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: 1, Run: 1, Waited: true}
+	if o.serverClosed {
+		span.Budget[event.Server] = o.length
+	} else {
+		span.Budget[event.Unknown] = o.length
+	}
+	s.sink.Outage(&event.Outage{Span: span, ServerClosed: o.serverClosed})
 	s.now = end
 }
 
@@ -103,7 +112,7 @@ type calls struct {
 	sharers       int64
 }
 
-// call is one NFS call by client 1 on file 1, which takes 1 ms and succeeds.
+// call is one NFS call by client 1 on file 1, which takes 1 ms and succeeds. Nothing shows where that time goes.
 func call(kind decode.Kind) calls {
 	span := event.Span{Client: 1, Server: 9, Run: 1}
 	return calls{Call: event.Call{Span: span, Program: decode.NFS, Kind: kind, File: 1, Marks: event.Timed}, count: 1, files: 1, latency: ms, sharers: 1}
@@ -117,7 +126,7 @@ var (
 	commit  = call(decode.KindCommit)
 )
 
-// otherWork is calls that no detector looks at, so slow that a finding can stand out only by its calls.
+// otherWork is calls that belong to no pattern, so slow that a finding can stand out only by its calls.
 func otherWork(n int) calls { return call(decode.KindOther).taking(10 * second).times(n) }
 
 func (c calls) play(s *script) {
@@ -131,11 +140,54 @@ func (c calls) play(s *script) {
 		e.Start = s.now
 		e.End = e.Start + c.latency
 		e.Until = e.End + c.held
-		e.Wait = (e.Until - e.Start) / c.sharers
 		e.Flush.End = e.End
+		e.Step = stepOf(&e)
+		if e.Run != 0 && e.Cause != event.Background && e.Until > e.Start {
+			e.Waited = true
+			e.Wait = (e.Until - e.Start) / c.sharers
+			e.InFlight = cmp.Or(e.InFlight, uint16(c.sharers))
+			e.Budget = budgetOf(&e)
+		}
 		s.sink.Call(&e)
 		s.now = e.Until
 	}
+}
+
+// stepOf is the step that the model would give a call.
+func stepOf(c *event.Call) event.Step {
+	if c.Flags&decode.Creates != 0 {
+		return event.StepCreate
+	}
+	return cmp.Or(stepOfCause[c.Cause], stepOfKind[c.Kind])
+}
+
+var (
+	stepOfCause = [event.Causes]event.Step{event.Close: event.StepFlushAtClose, event.Sync: event.StepSyncWrite, event.Background: event.StepWriteback}
+	stepOfKind  = [256]event.Step{
+		decode.KindGetAttr: event.StepRevalidate, decode.KindSetAttr: event.StepSetAttributes, decode.KindLookup: event.StepLookUp,
+		decode.KindAccess: event.StepCheckAccess, decode.KindRead: event.StepRead, decode.KindReadDir: event.StepList,
+		decode.KindCreate: event.StepCreate, decode.KindLink: event.StepCreate, decode.KindRemove: event.StepRemove, decode.KindRename: event.StepRename,
+		decode.KindOpen: event.StepOpenClose, decode.KindClose: event.StepOpenClose, decode.KindLock: event.StepLock,
+	}
+)
+
+// budgetOf divides a call's wait as the model would.
+func budgetOf(c *event.Call) event.Budget {
+	var parts event.Budget
+	if c.Is(event.Timed) && c.Resends == 0 {
+		parts[event.Server] = min(c.Served.Nanos(), c.Latency())
+		if c.Link.ToServer {
+			parts[event.Network] = c.Latency() - parts[event.Server]
+		}
+	}
+	switch held := c.Until - c.End; {
+	case c.Is(event.Refused) || c.Holder != 0:
+		parts[event.OtherClients] += held
+	case c.Postponed():
+		parts[event.Server] += held
+	}
+	parts[event.Unknown] = c.Until - c.Start - parts.Total()
+	return parts.ScaledTo(c.Wait)
 }
 
 func (c calls) with(change func(c *calls)) calls {
@@ -159,6 +211,33 @@ func (c calls) resent() calls               { return c.with(func(c *calls) { c.R
 func (c calls) to(p decode.Program) calls   { return c.with(func(c *calls) { c.Program = p }) }
 func (c calls) holder(h event.HostID) calls { return c.with(func(c *calls) { c.Holder = h }) }
 func (c calls) securing(n uint64) calls     { return c.with(func(c *calls) { c.Secured = n }) }
+func (c calls) at(offset uint64) calls      { return c.with(func(c *calls) { c.Offset = offset }) }
+func (c calls) from(id event.HostID) calls  { return c.with(func(c *calls) { c.Server = id }) }
+func (c calls) inRun(n uint32) calls        { return c.with(func(c *calls) { c.Run = n }) }
+
+func micros(t int64) exchange.Micros { return exchange.Micros(t / us) }
+
+// across gives the calls a round trip, as a capture on the client shows it. Their latency is then the network's.
+func (c calls) across(trip int64) calls {
+	c.Link = event.Link{RoundTrip: micros(trip), Vantage: event.AtClient, ToServer: true, Confirmed: true}
+	return c
+}
+
+// served makes so much of the latency the server's own time.
+func (c calls) served(t int64) calls { return c.with(func(c *calls) { c.Served = micros(t) }) }
+
+// atServer makes the calls take so long, all of it at a server that is no distance away.
+func (c calls) atServer(t int64) calls { return c.across(0).taking(t).served(t) }
+
+// These say what TCP did during each call.
+func (c calls) paused(t int64) calls     { return c.with(func(c *calls) { c.TCP.Paused = micros(t) }) }
+func (c calls) moving(t int64) calls     { return c.with(func(c *calls) { c.TCP.Moving = micros(t) }) }
+func (c calls) loaded(t int64) calls     { return c.with(func(c *calls) { c.TCP.Loaded = micros(t) }) }
+func (c calls) repaired(t int64) calls   { return c.with(func(c *calls) { c.TCP.Repair = micros(t) }) }
+func (c calls) heldACK(t int64) calls    { return c.with(func(c *calls) { c.TCP.HeldACK = micros(t) }) }
+func (c calls) window(n uint32) calls    { return c.with(func(c *calls) { c.TCP.Window = n }) }
+func (c calls) tcpResends(n uint8) calls { return c.with(func(c *calls) { c.TCP.Resent = n }) }
+func (c calls) needless(n uint8) calls   { return c.with(func(c *calls) { c.TCP.Needless = n }) }
 
 // over spreads the calls over so many files, in turn.
 func (c calls) over(files int) calls { return c.with(func(c *calls) { c.files = files }) }

@@ -22,11 +22,12 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 		steps   steps
 		figures string // separated by |
 	}{
-		{"close-flush", diagnose.SmallFlushes, steps{closed.times(60).over(30)},
-			"cost 0.36 s over 30 files|60 flushes of 3.0 KB and 6.0 ms|no more writes followed|100% were one WRITE|several files at once"},
-		{"close-flush", diagnose.OverlappingFlushes, steps{closed.sharedBy(3).times(60).marked(event.CloseSeen)},
-			"cost 0.12 s over f1|60 flushes of 3.0 KB and 6.0 ms|a CLOSE was seen after each|fewer, larger files"},
-		{"close-flush", diagnose.LargeFlushes, steps{burst}, "f1 waits 2.00 s|8.0 MB in 8 WRITEs and 1 COMMIT, at 4.0 MB/s"},
+		{"close-flush", diagnose.SmallFlushes, steps{closed.times(60).over(40)},
+			"cost 0.36 s over 40 files|60 flushes of 3.0 KB and 6.0 ms|no more writes followed|100% were one WRITE|several files at once"},
+		{"close-flush", diagnose.SmallFlushes, steps{closed.times(60).over(30)}, "cost 0.36 s over 30 files|file open"},
+		{"close-flush", diagnose.OverlappingFlushes, steps{closed.sharedBy(3).times(60).over(40).marked(event.CloseSeen)},
+			"cost 0.12 s over 40 files|60 flushes of 3.0 KB and 6.0 ms|a CLOSE was seen after each|fewer, larger files"},
+		{"close-flush", diagnose.LargeFlushes, steps{burst}, "f1 waits 2.00 s|8.0 MB in 8 WRITEs and 1 COMMIT|at 4.0 MB/s"},
 		{"sync-writes", diagnose.SmallFlushes, steps{synced.times(60)}, "Small synchronous writes cost 0.36 s in f1|60 flushes of 3.0 KB|(6.0 ms)"},
 		{"sync-writes", diagnose.LargeFlushes, steps{burst.cause(event.Sync).times(6)}, "Synchronous writes cost 12.0 s in f1|6 flushes of 8.0 MB|(2.00 s)"},
 		{"write-error", diagnose.NoSpace, steps{record.got(decode.NoSpc)}, "writing f1 failed with NOSPC|2 calls failed|held 6.0 KB|export is full"},
@@ -34,19 +35,19 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 		{"write-error", diagnose.IOError, steps{record.got(decode.IO)}, "writing f1 failed with IO|2 calls failed|held 6.0 KB|storage failed"},
 		{"getattr-sweep", diagnose.Expired, steps{expired.times(120).over(60).savedBy(acregmin30), expired.aged(40 * second).times(10), expired.marked(event.Changed).times(7)},
 			"60 files checked one by one cost 0.13 s|130 GETATTRs of 1.0 ms|20.0 s to 40.0 s after|7 more found a change|(acregmin, 3 s)|" +
-				"acregmin=30: about 120 fewer of 137 calls, and 0.12 s less|unseen for 30 s, and up to 60 s"},
+				"acregmin=30|120 fewer of 137 calls, and 0.12 s less|unseen for 30 s, and up to 60 s"},
 		{"getattr-sweep", diagnose.NoHistory, steps{unseen.times(120).over(120)}, "120 files checked one by one cost 0.12 s|120 GETATTRs of 1.0 ms|expiry is a guess"},
 		{"getattr-reopen", diagnose.CloseToOpen, steps{atOpen.times(110).over(10).savedBy(nocto), atOpen.times(10).savedBy(nocto).staleUnder(nocto), read},
-			"costs 0.12 s in 10 files|120 GETATTRs of 1.0 ms on average, about 12 for each file|about 120 fewer of 121 calls|10 answers would have been stale"},
+			"costs 0.12 s in 10 files|120 GETATTRs of 1.0 ms on average, about 12 for each file|120 fewer of 121 calls|10 answers would have been stale"},
 		{"getattr-reopen", diagnose.NoDelegation, steps{open.times(120).over(10)}, "costs 0.12 s in 10 files|120 opens of 1.0 ms on average, about 12 for each file|granted none"},
 		{"getattr-reopen", diagnose.LostDelegation, steps{open.times(113), open.flag(decode.Delegated).times(7)}, "costs 0.12 s in f1|120 opens of 1.0 ms|It granted 7,"},
 		{"getattr-uncached", diagnose.NoAC, steps{uncached.marked(event.OnDirectory).times(57).savedBy(actimeo1), uncached.on(2).marked(event.Changed).times(3)},
-			"60 GETATTRs cost 60.0 ms|2 files asked about|95% of the calls for directories|3 found a change|actimeo=1: about 57 fewer of 60 calls, and 57.0 ms less|up to 1 s"},
+			"60 GETATTRs cost 60.0 ms|2 files asked about|95% of the calls for directories|3 found a change|actimeo=1|57 fewer of 60 calls, and 57.0 ms less|up to 1 s"},
 		{"lookup-repeat", diagnose.KnownNames, steps{known.times(120).over(30).savedBy(lookupcacheAll), read},
-			"costs 0.12 s over 30 files|120 LOOKUPs of 1.0 ms|about 120 fewer of 121 calls"},
+			"costs 0.12 s over 30 files|120 LOOKUPs of 1.0 ms|120 fewer of 121 calls"},
 		{"missing-names", diagnose.SearchPath, steps{missed.times(90).over(4), missed.marked(event.Repeated).times(30)}, "costs 0.12 s in 4 directories|120 look-ups failed with NOENT, 25%"},
 		{"missing-names", diagnose.UncachedMisses, steps{missed.times(30), missed.marked(event.Repeated).times(90).savedBy(lookupcacheAll)},
-			"costs 0.12 s in 1 directory|120 look-ups failed with NOENT, 75%|lookupcache=all: about 90 fewer of 120 calls"},
+			"costs 0.12 s in 1 directory|120 look-ups failed with NOENT, 75%|lookupcache=all|90 fewer of 120 calls"},
 		{"cache-invalidation", diagnose.Reread, steps{reread.times(25), reread.times(5).with(func(c *calls) { c.Offset = 1 }), call(decode.KindRecall).times(4)},
 			"costs 30.0 ms in f1|25 times|30 KB in 30 READs|recalled 4 delegations"},
 		{"lock-wait", diagnose.Queued, steps{waiting.holder(2).times(3).over(3)}, "costs 0.30 s on 3 files|3 lock requests had to wait, for up to 0.10 s|held by 192.0.2.2"},
@@ -59,8 +60,7 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 		{"retransmits", diagnose.Delay, steps{delayed.times(9), read.resent().times(3)}, "cost 12.0 ms|9 of 12 such calls were answered JUKEBOX or DELAY"},
 		{"retransmits", diagnose.Reconnect, steps{reconnected.times(9), delayed.times(3)}, "cost 12.0 ms|9 calls were sent again under the same XID, 9 of them|idle timeouts"},
 		{"retransmits", diagnose.Timeout, steps{read.resent().times(9), reconnected.times(3)}, "cost 12.0 ms|12 calls were sent again under the same XID, 3 of them|timeo"},
-		{"packet-loss", diagnose.TCPResent, steps{lossy.times(7), shut.times(2)}, "packet loss cost 0.18 s|resent bytes during 7 calls, which took 20.0 ms"},
-		{"packet-loss", diagnose.ZeroWindow, steps{lossy.times(2), shut.times(7)}, "full TCP windows cost 0.18 s|shut during 7 calls, which took 20.0 ms"},
+		{"packet-loss", diagnose.TCPResent, steps{lossy.times(7), read.tcpResends(2).needless(3)}, "0.14 s|9 times|3 of them|7 calls|20.0 ms"},
 		{"stale-handle", diagnose.StaleFiles, steps{gone.times(2)}, "Stale file handle: f1|2 calls failed with STALE"},
 		{"stale-handle", diagnose.StaleExport, steps{gone.times(19).over(4), read}, "Every handle went stale: 4 files|19 calls failed with STALE, of the 20 sent"},
 		{"slow-server", diagnose.Busy, steps{getattr, getattr.taking(200 * ms).times(3), getattr.taking(600 * ms)},
@@ -76,7 +76,7 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 			}
 		})
 	}
-	for _, kind := range diagnose.KindNames() {
+	for _, kind := range slices.Compact(diagnose.KindNames()) {
 		if !slices.Contains(kinds, kind) {
 			t.Errorf("%s has no case", kind)
 		}

@@ -55,7 +55,7 @@ func checkSearch(b *tab) {
 	b.want(".row .name", allKinds)
 	b.search("SYNC*log")
 	b.want(".row .name", "osync.log|fsync.log")
-	b.wantPart(".sum", "1.58 s", "262")
+	b.wantPart(".sum", "1.60 s", "262")
 	b.press("x")
 	b.want(".row .name", "")
 	b.wantPart(".narrowed", "No path matches")
@@ -106,6 +106,7 @@ func checkHover(b *tab) {
 	b.hover("h1", 0.5)
 	b.want("#details", "")
 
+	b.do(chromedp.ScrollIntoView(chromedp.CSS(".latency canvas")))
 	dot := value[[2]float64](b, `[$(".latency canvas").getBoundingClientRect()].flatMap(box => {
 		const [t] = timelines;
 		const top = t.latency.dots(t.listing.tops, box).reduce((a, b) => b.y < a.y ? b : a);
@@ -152,14 +153,14 @@ func checkKeyboard(b *tab) {
 }
 
 func checkFinding(b *tab) {
-	b.click(".finding:nth-of-type(2) dd")
+	b.click(".finding:last-of-type dd")
 	b.do(chromedp.WaitVisible(chromedp.CSS(".narrowed")))
 	b.want(".row .name", "close.dat")
 	wantShown(b, 14.67, 15.43)
-	b.do(chromedp.Focus(chromedp.CSS(".finding button")))
+	b.do(chromedp.Focus(chromedp.CSS(".finding + .finding button")))
 	b.press(kb.Enter)
 	b.want(".row .name", "osync.log|fsync.log")
-	b.wantPart(".narrowed", "Finding 1: 2 files, from 15.408 s to 18.924 s")
+	b.wantPart(".narrowed", "Finding 2: 2 files, from 15.408 s to 18.924 s")
 	b.click(".runs tr:nth-child(4) button")
 	b.want(".row .name", allKinds)
 	wantShown(b, 10.38, 12.7)
@@ -243,9 +244,9 @@ func checkOutage(b *tab) {
 }
 
 func checkLeftOut(b *tab) {
-	b.wantPart(".sum", "5.98 s", "300", "1,343")
+	b.wantPart(".sum", "6.04 s", "300", "1,343")
 	b.wantPart(".row .name", "(others: ")
-	b.click(".finding button")
+	b.click(".finding + .finding button")
 	b.wantPart(".narrowed", "300 files", "The page has rows for")
 	b.search("zzz")
 	b.wantPart(".narrowed", "were not searched")

@@ -92,6 +92,7 @@ func checkSays(t *testing.T, page string, lines []string) {
 
 func TestPageSaysWhatTheTextSays(t *testing.T) {
 	notInPage := regexp.MustCompile(`^(WHERE|TOP FILES|FILE) `) // the lanes
+	barCells := regexp.MustCompile(`[█▓▒░]+|^\?+| \? `)
 	for _, name := range sample.Names() {
 		t.Run(name, func(t *testing.T) {
 			p := NewPage(1, summary.View{By: summary.PerClient})
@@ -104,6 +105,9 @@ func TestPageSaysWhatTheTextSays(t *testing.T) {
 				if !notInPage.MatchString(section) {
 					lines = append(lines, strings.Split(section, "\n")...)
 				}
+			}
+			for i := range lines { // The page draws the bar, and has the same legend.
+				lines[i] = barCells.ReplaceAllString(lines[i], "")
 			}
 			// The text puts the headings of the procedures beside the first program.
 			lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, " MAX") })

@@ -17,6 +17,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
@@ -28,6 +29,9 @@ var evidenceOf = map[string]any{
 	"lookup-repeat": diagnose.LookupRepeat{}, "missing-names": diagnose.MissingNames{}, "cache-invalidation": diagnose.CacheInvalidation{},
 	"lock-wait": diagnose.LockWait{}, "server-restart": diagnose.ServerRestart{}, "retransmits": diagnose.Retransmits{},
 	"packet-loss": diagnose.PacketLoss{}, "stale-handle": diagnose.StaleHandle{}, "slow-server": diagnose.SlowServer{},
+	"many-calls": diagnose.ManyCalls{}, "slow-storage": diagnose.SlowStorage{}, "call-per-entry": diagnose.CallPerEntry{}, "relisting": diagnose.Relisting{},
+	"small-io": diagnose.SmallIO{}, "read-ahead": diagnose.ReadAhead{}, "link-full": diagnose.LinkFull{}, "tcp-window": diagnose.TCPWindow{},
+	"slot-limit": diagnose.SlotLimit{}, "delayed-ack": diagnose.DelayedACK{},
 }
 
 // declared searches the source of package diagnose, so that nothing new can be left out of the golden files.
@@ -82,7 +86,7 @@ func wantGolden(t *testing.T, name string, fields map[string]json.RawMessage) {
 // fill gives every field a value that shows its type: a time is 1.5 s, and a count is 7.
 func fill(v reflect.Value) {
 	address := netip.MustParseAddr("192.0.2.1")
-	for _, value := range []any{int64(1_500_000_000), uint32(7), uint64(7), true, "text", decode.NoSpc, address, []netip.Addr{address}} {
+	for _, value := range []any{int64(1_500_000_000), uint32(7), uint64(7), 0.5, event.StepCreate, true, "text", decode.NoSpc, address, []netip.Addr{address}} {
 		if reflect.TypeOf(value) == v.Type() {
 			v.Set(reflect.ValueOf(value))
 			return
@@ -99,8 +103,10 @@ func fill(v reflect.Value) {
 
 func TestEvidenceKeepsItsKeysAndTypes(t *testing.T) {
 	all := map[string]json.RawMessage{}
-	for kind := range evidenceOf {
-		evidence := reflect.New(reflect.TypeOf(evidenceOf[kind])).Elem()
+	every := maps.Clone(evidenceOf)
+	every[string(diagnose.ZeroWindow)] = diagnose.ShutWindow{} // This variant has evidence of its own.
+	for kind := range every {
+		evidence := reflect.New(reflect.TypeOf(every[kind])).Elem()
 		fill(evidence)
 		all[kind] = written(t, diagnose.Diagnosis{Evidence: evidence.Interface()}, "evidence")
 	}
@@ -113,7 +119,7 @@ func TestEveryKindHasItsEvidenceInTheGoldenFile(t *testing.T) {
 		kinds = append(kinds, match[1])
 	}
 	slices.Sort(kinds)
-	if diff := cmp.Diff(kinds, slices.Sorted(maps.Keys(evidenceOf))); diff != "" {
+	if diff := cmp.Diff(slices.Compact(kinds), slices.Sorted(maps.Keys(evidenceOf))); diff != "" {
 		t.Errorf("the kinds differ (-registered +tested):\n%s", diff)
 	}
 }
@@ -131,7 +137,7 @@ func TestEvidenceHasTimesInSecondsAndNullForWhatIsAbsent(t *testing.T) {
 		evidence any
 		want     string
 	}{
-		{diagnose.SlowServer{Mean: 250_000_000, Longest: 3_000_000_000, RoundTrip: 1}, `{"mean_latency":0.25,"longest_latency":3.0,"round_trip":0.000000001}`},
+		{diagnose.SlowServer{Mean: 250_000_000, Longest: 3_000_000_000, RoundTrip: 1}, `{"mean_latency":0.25,"longest_latency":3.0,"round_trip":0.000000001,"loaded_by":null,"load_share":0}`},
 		{diagnose.LookupRepeat{}, `{"mean_latency":0.0,"remedy":null}`},
 		{diagnose.Retransmits{Delayed: 2}, `{"delayed_calls":2,"recall_calls":0,"delegate":null,"reconnected_calls":0}`},
 		{diagnose.LockWait{}, `{"waits":0,"longest_wait":0.0,"denied_calls":0,"holders":[],"more_holders":false}`},

@@ -224,6 +224,9 @@ func FuzzWalk(f *testing.F) {
 	for _, frame := range tunnels(tcp4) {
 		f.Add(frame, tcp4, extended(tcp6, protoRouting, 0), uint16(linkEthernet), uint8(0))
 	}
+	for _, test := range optionTests {
+		f.Add(withOptions(test.options), tcp4, tcp6, uint16(linkEthernet), uint8(0))
+	}
 	for _, frame := range both {
 		p := split(frame, 7)
 		f.Add(p[0].Data, p[4].Data, p[1].Data, uint16(linkEthernet), uint8(0))
@@ -239,7 +242,7 @@ func FuzzWalk(f *testing.F) {
 			t.Errorf("got %d segments, %+v", len(found), w.Stats)
 		}
 		for _, s := range found {
-			if s.Missing < 0 || len(s.Payload) > len(a)+len(b)+len(c) {
+			if s.Missing < 0 || s.Scale > maxScale+1 || len(s.Payload) > len(a)+len(b)+len(c) {
 				t.Errorf("got %+v", s)
 			}
 		}

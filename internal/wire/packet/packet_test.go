@@ -72,14 +72,28 @@ func oracle(p capture.Packet) (s Segment, ok bool) {
 				}
 			}
 			for _, option := range l.Options {
-				if option.OptionType == layers.TCPOptionKindTimestamps {
-					s.Timestamp = binary.BigEndian.Uint32(option.OptionData)
+				switch data := option.OptionData; option.OptionType {
+				case layers.TCPOptionKindTimestamps:
+					s.Timestamp, s.Echo = binary.BigEndian.Uint32(data), binary.BigEndian.Uint32(data[4:])
+				case layers.TCPOptionKindWindowScale:
+					s.Scale = min(data[0], 14) + 1
+				case layers.TCPOptionKindSACK:
+					s.DSACK = reportsDuplicate(data, l.Ack)
 				}
 			}
 			return s, true
 		}
 	}
 	return s, false
+}
+
+// reportsDuplicate follows RFC 2883, section 5, with each edge counted from the ACK.
+func reportsDuplicate(blocks []byte, ack uint32) bool {
+	var edges []int32
+	for edge := range slices.Chunk(blocks, 4) {
+		edges = append(edges, int32(binary.BigEndian.Uint32(edge)-ack))
+	}
+	return edges[1] <= 0 || len(edges) >= 4 && edges[2] <= edges[0] && edges[1] <= edges[3]
 }
 
 func TestSamplesAgreeWithGopacket(t *testing.T) {

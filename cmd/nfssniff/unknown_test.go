@@ -1,0 +1,90 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+)
+
+// removals is a capture of so many REMOVEs of 10 ms each, over UDP or TCP.
+func removals(count int, udp bool) []byte {
+	c := wiretest.New()
+	c.Latency = 10 * time.Millisecond
+	server := c.Server("192.0.2.1", "/export")
+	client := server.Over(c.UDP("192.0.2.11:800", "192.0.2.1:2049"))
+	if !udp {
+		client = server.Mount("192.0.2.11")
+	}
+	for n := range count {
+		server.AddFile(fmt.Sprint(n), 0)
+		client.Remove(fmt.Sprint(n))
+	}
+	return c.Pcap()
+}
+
+func piped(t *testing.T, capture []byte, line string) string {
+	t.Helper()
+	return strings.Join(strings.Fields(execute(t, bytes.NewReader(capture), line+" -").stdout), " ")
+}
+
+func TestTimeOverUDPIsUnknown(t *testing.T) {
+	long := removals(200, true)
+	v := decoded[verdict](t, piped(t, long, "--format json"))
+	if v.Bottleneck != "unknown" || v.Budget["unknown"] != v.Wait || v.Links[0].RoundTrip != nil || v.Links[0].Vantage != nil || v.kinds() != "many-calls" {
+		t.Errorf("the verdict is %+v", v)
+	}
+	for line, want := range map[string]string{
+		"report":                                "UDP has no acknowledgements to time",
+		"whatif --round-trip 1ms":               "cannot tell what a round trip of 1.0 ms would change",
+		"whatif --round-trip 1ms --format json": `"after": null`,
+	} {
+		if got := piped(t, long, line); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q: %s", line, want, got)
+		}
+	}
+}
+
+func TestASmallWaitClearsNFSOnlyIfNothingCouldHideMore(t *testing.T) {
+	writeback := func(length time.Duration) []byte {
+		c := wiretest.New()
+		client := c.Server("192.0.2.1", "/export").Mount("192.0.2.11")
+		client.Create("big")
+		for n := range uint64(4) {
+			client.Write("big", n*4096, 4096, wiretest.Unstable, wiretest.Latency(length/4))
+			client.Commit("big")
+		}
+		return c.Pcap()
+	}
+	for _, c := range []struct {
+		capture              []byte
+		obstacle, bottleneck string
+	}{
+		{removals(3, false), "", "none"},
+		{removals(3, true), "unmeasured-link", "unknown"},
+		{writeback(400 * time.Millisecond), "", "none"},
+		{writeback(600 * time.Millisecond), "writeback", "unknown"},
+	} {
+		v := decoded[verdict](t, piped(t, c.capture, "--format json"))
+		if v.Obstacle != c.obstacle || v.Bottleneck != c.bottleneck || strings.HasPrefix(v.Headline, "No verdict") != (c.obstacle != "") {
+			t.Errorf("want %q and %s, got %+v", c.obstacle, c.bottleneck, v)
+		}
+	}
+}
+
+func TestRoundTripTakesATimeAsPeopleWriteIt(t *testing.T) {
+	for text, want := range map[string]time.Duration{"4ms": 4e6, "4 ms": 4e6, "0.2MS": 2e5, "200us": 2e5, "200µs": 2e5, "0": 0, "10s": 1e10} {
+		var trip roundTrip
+		if err := trip.Set(text); err != nil || *trip.value != want {
+			t.Errorf("%q gives %s and %v", text, trip.String(), err)
+		}
+	}
+	for _, text := range []string{"4", "-1ms", "11s", "", "fast"} {
+		if err := new(roundTrip).Set(text); err == nil || !strings.Contains(err.Error(), "with its unit") {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}
