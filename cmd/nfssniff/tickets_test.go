@@ -192,7 +192,7 @@ func TestARouteThatChangesIsFollowed(t *testing.T) {
 }
 
 func TestLocksAreTheWaitForOtherClients(t *testing.T) {
-	if v := verdictOn(t, "@locks"); v.Bottleneck != "other_clients" || !strings.Contains(v.Headline, "because of other clients") {
+	if v := verdictOn(t, "@locks"); v.Bottleneck != "other_clients" || !strings.Contains(v.Headline, "for other clients") {
 		t.Errorf("the bottleneck is %s: %s", v.Bottleneck, v.Headline)
 	}
 }

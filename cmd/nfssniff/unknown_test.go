@@ -53,10 +53,11 @@ func TestASmallWaitClearsNFSOnlyIfNothingCouldHideMore(t *testing.T) {
 		c := wiretest.New()
 		client := c.Server("192.0.2.1", "/export").Mount("192.0.2.11")
 		client.Create("big")
-		for n := range uint64(4) {
+		for n := range uint64(4) { // Writes that go on through a COMMIT are writeback.
 			client.Write("big", n*4096, 4096, wiretest.Unstable, wiretest.Latency(length/4))
-			client.Commit("big")
+			client.Commit("big", wiretest.NoWait)
 		}
+		c.Sleep(time.Second)
 		return c.Pcap()
 	}
 	for _, c := range []struct {

@@ -92,7 +92,7 @@ func checkSays(t *testing.T, page string, lines []string) {
 
 func TestPageSaysWhatTheTextSays(t *testing.T) {
 	notInPage := regexp.MustCompile(`^(WHERE|TOP FILES|FILE) `) // the lanes
-	barCells := regexp.MustCompile(`[█▓▒░]+|^\?+| \? `)
+	barCells := regexp.MustCompile(`^[█▓▒░?]+|[█▓▒░]| \? `)
 	for _, name := range sample.Names() {
 		t.Run(name, func(t *testing.T) {
 			p := NewPage(1, summary.View{By: summary.PerClient})

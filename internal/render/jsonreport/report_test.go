@@ -64,7 +64,7 @@ func TestTimelineJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	const want = `{"path":"caf\\xe9\n","server":null,"inode":null,"directory":false,"wait":0.0,"calls":0,` +
-		`"read_bytes":0,"written_bytes":0,"getattrs":{"expired":0,"open":0,"uncached":0,"other":0},` +
+		`"read_bytes":0,"written_bytes":0,"getattrs":{"expired":0,"open":0,"uncached":0,"invalidated":0,"other":0},` +
 		`"flushes":[{"cause":"close","close_seen":false,"time":1700000000.000000001,"seconds":0.5,"writes":0,"commits":0,"bytes":0,"frame":0}],` +
 		`"flushes_left_out":0,"folded_files":0}` + "\n"
 	if out.String() != want {

@@ -148,11 +148,23 @@ func TestFiguresAreTheReports(t *testing.T) {
 				p.expect(t, float64(row.Data), "data_bytes_total", labels...)
 				p.expect(t, float64(row.Wait)/1e9, "call_wait_seconds_total", labels...)
 			}
+			for party := range event.Parties {
+				p.expect(t, float64(r.Runs.Total.Budget[party])/1e9, "wait_seconds_total", "party="+party.String())
+			}
 			p.expect(t, float64(r.Selected), "calls_total")
 			p.expect(t, float64(r.Summary.NFS.Resent), "resent_calls_total")
 			p.expect(t, float64(r.Health.Packets), "capture_packets_total")
 			p.expect(t, 7, "capture_dropped_packets_total")
 		})
+	}
+}
+
+func TestTheRoundTripIsTheLatest(t *testing.T) {
+	for name, want := range map[string]float64{"tickets/far-copy": 0.020, "tickets/far-copy.server": 0.020, "tickets/route-change": 0.040} {
+		s, _ := serve(t, name)
+		if got := fetch(t, s).sum("round_trip_seconds"); got < want || got > want+0.002 {
+			t.Errorf("%s: the round trip is %v, want %v", name, got, want)
+		}
 	}
 }
 

@@ -1,0 +1,43 @@
+package compare
+
+import (
+	"net/netip"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/runs"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// reads is a side of 100 READs, one at a time, each with this budget across this round trip.
+func reads(trip int64, budget event.Budget) Side {
+	c, took := runs.New(runs.Options{Detail: true}), budget.Total()
+	for i := range int64(100) {
+		span := event.Span{Client: 1, Run: 1, Start: i * took, End: (i + 1) * took, Until: (i + 1) * took, Wait: took, Waited: true, Budget: budget}
+		link := event.Link{RoundTrip: exchange.Micros(trip / 1000), Vantage: event.AtClient}
+		c.Call(&event.Call{Span: span, Step: event.StepRead, Marks: event.Timed, Link: link})
+	}
+	return Side{Work: c.List(func(event.HostID) netip.Addr { return netip.Addr{} }).Total}
+}
+
+func TestTheNetworkIsBlamedOnlyForItsPartOfTheDifference(t *testing.T) {
+	near := reads(4*ms, event.Budget{event.Network: 4 * ms, event.Server: ms})
+	unmeasured := reads(0, event.Budget{event.Unknown: 5 * ms})
+	far := reads(20*ms, event.Budget{event.Network: 20 * ms, event.Server: ms})
+	for what, c := range map[string]struct {
+		fast, slow Side
+		want       Reason
+	}{
+		"a longer round trip":          {near, far, Farther},
+		"much the same round trip":     {near, reads(5*ms, event.Budget{event.Network: 20 * ms, event.Server: ms}), SlowerNetwork},
+		"the server has more of it":    {near, reads(8*ms, event.Budget{event.Network: 8 * ms, event.Server: 6 * ms}), StepAlone},
+		"the faster side is unknown":   {unmeasured, far, StepAlone},
+		"the slower is mostly unknown": {reads(ms, event.Budget{event.Network: ms, event.Server: 14 * ms}), reads(9*ms, event.Budget{event.Network: 9 * ms, event.Unknown: 10 * ms}), StepAlone},
+	} {
+		for _, got := range []*Comparison{Compare(c.fast, c.slow), Compare(c.slow, c.fast)} {
+			if got.Verdict != SlowerCalls || got.Reason != c.want {
+				t.Errorf("%s: got %s for reason %d, want %d", what, got.Verdict, got.Reason, c.want)
+			}
+		}
+	}
+}
