@@ -121,7 +121,7 @@ func TestSamplesGiveTheirFindingsInOrder(t *testing.T) {
 		"v41-write-kinds": "sync-writes close-flush", "v42-restart": "server-restart", "v42-krb5": "",
 		"v42-open-cto": "getattr-reopen", "v42-open-nocto": "getattr-reopen", "v42-open-delegated": "",
 		"v42-two-clients": "lock-wait retransmits", "v42-namespace": "stale-handle",
-		"v40-two-clients": "lock-wait retransmits (other) (open and close) (read) cache-invalidation (revalidate)",
+		"v40-two-clients": "lock-wait retransmits (other) (open and close) (read) cache-invalidation (look up)",
 	} {
 		if got := kindsIn(t, modeltest.Sample(t, name)); got != want {
 			t.Errorf("%s gives %q, want %q", name, got, want)

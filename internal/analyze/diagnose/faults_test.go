@@ -75,6 +75,7 @@ func TestPacketLossIsNotMirroring(t *testing.T) {
 	const ipID = 14 + 4
 	for _, resent := range []bool{true, false} {
 		l := newLab()
+		l.Access("") // This makes the connection, so that its handshake is not copied with the first call.
 		var sent []int64
 		for range 10 {
 			sent = append(sent, l.GetAttr("", wiretest.Latency(250*time.Millisecond)).Sent)
@@ -94,7 +95,7 @@ func TestPacketLossIsNotMirroring(t *testing.T) {
 			continue
 		}
 		wantEqual(t, "with resends", kindsIn(t, wiretest.Source(packets)), "packet-loss (revalidate)")
-		wantFigures(t, findings(t, wiretest.Source(packets))[0], 10, 1, 1800*time.Millisecond)
+		wantFigures(t, findings(t, wiretest.Source(packets))[0], 10, 1, 2*time.Second)
 	}
 }
 

@@ -31,6 +31,28 @@ func TestMissingNames(t *testing.T) {
 	wantFigures(t, f, 120, 1, 120*time.Millisecond)
 }
 
+// rsync checks for the whole tree first. Then it makes each file under a temporary name, and renames it.
+func TestChecksBeforeARenameAreNoSearchPath(t *testing.T) {
+	f := firesOnlyIf(t, "missing-names", func(l lab, miss bool) {
+		for n := range 120 {
+			l.Lookup(fmt.Sprint(n))
+		}
+		for n := range 120 {
+			temporary, final := fmt.Sprint(".", n), fmt.Sprint("other", n)
+			if miss {
+				final = fmt.Sprint(n)
+			}
+			l.Lookup(temporary)
+			l.Create(temporary)
+			l.Lookup(final)
+			l.Rename(temporary, final)
+		}
+	})
+	if f.Calls != 120 {
+		t.Errorf("%d misses count, want only the 120 of names that were never made", f.Calls)
+	}
+}
+
 func TestStaleHandle(t *testing.T) {
 	f := firesOnlyIf(t, "stale-handle", func(l lab, miss bool) {
 		l.GetAttr(l.listed(1)[0], failing(!miss, stale))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 func TestWhatLosesDataComesFirstAndThenTheCostliest(t *testing.T) {
@@ -35,4 +36,35 @@ func TestGroupsRankByTheSumOverTheirClients(t *testing.T) {
 		"getattr-uncached: 2 clients, 170 calls, 170 ms, loses data false",
 		"lookup-repeat: 1 clients, 150 calls, 150 ms, loses data false",
 	})
+}
+
+func TestALimitComesBeforeWhatItSlows(t *testing.T) {
+	walk := known.taking(8 * ms).times(100)
+	lost := func(c calls, t int64) calls { return c.marked(event.TCPResent).tcpResends(1).repaired(t) }
+	for _, c := range []struct {
+		says  string
+		steps steps
+		want  string
+	}{
+		{"A limit with a quarter of a pattern's cost comes first.", steps{walk.heldACK(2 * ms)}, "delayed-ack lookup-repeat"},
+		{"One with less keeps its place by cost.", steps{walk.heldACK(1999 * us)}, "lookup-repeat delayed-ack"},
+		{"So does a limit on other calls.", steps{walk, nagled.heldACK(100 * ms).times(5)}, "lookup-repeat delayed-ack"},
+		{"A limit does not pass a costlier finding that it has no part in.", steps{walk.heldACK(2 * ms), otherWait(900 * ms)}, "(other) delayed-ack lookup-repeat"},
+		{"Of two limits on the same calls, the deeper cause comes first.", steps{lost(walk, 6*ms).heldACK(2 * ms)}, "delayed-ack packet-loss lookup-repeat"},
+		{"It does so even if only the other slows the pattern enough.", steps{lost(walk, 4*ms).heldACK(ms)}, "delayed-ack packet-loss lookup-repeat"},
+		{"It does not if it has under a quarter of the other.", steps{lost(walk, 6*ms).heldACK(ms)}, "packet-loss lookup-repeat delayed-ack"},
+		{"A pattern is not raised over the rest of its step.", steps{walk, lookup.taking(900 * ms)}, "(look up) lookup-repeat"},
+		{"A fault still comes before a limit.", steps{walk.heldACK(2 * ms), lookup.got(decode.Stale).heldACK(ms)}, "stale-handle delayed-ack lookup-repeat"},
+	} {
+		wantEqual(t, c.says, kindsOf(doctorAfter(c.steps).Findings()), c.want)
+	}
+}
+
+func TestGroupsKeepALimitFirstAndTheStepsApart(t *testing.T) {
+	slowed := remove.taking(100 * ms).heldACK(30 * ms).times(10)
+	var got []string
+	for _, g := range diagnose.Groups(doctorAfter(slowed, slowed.by(2), otherWait(second).by(3)).Findings()) {
+		got = append(got, kindsOf(g.Findings))
+	}
+	wantEqual(t, "groups", got, []string{"delayed-ack delayed-ack", "(remove) (remove)", "(other)"})
 }

@@ -21,8 +21,9 @@ type rule struct {
 
 // scene is some events, and what a doctor must make of them.
 type scene struct {
-	steps steps
-	want  verdict
+	steps       steps
+	want        verdict
+	onlyVariant bool
 }
 
 // verdict is the figures of a finding. The zero value is no finding.
@@ -39,6 +40,12 @@ func given(all ...step) scene { return scene{steps: all} }
 
 func (s scene) gives(variant diagnose.Variant, calls, files uint64, cost int64, evidence any) scene {
 	s.want = verdict{Variant: variant, Calls: calls, Files: files, Cost: cost, Evidence: evidence}
+	return s
+}
+
+// is takes the place of gives where the figures are not the point.
+func (s scene) is(variant diagnose.Variant) scene {
+	s.want, s.onlyVariant = verdict{Variant: variant}, true
 	return s
 }
 
@@ -79,19 +86,22 @@ func checkRules(t *testing.T, kind string, rules []rule) {
 	t.Helper()
 	for _, r := range rules {
 		t.Run(r.says, func(t *testing.T) {
-			wantEqual(t, "the case", verdictOf(t, kind, r.decides.steps), r.decides.want)
-			wantEqual(t, "the near miss", verdictOf(t, kind, r.nearMiss.steps), r.nearMiss.want)
+			wantEqual(t, "the case", verdictOf(t, kind, r.decides), r.decides.want)
+			wantEqual(t, "the near miss", verdictOf(t, kind, r.nearMiss), r.nearMiss.want)
 		})
 	}
 }
 
-func verdictOf(t *testing.T, kind string, all steps) verdict {
+func verdictOf(t *testing.T, kind string, s scene) verdict {
 	t.Helper()
-	if len(findingsOf(kind, all)) == 0 {
+	if len(findingsOf(kind, s.steps)) == 0 {
 		return verdict{}
 	}
-	f := findingOf(t, kind, all)
+	f := findingOf(t, kind, s.steps)
 	sentencesOf(t, f)
+	if s.onlyVariant {
+		return verdict{Variant: f.Variant}
+	}
 	return verdict{f.Variant, f.Calls, f.Files, f.Cost, f.Evidence, f.LosesData}
 }
 

@@ -124,10 +124,17 @@ var (
 	read    = call(decode.KindRead)
 	write   = call(decode.KindWrite)
 	commit  = call(decode.KindCommit)
+	remove  = call(decode.KindRemove)
+
+	// instant takes no time, so it only shows that the client's work goes on.
+	instant = call(decode.KindOther).taking(0)
 )
 
 // otherWork is calls that belong to no pattern, so slow that a finding can stand out only by its calls.
 func otherWork(n int) calls { return call(decode.KindOther).taking(10 * second).times(n) }
+
+// otherWait is one call that belongs to no pattern, and takes so long.
+func otherWait(t int64) calls { return call(decode.KindOther).taking(t) }
 
 func (c calls) play(s *script) {
 	for n := range c.count {
