@@ -99,7 +99,7 @@ func TestChangedTimesCount(t *testing.T) {
 	calls, want = draft(t)
 	last := calls[len(calls)-1]
 	last.Time = last.Time.Add(time.Second - time.Minute) // The attributes are still fresh then.
-	want[1].GetAttrs = map[timeline.Cause]int{timeline.Open: 2}
+	want[1].GetAttrs = map[timeline.Cause]int{timeline.Invalidated: 1, timeline.Open: 1}
 	checkFiles(t, calls, want)
 
 	calls, want = draft(t)

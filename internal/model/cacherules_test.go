@@ -27,10 +27,6 @@ func TestWhyAGetAttrWasSent(t *testing.T) {
 			s.compound(pick(s, dir, f), putFH())
 		}},
 		{"a file that had an OPEN is not opened by GETATTR", "-", "open", between(access, open(), access, f)},
-		{"a new lock calls for one GETATTR", "- open", "open open", func(s *script) {
-			s.do(access, on(decode.KindLock, "f").status(pick(s, decode.OK, decode.Denied)), f, f)
-		}},
-		{"so does a lock that is granted later", "-", "open", between(access, on(decode.KindGranted, "f"), access, f)},
 		{"a mount asks about the file system and then about its root", "-", "open", func(s *script) {
 			s.do(pick(s, putFH(), on(decode.KindAccess, "/")), fsInfo.bare(), dir)
 		}},
@@ -47,18 +43,6 @@ func TestWhyAGetAttrWasSent(t *testing.T) {
 			s.compound(on(decode.KindSession, handle), putFH())
 			s.do(getAttr(handle))
 		}},
-		{"a READ without attributes leaves the access time to be asked for", "- open", "open open", func(s *script) {
-			s.do(access, pick(s, read(0, 1).bare(), read(0, 1)), f, f)
-		}},
-		{"so does a READDIR", "-", "open", between(lookUp("f"), on(decode.KindReadDir, "/").bare(), on(decode.KindAccess, "/").bare(), dir)},
-		{"it need not be the main operation", "-", "open", func(s *script) {
-			s.do(lookUp("f"))
-			s.compound(access, pick(s, on(decode.KindReadDir, "/").bare(), putFH()))
-			s.do(dir)
-		}},
-		{"a failed READ does not", "open", "-", between(access, read(0, 1).status(decode.IO), read(0, 1).bare(), f)},
-		{"an ACCESS brings no access time", "-", "open", between(read(0, 1).bare(), access, lookUp("f"), f)},
-		{"nor does a CLOSE", "-", "open", between(read(0, 1).bare(), closeFile(), lookUp("f"), f)},
 		{"a file first seen expiring has had its timeout doubled", "expired open", "expired", func(s *script) {
 			s.do(pick(s, f, access))
 			s.sleep(4 * sec)

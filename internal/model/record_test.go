@@ -100,9 +100,9 @@ func checkWaitIsAUnion(tb testing.TB, r *record) {
 	until := map[event.HostID]int64{}
 	for _, ev := range events {
 		shares += ev.Wait
-		if ev.Waited && ev.Until > until[ev.Client] {
-			union += ev.Until - max(ev.Start, until[ev.Client])
-			until[ev.Client] = ev.Until
+		if last := max(ev.Until, ev.End+ev.Unseen.Nanos()); ev.Waited && last > until[ev.Client] {
+			union += last - max(ev.Start, until[ev.Client])
+			until[ev.Client] = last
 		}
 	}
 	// A call that took long to send can be met after time has moved past its start.

@@ -220,6 +220,12 @@ func (o op) bare() op {
 	return o
 }
 
+// partial leaves only the attributes that tell whether the file has changed, as NFSv4's WRITE, ACCESS and CLOSE do.
+func (o op) partial() op {
+	o.Attr.Type = 0
+	return o
+}
+
 func (o op) status(status decode.Status) op {
 	o.Status = status
 	if status != decode.OK {

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -40,23 +41,32 @@ var wrongCauses = map[string]int{
 	"open-slow": 34,
 	// Two stats ask about files whose attributes are 30 ms old, which only an open explains.
 	"lossy": 2,
-	// So does a stat of a file 10 ms after its silly rename.
-	"namespace": 1,
+}
+
+// invalidated is how many GETATTRs follow the client's own work, by the system call that sent them. The kernel's
+// record does not tell such a stat from one after an expiry. Either cause is enough for such an open, which is of a
+// directory: the three of v42-open-cto are still sent under nocto, by a stat.
+var invalidated = map[string]map[string]int{
+	// An NFSv4 READ or READDIR brings no attributes, so the access time is unknown.
+	"v40-untar-du":       {"stat": 19, "open": 1},
+	"v42-untar-du":       {"stat": 19, "open": 1},
+	"v42-open-cto":       {"open": 3},
+	"v42-open-nocto":     {"stat": 3},
+	"v42-open-delegated": {"stat": 30, "open": 3},
+	// A stat follows a silly rename, and an open follows a change of the directory.
+	"namespace":     {"stat": 1},
+	"v42-namespace": {"stat": 1, "open": 1},
 }
 
 func TestCausesAgreeWithTheKernel(t *testing.T) {
-	// An NFSv4 READ or READDIR brings no attributes, so the next GETATTR fits no cause.
-	forAccessTime := map[string]int{
-		"v40-untar-du": 20, "v42-untar-du": 20, "v42-open-cto": 3, "v42-open-nocto": 3, "v42-open-delegated": 33,
-		"v42-namespace": 1,
-	}
 	for _, name := range sample.Names() {
 		if name == "du-actimeo10" {
 			continue // not mounted with the default timeouts
 		}
 		t.Run(name, func(t *testing.T) {
 			truth := sample.Truth(t, name)
-			var known, wrong, unexplained int
+			var known, wrong int
+			bySyscall := map[string]int{}
 			for _, ev := range run(t, modeltest.Sample(t, name), mounted(t, "")).events {
 				want := trueCause(name, truth[ev.XID])
 				switch {
@@ -65,8 +75,8 @@ func TestCausesAgreeWithTheKernel(t *testing.T) {
 					if ev.Cause != event.NoCause {
 						t.Errorf("frame %d is encrypted, but has the cause %s", ev.Frame, ev.Cause)
 					}
-				case ev.Kind == decode.KindGetAttr && ev.Cause == event.NoCause && ev.Version.Major == 4:
-					unexplained++
+				case ev.Cause == event.Invalidated:
+					bySyscall[truth[ev.XID].Syscall]++
 				case ev.Cause != want:
 					wrong++
 					fallthrough
@@ -74,8 +84,8 @@ func TestCausesAgreeWithTheKernel(t *testing.T) {
 					known++
 				}
 			}
-			if unexplained != forAccessTime[name] {
-				t.Errorf("%d GETATTRs have no cause, want %d", unexplained, forAccessTime[name])
+			if !maps.Equal(bySyscall, invalidated[name]) {
+				t.Errorf("the invalidated GETATTRs are %v, want %v", bySyscall, invalidated[name])
 			}
 			if wrong != wrongCauses[name] {
 				t.Errorf("%d of %d causes differ, want %d", wrong, known, wrongCauses[name])
