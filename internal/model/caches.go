@@ -74,10 +74,13 @@ func (c *caches) mayBeOpen(h *held) bool {
 	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.mount.CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked)
 }
 
+// accessDue is the time by which the ACCESS of the same open follows a GETATTR.
+func (h *held) accessDue() int64 { return h.End + settleTime + h.client.Trip.Nanos() }
+
 // weighAccess takes an ACCESS. A stat needs no right to the file, so a GETATTR of it just before was that of an open.
 func (c *caches) weighAccess(h *held, op *decode.Op) {
-	calls := c.latest(h.Client, 2)
-	if before := calls[0].held; before.view == h.view && before.finished && c.mayBeOpen(before) && op.Proc.String() == "ACCESS" {
+	before := c.latest(h.Client, 2)[0].held
+	if before.view == h.view && before.finished && c.mayBeOpen(before) && h.Start < before.accessDue() && op.Proc.String() == "ACCESS" {
 		before.Cause = event.Open
 		before.Marks &^= event.Likely | event.Reopened
 		before.Saved &= c.replay.spareOpens

@@ -33,7 +33,7 @@ func (h *held) mark(m event.Marks, on bool) {
 
 // settled reports whether hindsight has no more to say of h.
 func (m *Model) settled(h *held) bool {
-	if !h.finished || m.caches.mayBeOpen(h) && m.clock.now-h.End < settleTime+h.client.Trip.Nanos() {
+	if !h.finished || m.caches.mayBeOpen(h) && m.clock.now < h.accessDue() {
 		return false
 	}
 	if !m.retries.settle(h, false) || !m.flushes.settle(h, false) || !m.links.settle(h) {
