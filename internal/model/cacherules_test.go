@@ -207,7 +207,6 @@ func TestALookupThatTheClientCouldHaveSpared(t *testing.T) {
 }
 
 func TestDataThatIsReadAgain(t *testing.T) {
-	const page = 4096
 	again := func(offset uint64) op { return read(offset, page).change(2) }
 	first, changed := read(0, 2*page), getAttr("f").change(2)
 	checkRules(t, last(marked(map[event.Marks]string{event.Reread: "reread"})), []rule{

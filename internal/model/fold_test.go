@@ -99,7 +99,12 @@ func TestAFoldedFileLeavesNothingBehind(t *testing.T) {
 	h := &held{Call: event.Call{File: file}}
 	m.locks.lock(h, writing, new(decode.Op))
 	m.caches.read(h, 1, new(decode.Op))
+	h.View = 1
+	m.streams.begin(h, 1)
 	m.fold(file, m.files.appendViews(nil, file))
+	if left := *m.streams.byView.At(1); left != (stream{}) {
+		t.Errorf("the stream %+v is left", left)
+	}
 	if m.flushes.writers.Live()+m.files.views.Live()+len(m.locks.byFile) != 0 || *m.caches.reads.At(1) != (reads{}) {
 		t.Errorf("%d writers, %d views, %d locks and the reads %v are left",
 			m.flushes.writers.Live(), m.files.views.Live(), len(m.locks.byFile), *m.caches.reads.At(1))

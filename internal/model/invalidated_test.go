@@ -52,7 +52,7 @@ func TestWhatMakesTheAttributesInvalid(t *testing.T) {
 }
 
 func TestNoOptionSparesAGetAttrOfInvalidAttributes(t *testing.T) {
-	checkRules(t, last(func(ev *told) string { return [...]string{"sent", "spared"}[ev.Saved] }), []rule{
+	checkRules(t, last(outcome), []rule{
 		{"not even on a mount without a cache", "sent", "spared", func(s *script) {
 			s.mount("actimeo=0")
 			s.try("actimeo=60")

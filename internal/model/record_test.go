@@ -74,6 +74,7 @@ func (r *record) finish(tb testing.TB, m *model.Model) {
 	}
 	slices.SortFunc(r.events, func(a, b told) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Seq, b.Seq)) })
 	checkWaitIsAUnion(tb, r)
+	checkBudgetsAddUp(tb, r)
 	checkFlushesCoverWrites(tb, r.events)
 }
 
@@ -86,15 +87,29 @@ func run(tb testing.TB, source capture.Source, options model.Options) *record {
 	return r
 }
 
-func checkWaitIsAUnion(tb testing.TB, r *record) {
-	tb.Helper()
-	var events []event.Span
+// spans returns those of the calls and of the outages.
+func (r *record) spans() (events []event.Span) {
 	for i := range r.events {
 		events = append(events, r.events[i].Span)
 	}
 	for _, outage := range r.outages {
 		events = append(events, outage.Span)
 	}
+	return events
+}
+
+func checkBudgetsAddUp(tb testing.TB, r *record) {
+	tb.Helper()
+	for _, span := range r.spans() {
+		if slices.Min(span.Budget[:]) < 0 || span.Budget.Total() != span.Wait {
+			tb.Fatalf("the wait of %d ns that began at %d is divided as %v", span.Wait, span.Start, span.Budget)
+		}
+	}
+}
+
+func checkWaitIsAUnion(tb testing.TB, r *record) {
+	tb.Helper()
+	events := r.spans()
 	slices.SortFunc(events, func(a, b event.Span) int { return cmp.Compare(a.Start, b.Start) })
 	var shares, union int64
 	until := map[event.HostID]int64{}

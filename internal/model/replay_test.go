@@ -24,10 +24,12 @@ func (s *script) try(change string) {
 	s.options.Alternatives = []mount.Options{s.options.Mount.MustWith(change)}
 }
 
+// outcome says what would have become of a call under the options that were tried.
+func outcome(ev *told) string {
+	return [2][2]string{{"sent", "stale though sent"}, {"spared", "stale"}}[ev.Saved][ev.Stale]
+}
+
 func TestWhatOtherOptionsWouldSpare(t *testing.T) {
-	outcome := func(ev *told) string {
-		return [2][2]string{{"sent", "stale though sent"}, {"spared", "stale"}}[ev.Saved][ev.Stale]
-	}
 	f, found, missing := getAttr("f"), lookUp("f"), lookUp("x").status(decode.NoEnt)
 	twice := func(o op, decided, missed string) func(*script) {
 		return func(s *script) {
@@ -56,7 +58,7 @@ func TestWhatOtherOptionsWouldSpare(t *testing.T) {
 			s.sleep(4 * sec)
 			s.do(f)
 		}},
-		{"nothing spares a GETATTR of no known cause", "sent", "spared", func(s *script) {
+		{"nothing spares the GETATTR of a new lock", "sent", "spared", func(s *script) {
 			expire(s, "actimeo=60", on(pick(s, decode.KindLock, decode.KindAccess), "f").bare(), f)
 		}},
 		{"nothing spares the question about the access time", "sent", "spared", func(s *script) {

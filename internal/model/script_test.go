@@ -93,8 +93,9 @@ type script struct {
 	slots          uint32
 	header         decode.Header
 	minor          uint32
-	flags          exchange.Flags // of the messages from now on
-	stuck          bool           // An unanswered call comes first, and holds the others back.
+	flags          exchange.Flags   // of the messages from now on
+	passage        exchange.Passage // of the replies from now on
+	stuck          bool             // An unanswered call comes first, and holds the others back.
 }
 
 func newScript(tb testing.TB) *script {
@@ -150,7 +151,7 @@ func (s *script) send(ops ...op) (reply func()) {
 		answer.Status = cmp.Or(answer.Status, o.Status)
 	}
 	s.apply(exchange.Message{Kind: exchange.Call, Slot: slot}, &call)
-	return func() { s.apply(exchange.Message{Kind: exchange.Reply, Slot: slot}, &answer) }
+	return func() { s.apply(exchange.Message{Kind: exchange.Reply, Slot: slot, Passage: s.passage}, &answer) }
 }
 
 // compound sends one call, and answers it after a millisecond.

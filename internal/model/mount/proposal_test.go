@@ -50,3 +50,10 @@ func TestProposeAccepts(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnchangedProposalStatesNothing(t *testing.T) {
+	from := Default().MustWith("actimeo=5,nocto")
+	if p := from.Unchanged(); p.From.Stated == 0 || p.To.Stated != 0 || p.To.String() != from.String() || p.Loosened() != 0 {
+		t.Errorf("got %+v", p)
+	}
+}
