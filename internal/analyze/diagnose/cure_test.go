@@ -116,6 +116,7 @@ func TestNoCacheOptionIsOfferedForADatabase(t *testing.T) {
 		{"A lock still does.", "sync", steps{locked, noac.times(100)}, true},
 		{"A flush at close shows nothing.", "ac", steps{synced.cause(event.Close), noac.times(100)}, false},
 		{"Another client's lock shows nothing.", "ac", steps{locked.by(2), noac.times(100)}, false},
+		{"Nor does its sync of an unknown file.", "ac", steps{synced.by(2).on(0), noac.on(0).times(100)}, false},
 		{"A file that was forgotten is no longer one.", "ac", steps{locked, fold(1), noac.times(100)}, false},
 		{"One call in 50 on a database rules out a longer timeout.", "ac", steps{locked, sweep}, true},
 		{"Fewer do not.", "ac", steps{locked, sweep, sweep.on(2).times(1)}, false},

@@ -48,7 +48,7 @@ func TestALimitComesBeforeWhatItSlows(t *testing.T) {
 	}{
 		{"A limit with a quarter of a pattern's cost comes first.", steps{walk.heldACK(2 * ms)}, "delayed-ack lookup-repeat"},
 		{"One with less keeps its place by cost.", steps{walk.heldACK(1999 * us)}, "lookup-repeat delayed-ack"},
-		{"So does a limit on other calls.", steps{walk, nagled.heldACK(100 * ms).times(5)}, "lookup-repeat delayed-ack"},
+		{"So does a limit on other calls, even in a tie.", steps{walk, nagled.heldACK(100 * ms).times(8)}, "lookup-repeat delayed-ack"},
 		{"A limit does not pass a costlier finding that it has no part in.", steps{walk.heldACK(2 * ms), otherWait(900 * ms)}, "(other) delayed-ack lookup-repeat"},
 		{"Of two limits on the same calls, the deeper cause comes first.", steps{lost(walk, 6*ms).heldACK(2 * ms)}, "delayed-ack packet-loss lookup-repeat"},
 		{"It does so even if only the other slows the pattern enough.", steps{lost(walk, 4*ms).heldACK(ms)}, "delayed-ack packet-loss lookup-repeat"},
@@ -67,4 +67,9 @@ func TestGroupsKeepALimitFirstAndTheStepsApart(t *testing.T) {
 		got = append(got, kindsOf(g.Findings))
 	}
 	wantEqual(t, "groups", got, []string{"delayed-ack delayed-ack", "(remove) (remove)", "(other)"})
+}
+
+func TestFindingsThatNoDoctorMadeAreGroupedByName(t *testing.T) {
+	groups := diagnose.Groups([]diagnose.Finding{{Kind: "stale-handle"}, {Kind: "write-error"}, {Kind: "stale-handle"}})
+	wantEqual(t, "the number of groups", len(groups), 2)
 }

@@ -44,3 +44,11 @@ func TestAFindingSaysWhetherAnOutageIsPartOfItsCost(t *testing.T) {
 	wantEqual(t, "with an outage", findingOf(t, "server-restart", dropped, inGrace).Outage, true)
 	wantEqual(t, "without one", findingOf(t, "server-restart", inGrace).Outage, false)
 }
+
+func TestAFindingsMeansLeaveOutTheCallsThatCannotTell(t *testing.T) {
+	slow := commit.across(10 * ms).taking(210 * ms).served(200 * ms)
+	f := findingOf(t, "slow-storage", slow.times(5), commit, slow.cause(event.Background))
+	wantEqual(t, "the calls", f.Calls, 7)
+	wantEqual(t, "the round trip, which one call lacks", f.RoundTrip, 10*ms)
+	wantEqual(t, "the calls in flight, of which one is not waited for", f.InFlight, 1)
+}
