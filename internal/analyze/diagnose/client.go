@@ -25,7 +25,8 @@ type client struct {
 	forecast  forecast
 	burden
 	storage  storage
-	database bool // It locks a file, or keeps syncing one.
+	database bool   // It locks a file, or keeps syncing.
+	syncs    uint64 // flushes that it waited for and then wrote on
 
 	server    event.HostID // of its latest call that had a round trip
 	leastTrip int64        // to that server

@@ -102,7 +102,7 @@ func cacheAdvice(t *testing.T, doctor *diagnose.Doctor) (database, offered bool)
 }
 
 func TestNoCacheOptionIsOfferedForADatabase(t *testing.T) {
-	locked, synced := read.marked(event.Guarded), write.cause(event.Sync).times(5)
+	locked, synced := read.marked(event.Guarded), flush(event.Sync, 100, 1, 0).times(5)
 	noac, reopens := uncached.savedBy(actimeo1), atOpen.savedBy(nocto).times(100)
 	sweep := expired.savedBy(acregmin10).times(100).over(50)
 	for _, c := range []struct {
@@ -112,6 +112,7 @@ func TestNoCacheOptionIsOfferedForADatabase(t *testing.T) {
 	}{
 		{"A locked file is a database.", "ac", steps{locked, noac.times(100)}, true},
 		{"So is a synced one.", "ac", steps{synced, noac.times(100)}, true},
+		{"A careful save is not.", "ac", steps{synced.times(4), write.cause(event.Sync).times(10), reopens}, false},
 		{"On a sync mount, that shows nothing.", "sync", steps{synced, noac.times(100)}, false},
 		{"A lock still does.", "sync", steps{locked, noac.times(100)}, true},
 		{"A flush at close shows nothing.", "ac", steps{synced.cause(event.Close), noac.times(100)}, false},

@@ -54,7 +54,10 @@ func (d *Doctor) Call(call *event.Call) {
 	c := d.client(call.Client)
 	c.add(call)
 	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mount.Sync { // On a sync mount, every file is synced.
-		c.database = true
+		if call.Cause == event.Sync && call.BeginsFlush() {
+			c.syncs++
+		}
+		c.database = c.database || call.Is(event.Guarded) || c.syncs >= fewSyncFlushes
 		d.guarded.Add(uint32(call.View))
 	}
 	if call.Dir != 0 && call.Modifies() {

@@ -32,6 +32,7 @@ type Finding struct {
 	client event.HostID
 	kind   *kind
 	steps  [event.Steps]share
+	sums   sums
 	fault  bool
 	raised int64 // how much more than its cost it ranks by: see raiseLimits
 }

@@ -71,7 +71,7 @@ func (c *client) remainders(found []Finding) (more []Finding) {
 		mostlyLeft := d.dominates() && 2*s.unexplained > d.cost
 		muchLeft := s.unexplained*mainShare >= c.wait && s.unexplained*limitedShare > d.cost-s.patterns.cost
 		if mostlyLeft || muchLeft || left*unexplainedShare > c.wait && s.unexplained >= noticeable {
-			more = append(more, d.remainder(s))
+			more = append(more, d.remainder(s, found))
 			left -= s.unexplained
 		}
 	}
@@ -93,17 +93,22 @@ func leave(step event.Step, wait int64, found []Finding) leftover {
 	return s
 }
 
-func (d *manyCalls) remainder(s leftover) Finding {
+func (d *manyCalls) remainder(s leftover, found []Finding) Finding {
 	t := d.tally // The finding is about the calls that no pattern has.
 	t.adjust(s.step, -min(s.patterns.calls, int64(t.calls)), -s.patterns.cost)
+	for i := range found {
+		if found[i].kind.role != limit {
+			t.remove(&found[i].sums, found[i].steps[s.step].cost)
+		}
+	}
 	variant := Serial
 	switch {
 	case t.calls < fewCalls:
 		variant = Few
-	case d.inFlight() >= parallelCalls:
+	case t.inFlight() >= parallelCalls:
 		variant = Parallel
 	}
-	calls := int64(max(d.calls, 1))
-	e := ManyCalls{s.step, s.patterns.calls == 0, d.length / calls, d.served / calls, d.transfer()}
+	calls := int64(max(t.calls, 1))
+	e := ManyCalls{s.step, s.patterns.calls == 0, t.length / calls, t.served / calls, t.transfer()}
 	return t.finding(Diagnosis{Variant: variant, Evidence: e, Cure: t.speedUp()})
 }

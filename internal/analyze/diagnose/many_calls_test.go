@@ -85,3 +85,22 @@ func TestRulesOfManyCalls(t *testing.T) {
 			given(one.times(10).inRun(0))},
 	})
 }
+
+func TestARemainderHasNoFiguresOfAPatternsCalls(t *testing.T) {
+	for _, c := range []struct {
+		says         string
+		steps        steps
+		mean, served int64
+		way          diagnose.Way
+	}{
+		{"A pattern's stall is not the remainder's.", steps{getattr.resent().taking(3 * second), getattr.across(ms).times(1000).over(100)}, ms, 0, diagnose.InParallel},
+		{"Its own stall is.", steps{known.times(100), lookup.taking(3 * second)}, 3 * second, 0, diagnose.Stalled},
+		{"Nor is a pattern's time at the server.", steps{known.atServer(3 * ms).times(900), lookup.atServer(3 * ms).times(110)}, 3 * ms, 3 * ms, diagnose.InParallel},
+		{"Its quick calls do not lower the mean.", steps{known.times(900), lookup.across(50 * ms).taking(50 * ms).times(10)}, 50 * ms, 0, diagnose.InParallel},
+		{"A pattern of another step takes nothing.", steps{getattr.resent().taking(4 * second), lookup.taking(3 * second)}, 3 * second, 0, diagnose.Stalled},
+	} {
+		f := findingOf(t, "many-calls", c.steps)
+		e := f.Evidence.(diagnose.ManyCalls)
+		wantEqual(t, c.says, []any{e.Mean, e.Served, f.Cure.Way}, []any{c.mean, c.served, c.way})
+	}
+}

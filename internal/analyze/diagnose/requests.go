@@ -94,7 +94,7 @@ type readAhead struct {
 }
 
 func (d *readAhead) observe(c *event.Call) {
-	if c.Is(event.Onward) && (c.Bytes > smallRequest || !c.Is(event.Alone)) {
+	if c.Is(event.Onward) && (c.Bytes > smallRequest || !c.Is(event.Alone)) && c.Link.Vantage != event.UnknownVantage {
 		d.add(c)
 		d.idle += c.Share(c.Link.RoundTrip)
 	}

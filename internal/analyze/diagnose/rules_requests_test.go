@@ -63,6 +63,7 @@ func TestRulesOfReadAhead(t *testing.T) {
 		{"It takes 16 calls.", given(sixteen).gives(diagnose.TooLittle, 16, 1, 640*ms, evidence), given(ahead.times(15))},
 		{"It takes four calls for each file.", found(ahead.times(20).over(5)), given(ahead.times(19).over(5))},
 		{"It takes a tenth of the wait.", found(sixteen, otherWait(5760*ms)), given(sixteen, otherWait(5760*ms+1))},
+		{"All of the round trip must be known.", found(sixteen), given(sixteen.with(func(c *calls) { c.Link.Vantage = event.UnknownVantage }))},
 		{"The READs must be in order.", found(sixteen), given(sixteen.without(event.Onward))},
 		{"Small READs that go one at a time are left to small-io.", found(sixteen.marked(event.Alone).bytes(32<<10 + 1)), given(sixteen.marked(event.Alone).bytes(32 << 10))},
 		{"Small READs that overlap count.", found(sixteen.bytes(4000)), given(sixteen.bytes(4000).marked(event.Alone))},

@@ -105,6 +105,7 @@ func TestAZeroWindowBelongsToTheHostThatSentIt(t *testing.T) {
 	slowDisk := remove.atServer(100 * ms).times(5)
 	checkRules(t, "slow-server", []rule{
 		{"A server that waits for its disk has slow storage instead.", given(serverShut.times(5), slowDisk), given(serverShut.times(5), slowDisk.atServer(ms)).is(diagnose.ZeroWindow)},
+		{"That holds only if slow-storage is reported.", given(serverShut.times(5), slowDisk), given(serverShut.times(5), slowDisk.times(4)).is(diagnose.ZeroWindow)},
 	})
 }
 

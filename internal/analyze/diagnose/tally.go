@@ -34,18 +34,43 @@ type tally struct {
 	timed        int64
 	latency      int64 // summed over the timed calls
 	steps        [event.Steps]share
-	budget       event.Budget
-	// These are sums over the calls, whatever part of each one's wait is the tally's.
-	waited, length  int64 // their shares of the wait, and their whole lengths
-	worst           int64 // the most that one of them cost
-	served          int64
-	trips, disk     int64 // of waited: see event.Call.Trips and reachesDisk
-	linked, tripSum int64 // the calls with a round trip, and the sum of those
-	bytes           uint64
+	sums
+	linked, tripSum int64  // the calls with a round trip, and the sum of those
 	guarded         uint64 // calls on files that are locked or synced
 	frames          []uint64
 	xids            []uint32
 	examples        examples
+}
+
+// sums say how a tally's calls went. All but the budget are of whole calls, whatever part of each one's wait is the tally's.
+type sums struct {
+	budget         event.Budget
+	waited, length int64 // their shares of the wait, and their whole lengths
+	worst          int64 // the most that one of them cost
+	served         int64
+	trips, disk    int64 // of waited: see event.Call.Trips and reachesDisk
+	bytes          uint64
+}
+
+// remove takes out some of a pattern's calls, which cost so much and are taken to be like its others.
+func (s *sums) remove(pattern *sums, cost int64) {
+	if cost <= 0 {
+		return
+	}
+	ratio := float64(cost) / float64(max(pattern.waited, 1))
+	less := func(all, some int64) int64 { return max(all-int64(ratio*float64(some)), 0) }
+	for party := range s.budget {
+		s.budget[party] = less(s.budget[party], pattern.budget[party])
+	}
+	s.waited = less(s.waited, pattern.waited)
+	s.length = max(less(s.length, pattern.length), s.waited)
+	s.served = less(s.served, pattern.served)
+	s.trips = less(s.trips, pattern.trips)
+	s.disk = less(s.disk, pattern.disk)
+	s.bytes = uint64(less(int64(s.bytes), int64(pattern.bytes)))
+	if pattern.worst >= s.worst {
+		s.worst = 0
+	}
 }
 
 // share is some calls and their wait.
@@ -167,6 +192,6 @@ func (t *tally) finding(diagnosis Diagnosis) Finding {
 		Calls: t.calls, Files: t.files, Cost: t.cost, Outage: t.outage, From: t.from, To: t.to,
 		Frames: slices.Clone(t.frames), XIDs: slices.Clone(t.xids), Examples: examples, MainFile: worstWait > t.cost/2,
 		Budget: t.budget.ScaledTo(t.cost), RoundTrip: t.roundTrip(), InFlight: t.inFlight(),
-		client: t.client.id, kind: t.kind, steps: t.steps, fault: t.kind.role == fault,
+		client: t.client.id, kind: t.kind, steps: t.steps, sums: t.sums, fault: t.kind.role == fault,
 	}
 }

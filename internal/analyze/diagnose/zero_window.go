@@ -52,8 +52,10 @@ func (d *serverShut) observe(c *event.Call) {
 }
 
 func (d *serverShut) diagnose() Diagnosis {
-	if d.client.storage.waitsForDisk() { // Then its threads are waiting for the disk, and slow-storage says so.
-		return Diagnosis{}
+	for _, other := range d.client.detectors {
+		if s, ok := other.(*slowStorage); ok && s.diagnose().Variant != "" { // Then its threads are waiting for the disk.
+			return Diagnosis{}
+		}
 	}
 	return d.shutTally.diagnose()
 }
