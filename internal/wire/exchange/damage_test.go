@@ -150,6 +150,8 @@ func FuzzTracker(f *testing.F) {
 		c := wiretest.New()
 		all = append(all, scenarios[name].build(scene{c, c.TCP(client, server)})...)
 	}
+	all = append(all, wiretest.Script("port=802 stamps c,syn,scale=2 6ms s,syn,scale=7 4ms c c1000+ 46ms s,win=0 9ms s "+
+		"c1000 200ms c1000,back=1000 6ms s1000+,dsack 44ms c 6ms s1000", origins[1])...)
 	f.Add([]byte{3, 47, 4, 9, 41, 1, 20, 66, 0})
 	f.Fuzz(func(t *testing.T, edits []byte) {
 		changed := slices.Clone(all)
