@@ -84,6 +84,13 @@ func TestWhoKeptTheClientWaitingAfterTheReply(t *testing.T) {
 		{"a refused lock is another client's", "network:7ms server:3ms other_clients:100ms", "network:7ms server:103ms", func(s *script) {
 			retry(s, lock(0, 1), pick(s, decode.Denied, decode.Grace))
 		}},
+		{"another owner's request is no retry", "network:7ms server:3ms", "network:7ms server:3ms other_clients:100ms", func(s *script) {
+			s.slowly(lock(0, 1).status(decode.Denied))
+			s.sleep(100 * ms)
+			next := lock(0, 1)
+			next.Owner = pick[uint64](s, 7, 0)
+			s.do(next)
+		}},
 		{"a delay is the server's", "network:7ms server:103ms", "network:7ms server:3ms", func(s *script) {
 			retry(s, getAttr("f"), pick(s, decode.Jukebox, decode.IO))
 		}},

@@ -51,6 +51,20 @@ func TestAListingCountsItsNames(t *testing.T) {
 	})
 }
 
+func TestAListingWithoutHandlesCountsItsNamesButNotTheDots(t *testing.T) {
+	var names, described, lookedUp uint32
+	for _, ev := range runSample(t, "tickets/no-readdirplus").events {
+		names += ev.Names
+		described += ev.Entries
+		if ev.Kind == decode.KindLookup && ev.Is(event.PerEntry) {
+			lookedUp++
+		}
+	}
+	if names == 0 || names != lookedUp || described != 0 {
+		t.Errorf("%d names were listed, %d with attributes, and %d were then looked up", names, described, lookedUp)
+	}
+}
+
 func TestWhichCallsShareANameHash(t *testing.T) {
 	same := func(r *record) string { return fmt.Sprint(r.events[0].NameHash == r.events[1].NameHash) }
 	missing := lookUp("f").status(decode.NoEnt)

@@ -63,6 +63,17 @@ func TestHowSoonTheAccessOfAnOpenFollows(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatMayBeAnOpenIsHeldForItsAccess(t *testing.T) {
+	checkRules(t, last(func(ev *told) string { return rounded(ev.at-ev.End, sec) }), []rule{
+		{"a GETATTR is, and a READ is not", "1s", "0s", func(s *script) {
+			s.options.Paths = false
+			s.apart(delayed(1_000_000), prompt(10))
+			s.do(pick(s, getAttr("f"), read(0, 1)))
+			s.sleep(2 * sec)
+		}},
+	})
+}
+
 func TestAnExpiryThatTurnsOutToBeAnOpen(t *testing.T) {
 	f := getAttr("f")
 	end := func(s *script, o op) { s.do(o, askAccess(pick(s, "f", "g"))) }
