@@ -64,12 +64,12 @@ func (g *gauge) add(sample Micros, basis Basis) {
 
 // merge takes what a new connection measured before it was known to carry RPC. No service
 // delays a handshake, so one that took twice as long shows a new route.
-func (g *gauge) merge(handshake *gauge) {
-	if handshake.Basis == Prompt && handshake.Trip >= 2*g.Trip+leastRise {
-		g.Trip = handshake.Trip
+func (g *gauge) merge(early *gauge, handshake bool) {
+	if handshake && early.Basis == Prompt && early.Trip >= 2*g.Trip+leastRise {
+		g.Trip = early.Trip
 	}
-	if handshake.Basis != Unmeasured {
-		g.add(handshake.Trip, handshake.Basis)
+	if early.Basis != Unmeasured {
+		g.add(early.Trip, early.Basis)
 	}
 }
 
@@ -118,7 +118,7 @@ func (l links) join(caller *side) {
 		l[key] = shared
 	}
 	for i, sender := range [2]*side{caller.peer, caller} {
-		shared[i].merge(&sender.flow.own)
+		shared[i].merge(&sender.flow.own, caller.conn.answered)
 		sender.flow.receiver = &shared[i]
 	}
 }

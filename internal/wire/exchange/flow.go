@@ -145,6 +145,7 @@ func (d *side) resume(s *packet.Segment, now int64) {
 	switch trip := f.receiver.Trip + toSender; {
 	case f.heldACK > 0 && micros(now-f.ackedAt) <= toSender+promptly:
 		delays.addHeldACK(d, f.heldACK)
+	case f.repairs.at > f.sentAt: // The time was spent on a repair.
 	case gap >= max(trip/2, leastPause) && gap <= 2*trip && !Swollen(f.up+f.down, trip):
 		delays.Paused += gap
 	}

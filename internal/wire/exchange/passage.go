@@ -65,6 +65,7 @@ type departure struct {
 	delays      delays // when its first segment passed
 	last        int64  // when its last did
 	replies     Micros // the callee's total of moving then
+	repair      Micros // the connection's total of Repair then
 	acked, sent uint32 // the caller's sequence numbers then
 	transfer
 }
@@ -86,7 +87,7 @@ func (d *side) transferOf(r *stream.Record) transfer {
 // depart notes that d has sent a call.
 func (p *departure) depart(d *side, r *stream.Record) {
 	p.delays, p.last, p.replies, p.transfer = d.began, r.Last.Time, d.peer.flow.moving, d.transferOf(r)
-	p.acked, p.sent = d.flow.acked, d.flow.sent
+	p.acked, p.sent, p.repair = d.flow.acked, d.flow.sent, d.conn.delays.Repair
 	d.began = d.conn.delays // The next record may start in the same segment.
 }
 
@@ -131,6 +132,6 @@ func (p *departure) arrive(caller *side, r *stream.Record, m *Message) {
 		m.Flags |= CallerShut
 	}
 	// A callee that keeps its window shut is holding the call up as much as one that is working on it.
-	away := max(callee.flow.moving-p.replies, out.Repair) + p.queued(&caller.flow)
+	away := max(callee.flow.moving-p.replies, now.Repair-p.repair) + p.queued(&caller.flow)
 	m.Passage.Held = micros(max(r.Last.Time-p.last-away.Nanos(), 0) + min(calleeShut, p.moving).Nanos())
 }

@@ -12,7 +12,9 @@ import (
 type repairs struct {
 	end, timestamp uint32 // of the resend that is being followed, if open is set
 	open           bool
-	foreseen       uint8 // resends whose D-SACK, if one comes, is no news
+	foreseen       uint8  // resends whose D-SACK, if one comes, is no news
+	sent           uint32 // with at, how far the sender had got at its latest resend
+	at             int64
 }
 
 func countUp(n *uint8) { *n = min(*n, math.MaxUint8-1) + 1 }
@@ -20,15 +22,21 @@ func countUp(n *uint8) { *n = min(*n, math.MaxUint8-1) + 1 }
 // resent takes a segment that d has sent again. Those that follow one before its ACK are part of the same repair.
 func (d *side) resent(s *packet.Segment, now int64) {
 	f, end := &d.flow, s.Seq+uint32(len(s.Payload)+s.Missing)
-	d.conn.delays.Repair += micros(now - f.progress)
+	r, missed := &f.repairs, after(end, f.acked)
+	if missed {
+		d.conn.delays.Repair += micros(now - f.progress)
+	}
 	f.progress, f.spoiled, f.probeAt = now, true, 0
-	r := &f.repairs
+	if after(f.acked, r.sent) { // The D-SACKs of earlier resends would have come before that ACK.
+		r.foreseen = 0
+	}
+	r.sent, r.at = f.sent, now
 	if r.open {
 		countUp(&r.foreseen)
 		return
 	}
 	countUp(&d.conn.resent)
-	r.end, r.timestamp, r.open = end, s.Timestamp, after(end, f.acked)
+	r.end, r.timestamp, r.open = end, s.Timestamp, missed
 	if !r.open {
 		d.needless()
 	}

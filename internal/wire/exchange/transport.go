@@ -55,6 +55,11 @@ func (t *Tracker) carry(d *side, s *packet.Segment) {
 	if size := len(s.Payload) + s.Missing; syn {
 		d.sending(s, size+1, now)
 	} else if size > 0 {
+		// A resend is timed before it is read, since it may complete a reply.
+		if after(d.flow.sent, s.Seq) && c.rpc && d.half.Resends(s, now) {
+			c.resentAt = t.clock
+			d.resent(s, now)
+		}
 		d.sending(s, size, now)
 	}
 	arrival := d.half.Segment(s, t.stamp)
@@ -69,8 +74,6 @@ func (t *Tracker) carry(d *side, s *packet.Segment) {
 		t.health.Duplicates++
 	case stream.Resent:
 		t.health.Resent++
-		c.resentAt = t.clock
-		d.resent(s, now)
 	}
 	if d.peer.announced(s.Window == 0 && s.Flags&(packet.SYN|packet.FIN) == 0, now) {
 		t.health.ZeroWindows++

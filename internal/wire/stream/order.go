@@ -70,12 +70,15 @@ func (h *Half) Segment(s *packet.Segment, at Stamp) Arrival {
 			h.mode = following
 		}
 	}
-	newest := h.noteNewest(s, at.Time)
+	newest := h.isNewest(s, at.Time)
+	if newest {
+		h.timestamp, h.ipid = s.Timestamp, s.IPID
+	}
 	if p.end() == p.seq || h.mode == skimming && probeMarked(p.data) != yes {
 		return Ordinary
 	}
 	h.active = at.Time
-	if distance := int32(p.seq - h.next); !h.started || h.mode == skimming || distance > maxAhead || distance < -maxBehind {
+	if !h.follows(p.seq) {
 		h.join(p.seq, s)
 	}
 	if p.seq == h.next && len(h.held) == 0 {
@@ -104,33 +107,46 @@ func (h *Half) join(seq uint32, s *packet.Segment) {
 	h.holes[0] = hole{from: seq - lateWindow, to: seq}
 }
 
-// noteNewest reports whether s was sent after every packet so far. A resend is
+// Resends reports whether TCP sends bytes again with a segment of data that has yet to be taken.
+func (h *Half) Resends(s *packet.Segment, now int64) bool {
+	p := piece{data: s.Payload, missing: s.Missing, seq: s.Seq}
+	return h.follows(p.seq) && !h.isKeepalive(&p) && h.isBehind(&p) && h.isNewest(s, now)
+}
+
+// follows reports whether a sequence number is within reach of the stream that is being read.
+func (h *Half) follows(seq uint32) bool {
+	distance := int32(seq - h.next)
+	return h.started && h.mode != skimming && distance <= maxAhead && distance >= -maxBehind
+}
+
+// isNewest reports whether s was sent after every packet so far. A resend is
 // a new packet with old bytes; a mirrored or overtaken packet is an old one.
-func (h *Half) noteNewest(s *packet.Segment, now int64) bool {
-	var newest bool
+func (o *order) isNewest(s *packet.Segment, now int64) bool {
 	switch {
-	case s.Timestamp != h.timestamp:
-		newest = after(s.Timestamp, h.timestamp)
+	case s.Timestamp != o.timestamp:
+		return after(s.Timestamp, o.timestamp)
 	case s.Timestamp == 0 && s.IPID == 0:
-		newest = now-h.active > mirrorDelay
-	default:
-		newest = int16(s.IPID-h.ipid) > 0
+		return now-o.active > mirrorDelay
 	}
-	if newest {
-		h.timestamp, h.ipid = s.Timestamp, s.IPID
+	return int16(s.IPID-o.ipid) > 0
+}
+
+func (o *order) isKeepalive(p *piece) bool { return p.seq == o.next-1 && p.end() == o.next }
+
+// isBehind reports whether later bytes than a piece's first have come already.
+func (o *order) isBehind(p *piece) bool {
+	if n := len(o.held); n > 0 {
+		return after(o.held[n-1].end(), p.seq)
 	}
-	return newest
+	return after(o.next, p.seq)
 }
 
 // place takes a segment that is not simply the next one.
 func (h *Half) place(p *piece, newest bool) Arrival {
-	if p.seq == h.next-1 && p.end() == h.next {
-		return Ordinary // It is a keepalive.
+	if h.isKeepalive(p) {
+		return Ordinary
 	}
-	behind := after(h.next, p.seq)
-	if n := len(h.held); n > 0 {
-		behind = after(h.held[n-1].end(), p.seq)
-	}
+	behind := h.isBehind(p)
 	useful := after(h.next, p.seq) && h.readLate(*p)
 	switch {
 	case after(p.seq, h.next):
