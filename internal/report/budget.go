@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
-	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
@@ -64,7 +63,7 @@ func headline(r *analyze.Result) Remark {
 	case party == event.Unknown:
 		return Remark{"", "The capture cannot tell whether the network or the server has this wait of " + units.Duration(work.Wait) + ".", Strong}
 	}
-	who, why := blame(party, work)
+	who, why := blame(party, r)
 	if words := obstacleWords[r.Obstacle()]; words != "" {
 		why += ". But " + words + ", which can hide the cause"
 	}
@@ -82,8 +81,9 @@ func theClients(r *analyze.Result) string {
 }
 
 // blame names a party, and gives the figures against it.
-func blame(party event.Party, work *runs.Work) (who, why string) {
-	calls := fmt.Sprintf("%s, %s", units.Plural(work.Calls, "call"), pace(work.InFlight()))
+func blame(party event.Party, r *analyze.Result) (who, why string) {
+	work := &r.Runs.Total
+	calls := fmt.Sprintf("%s, %s", units.Plural(r.Summary.NFS.Calls, "call"), pace(work.InFlight()))
 	share := fmt.Sprintf("%s of the %s of waiting", units.Duration(work.Budget[party]), units.Duration(work.Wait))
 	switch {
 	case party == event.OtherClients:
@@ -91,7 +91,11 @@ func blame(party event.Party, work *runs.Work) (who, why string) {
 	case party == event.Server:
 		return "the server", "it takes " + share
 	case 2*work.Trips >= work.Budget[party] && work.RoundTrip() > 0:
-		return "the network's round trip", fmt.Sprintf("%s, across %s", calls, units.Duration(work.RoundTrip()))
+		why = fmt.Sprintf("%s, across %s", calls, units.Duration(work.RoundTrip()))
+		if !confirmed(r.Summary.Links) {
+			return "the round trip", why + ", which may be the hosts' own time as well as the network's"
+		}
+		return "the network's round trip", why
 	}
 	return "the network", "getting the data across takes " + share
 }

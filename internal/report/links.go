@@ -30,6 +30,18 @@ func vantage(links []summary.Link) string {
 	return ""
 }
 
+// confirmed reports whether a handshake or a bare ACK measured the round trip of most calls.
+func confirmed(links []summary.Link) bool {
+	var sure, all uint64
+	for _, l := range links {
+		all += l.Calls
+		if l.Confirmed {
+			sure += l.Calls
+		}
+	}
+	return 2*sure >= all
+}
+
 func capturedAt(l summary.Link) string {
 	if l.Vantage == event.Between && l.Least < int64(time.Millisecond) { // It may well be on one of them.
 		return "captured close to both hosts"
