@@ -76,6 +76,43 @@ func TestASmallWaitClearsNFSOnlyIfNothingCouldHideMore(t *testing.T) {
 	}
 }
 
+func TestTheHeadlineClaimsOnlyWhatTheSelectionShows(t *testing.T) {
+	const disk, far = " ../../pcaps/tickets/slow-disk-copy.pcap.zst", " ../../pcaps/tickets/far-copy.pcap.zst"
+	for line, want := range map[string]string{
+		"--proc ACCESS" + disk:                             "No verdict: the filter leaves only a little wait.",
+		"--file *.h" + disk:                                "The selected calls wait mostly for the server:",
+		"--from 2s --to 2.5s" + disk:                       "The wait is short: the client waited only 0.44 s in all.",
+		"--client 192.0.2.11" + far:                        "This is slow because of the network's round trip:",
+		"../../pcaps/du-warm.pcap.zst":                     "This is slow because of the round trip: 643 calls, one at a time, across 0.30 ms, which may be",
+		"--from 0s ../../pcaps/tickets/cpu-bound.pcap.zst": "Nothing stands out.",
+	} {
+		if v := decoded[verdict](t, execute(t, nil, "--format json "+line).stdout); !strings.HasPrefix(v.Headline, want) {
+			t.Errorf("%s says %q, want %q", line, v.Headline, want)
+		}
+	}
+	for filter, want := range map[string]bool{"--proc WRITE": false, "--to 5s": true} {
+		if got := strings.Contains(execute(t, nil, filter+disk).stdout, "░ client"); got != want {
+			t.Errorf("with %s, the bar has the client's own time: %v", filter, got)
+		}
+	}
+}
+
+func TestANearTieNamesBothParties(t *testing.T) {
+	for held, want := range map[string]string{"18ms": "of the network and the server: they take", "17.9ms": "of the network's round trip:"} {
+		script := "c,syn 10ms s,syn c " + strings.Repeat("c200 "+held+" s200 ", 40)
+		if got := piped(t, wiretest.Pcap(wiretest.Script(script, wiretest.Origin{Seq: 1})), "report"); !strings.Contains(got, want) {
+			t.Errorf("with calls of %s: %s", held, got)
+		}
+	}
+}
+
+func TestTimeWithoutRepliesIsUnknown(t *testing.T) {
+	got := piped(t, wiretest.Pcap(wiretest.Script("c200 1s c200 1s c200", wiretest.Origin{Seq: 1})), "report")
+	if !strings.Contains(got, "No verdict: the capture has no reply") || !strings.Contains(got, "? unknown 2.00 s") || strings.Contains(got, "░ client") {
+		t.Error(got)
+	}
+}
+
 func TestRoundTripTakesATimeAsPeopleWriteIt(t *testing.T) {
 	for text, want := range map[string]time.Duration{"4ms": 4e6, "4 ms": 4e6, "0.2MS": 2e5, "200us": 2e5, "200µs": 2e5, "0": 0, "10s": 1e10} {
 		var trip roundTrip

@@ -36,6 +36,7 @@ type Result struct {
 	Mount      mount.Options
 	MountGiven bool   // Mount came from the user, and is not the default.
 	Filter     string // as the user typed it, or "" if there is none
+	Partial    bool   // The filter may hide calls between those that it selects.
 	Selected   uint64 // the calls that passed the filter, of any program
 
 	Summary  *summary.Summary

@@ -19,7 +19,7 @@ const (
 func (r *Result) Bottleneck() (party event.Party, slow bool) {
 	work := &r.Runs.Total
 	switch {
-	case r.WaitMatters, r.mostlyFound() && work.Wait*smallShare >= work.Wall:
+	case r.WaitMatters, r.mostlyFound() && r.LargeShare():
 		return work.Budget.Largest(), true
 	case r.Obstacle() != "":
 		return event.Unknown, true
@@ -27,14 +27,27 @@ func (r *Result) Bottleneck() (party event.Party, slow bool) {
 	return event.Unknown, false
 }
 
-// mostlyFound reports whether findings have most of the wait. Then even a short one is worth naming.
-func (r *Result) mostlyFound() bool {
-	var cost int64
+// LargeShare reports whether the wait, however short, is enough of the work's time to count.
+func (r *Result) LargeShare() bool { return r.Runs.Total.Wait*smallShare >= r.Runs.Total.Wall }
+
+// RunnerUp returns the party whose wait is nearly that of the bottleneck, if there is one.
+func (r *Result) RunnerUp() (party event.Party, found bool) {
+	rest := r.Runs.Total.Budget
+	rest[rest.Largest()] = 0
+	party = rest.Largest()
+	return party, party != event.Unknown && r.Runs.Total.Budget.Leads(party)
+}
+
+// Found is the sum of the findings' costs. It can pass the wait, since a limit has the calls of the patterns that it slows.
+func (r *Result) Found() (cost int64) {
 	for i := range r.Findings {
 		cost += r.Findings[i].Cost
 	}
-	return 2*cost > r.Runs.Total.Wait
+	return cost
 }
+
+// mostlyFound reports whether findings have most of the wait. Then even a short one is worth naming.
+func (r *Result) mostlyFound() bool { return 2*r.Found() > r.Runs.Total.Wait }
 
 // hiddenWait returns what could make the real wait far longer than a small one that the capture shows, or "".
 func (r *Result) hiddenWait() Obstacle {
@@ -44,6 +57,8 @@ func (r *Result) hiddenWait() Obstacle {
 	}
 	switch {
 	case r.WaitMatters:
+	case r.Partial, r.Filter != "" && r.LargeShare():
+		return SmallSelection
 	case work.Writeback >= longWriteback && work.Writeback*smallShare >= work.Wall:
 		return LongWriteback
 	case slices.ContainsFunc(r.Summary.Links, unmeasured):

@@ -15,6 +15,7 @@ const (
 	PartlyUnread    Obstacle = "partly-unread"
 	LongWriteback   Obstacle = "writeback"
 	UnmeasuredLink  Obstacle = "unmeasured-link"
+	SmallSelection  Obstacle = "small-selection"
 )
 
 // Obstacle returns the greatest one, or "" if there is none. With under half of the

@@ -42,6 +42,10 @@ func (b *Budget) Largest() Party {
 	return largest
 }
 
+// Leads reports whether a party has most of the wait, or nearly as much. Captures at the two
+// ends agree on a party's wait to a tenth, so they may not agree on the order of two within a fifth.
+func (b *Budget) Leads(party Party) bool { return 5*b[party] >= 4*b[b.Largest()] }
+
 // ScaledTo divides another total in the same proportions. The parts add up to it exactly.
 func (b *Budget) ScaledTo(total int64) (scaled Budget) {
 	whole := b.Total()

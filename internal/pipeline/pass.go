@@ -110,7 +110,7 @@ func (p *pass) reading() analyze.Reading {
 func (p *pass) result() *analyze.Result {
 	r := &analyze.Result{
 		Reading: p.reading(), Inputs: p.job.Input.Names, Interrupted: p.status.interrupted && !p.job.Input.Stream,
-		Mount: p.job.mountOptions(), MountGiven: p.job.Mount != nil, Filter: p.job.Filter.String(),
+		Mount: p.job.mountOptions(), MountGiven: p.job.Mount != nil, Filter: p.job.Filter.String(), Partial: p.job.Filter.Partial(),
 	}
 	r.Capture.Warnings = slices.Clone(r.Capture.Warnings)
 	if p.names != nil {

@@ -44,22 +44,35 @@ func Bar(budget *event.Budget, own int64) (parts []Part) {
 	return parts
 }
 
+// workBar divides the time of a result's work. The time between the calls is the client's
+// own only if the result has all of its calls, and their replies.
+func workBar(r *analyze.Result) []Part {
+	budget, own := r.Runs.Total.Budget, r.Runs.Total.Own()
+	switch {
+	case r.Partial:
+		own = 0
+	case r.Obstacle() == analyze.MostlyNoReply:
+		budget[event.Unknown] += own
+		own = 0
+	}
+	return Bar(&budget, own)
+}
+
 // headline answers "is it the network, the server or us?" in one sentence.
 func headline(r *analyze.Result) Remark {
 	work := &r.Runs.Total
 	party, slow := r.Bottleneck()
-	waited := fmt.Sprintf("%s waited only %s of %s", theClients(r), units.Duration(work.Wait), units.Duration(work.Wall))
 	switch {
 	case !slow && work.Wait == 0:
 		return Remark{"", "Nothing stands out. The capture shows no wait, so NFS is not why any work was slow.", Good}
 	case !slow && len(r.Findings) == 0:
-		return Remark{"", "Nothing stands out. NFS is not why the work was slow: " + waited + ".", Good}
+		return Remark{"", "Nothing stands out. NFS is not why the work was slow: " + waitedOnly(r) + ".", Good}
 	case !slow:
-		return Remark{"", "NFS is not why the work was slow: " + waited + ".", Strong}
-	case party == event.Unknown && !r.WaitMatters && len(r.Findings) == 0:
+		return Remark{"", "NFS is not why the work was slow: " + waitedOnly(r) + ".", Strong}
+	case party == event.Unknown && !r.WaitMatters && (len(r.Findings) == 0 || r.Obstacle() == analyze.MostlyNoReply):
 		return Remark{"", noVerdict(r), Strong}
 	case party == event.Unknown && work.Budget.Largest() != event.Unknown:
-		return Remark{"", "The wait is short: " + waited + ".", Strong}
+		return Remark{"", "The wait is short: " + waitedOnly(r) + ".", Strong}
 	case party == event.Unknown:
 		return Remark{"", "The capture cannot tell whether the network or the server has this wait of " + units.Duration(work.Wait) + ".", Strong}
 	}
@@ -67,29 +80,49 @@ func headline(r *analyze.Result) Remark {
 	if words := obstacleWords[r.Obstacle()]; words != "" {
 		why += ". But " + words + ", which can hide the cause"
 	}
-	if work.Own() > work.Wait {
+	switch {
+	case r.Partial:
+		return Remark{"", fmt.Sprintf("The selected calls wait mostly for %s: %s.", who, why), Strong}
+	case work.Own() > work.Wait && r.Obstacle() != analyze.MostlyNoReply:
 		return Remark{"", fmt.Sprintf("Most of the time is the client's own. Its wait is mostly for %s: %s.", who, why), Strong}
 	}
 	return Remark{"", fmt.Sprintf("This is slow because of %s: %s.", who, why), Strong}
 }
 
+// waitedOnly says why a wait is small: it is short, or it is little of the work's time.
+func waitedOnly(r *analyze.Result) string {
+	work := &r.Runs.Total
+	if r.Partial || r.LargeShare() {
+		return fmt.Sprintf("%s waited only %s in all", theClients(r), units.Duration(work.Wait))
+	}
+	return fmt.Sprintf("%s waited only %s of %s", theClients(r), units.Duration(work.Wait), units.Duration(work.Wall))
+}
+
 func theClients(r *analyze.Result) string {
-	if len(r.Summary.Clients) > 1 {
+	switch {
+	case r.Partial:
+		return "the selected calls"
+	case len(r.Summary.Clients) > 1:
 		return "the clients"
 	}
 	return "the client"
 }
+
+var partyNames = [event.Parties]string{event.Network: "the network", event.Server: "the server", event.OtherClients: "other clients"}
 
 // blame names a party, and gives the figures against it.
 func blame(party event.Party, r *analyze.Result) (who, why string) {
 	work := &r.Runs.Total
 	calls := fmt.Sprintf("%s, %s", units.Plural(r.Summary.NFS.Calls, "call"), pace(work.InFlight()))
 	share := fmt.Sprintf("%s of the %s of waiting", units.Duration(work.Budget[party]), units.Duration(work.Wait))
-	switch {
+	switch second, tied := r.RunnerUp(); {
+	case tied:
+		return partyNames[party] + " and " + partyNames[second], fmt.Sprintf("they take %s and %s of the %s of waiting",
+			units.Duration(work.Budget[party]), units.Duration(work.Budget[second]), units.Duration(work.Wait))
 	case party == event.OtherClients:
-		return "other clients", "their locks and delegations take " + share
+		return partyNames[party], "their locks and delegations take " + share
 	case party == event.Server:
-		return "the server", "it takes " + share
+		return partyNames[party], "it takes " + share
 	case 2*work.Trips >= work.Budget[party] && work.RoundTrip() > 0:
 		why = fmt.Sprintf("%s, across %s", calls, units.Duration(work.RoundTrip()))
 		if !confirmed(r.Summary.Links) {
@@ -97,7 +130,7 @@ func blame(party event.Party, r *analyze.Result) (who, why string) {
 		}
 		return "the network's round trip", why
 	}
-	return "the network", "getting the data across takes " + share
+	return partyNames[party], "getting the data across takes " + share
 }
 
 // pace says how many calls were in flight.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
@@ -19,6 +20,7 @@ var obstacleWords = map[analyze.Obstacle]string{
 	analyze.MostlyMalformed: "most of these calls are cut short or malformed",
 	analyze.LongWriteback:   "the client was writing in the background for much of the time, and the wire does not show whether that held the program back",
 	analyze.UnmeasuredLink:  "the capture shows little wait, but the network's round trip is unknown and may add to it",
+	analyze.SmallSelection:  "the filter leaves only a little wait",
 }
 
 // noVerdict says why a capture with little wait cannot clear NFS.
@@ -37,6 +39,9 @@ func conclusion(r *analyze.Result) (remarks []Remark) {
 	}
 	if r.Summary.Everything.Wait > 0 {
 		remarks = append(remarks, Remark{"", waitSentence(r.Summary, &r.Runs.Total), Plain})
+	}
+	if r.Found() > r.Runs.Total.Wait+int64(time.Millisecond) {
+		remarks = append(remarks, Remark{"", "Some findings are about the same calls, so their costs add up to more than that.", Faint})
 	}
 	return remarks
 }

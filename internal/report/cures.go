@@ -33,7 +33,8 @@ func (f *Finding) speedUp(together, fewer string) {
 		f.advice, subject = together+", or use faster storage or an async export", "Not waiting for the disk"
 		f.Risk = asyncRisk
 	case diagnose.FasterServer:
-		f.advice = fewer + ", or find what keeps the server busy: its processors, its threads, or reading from its disks (iostat -x)"
+		f.advice = fewer + ", or find what keeps the server busy: its processors, its threads, or its disks (iostat -x)"
+		subject = "A server that answered at once"
 	case diagnose.Stalled:
 		f.advice = "One call stalled, and has most of this cost. Find its time with nfssniff calls --slower-than 2s, and look there in the logs of the server and the network"
 	default:

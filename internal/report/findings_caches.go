@@ -103,8 +103,8 @@ func (f *Finding) lookupRepeat(e diagnose.LookupRepeat) {
 func (f *Finding) missingNames(e diagnose.MissingNames) {
 	f.Title = fmt.Sprintf("Searching for names that are not there costs %s in %s", f.cost(), units.Plural(f.Files, "directory"))
 	f.Seen = fmt.Sprintf("%s failed with NOENT, %s of them for a name already found missing", units.Plural(f.Calls, "look-up"), units.Percent(e.Repeated, f.Calls))
-	f.Likely = "A search path (PATH, PYTHONPATH, include or library directories) has directories on NFS"
-	f.Do = "Shorten the search path, or put the right directory first"
+	f.Likely = "The program probes for names, most often because a search path (PATH, PYTHONPATH, include or library directories) has directories on NFS"
+	f.Do = "If it has a search path, shorten that or put the right directory first"
 	f.Risk = "A file that was found only in a dropped directory is no longer found"
 	if f.Variant == diagnose.UncachedMisses {
 		f.Likely += ", and the mount has lookupcache=positive or none"

@@ -39,7 +39,7 @@ func (f *Finding) smallIO(e diagnose.SmallIO) {
 	case diagnose.Capped:
 		f.Seen += ", in order. None was larger than " + units.Bytes(e.Largest)
 		f.Likely = "The mount's " + option + ", or the server's limit, cuts the requests to that size"
-		f.Do = "Drop " + option + " from the mount options, so that the client takes the most that the server allows (on Linux, /proc/fs/nfsd/max_block_size)"
+		f.Do = "Drop " + option + " from the mount options, so that the client takes the most that the server allows (on Linux, /proc/fs/nfsd/max_block_size)" + f.saving("That")
 	case diagnose.Direct:
 		f.Seen += ", in order, each waiting for the one before on its file"
 		f.Likely = "The program bypasses the cache with O_DIRECT, or read-ahead is off"

@@ -7,6 +7,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/linux"
 )
 
 // stepWords say what a step does to some files, and how to do it with fewer calls.
@@ -51,6 +52,9 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 	f.Likely = "Each call waits for the network and for the server, and the program needs many"
 	if f.Variant == diagnose.Few {
 		f.Likely = "These calls were slow by themselves; nfssniff calls --slower-than lists them"
+	}
+	if e.Step == event.StepRead && e.Bytes >= f.Files*linux.MaxIOSize { // The files are large already.
+		words.fewer = "Keep a local copy of the data"
 	}
 	f.speedUp("Work on several files at once", words.fewer)
 }

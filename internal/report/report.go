@@ -71,9 +71,8 @@ type Table struct {
 // New describes a result.
 func New(result *analyze.Result) *Report {
 	r := &Report{Result: result, Header: header(result.Summary), Conclusion: conclusion(result), MountRemarks: mountRemarks(result)}
-	work := &result.Runs.Total
-	r.Headline, r.Bar = headline(result), Bar(&work.Budget, work.Own())
-	r.LinkRemarks, r.TransferRemarks = linkRemarks(result.Summary), transferRemarks(work)
+	r.Headline, r.Bar = headline(result), workBar(result)
+	r.LinkRemarks, r.TransferRemarks = linkRemarks(result.Summary), transferRemarks(&result.Runs.Total)
 	r.Findings = Describe(result.Findings)
 	r.Entries, r.Grouping = Entries(result.Findings, len(result.Summary.Clients) > 1)
 	r.addRuns()

@@ -10,14 +10,28 @@ import (
 )
 
 // reads is a side of 100 READs, one at a time, each with this budget across this round trip.
-func reads(trip int64, budget event.Budget) Side {
-	c, took := runs.New(runs.Options{Detail: true}), budget.Total()
-	for i := range int64(100) {
-		span := event.Span{Client: 1, Run: 1, Start: i * took, End: (i + 1) * took, Until: (i + 1) * took, Wait: took, Waited: true, Budget: budget}
+// With a second budget, 100 CREATEs follow.
+func reads(trip int64, budgets ...event.Budget) Side {
+	c, now := runs.New(runs.Options{Detail: true}), int64(0)
+	for i := range 100 * len(budgets) {
+		budget, step := budgets[i/100], []event.Step{event.StepRead, event.StepCreate}[i/100]
+		took := budget.Total()
+		span := event.Span{Client: 1, Run: 1, Start: now, End: now + took, Until: now + took, Wait: took, Waited: true, Budget: budget}
 		link := event.Link{RoundTrip: exchange.Micros(trip / 1000), Vantage: event.AtClient}
-		c.Call(&event.Call{Span: span, Step: event.StepRead, Marks: event.Timed, Link: link})
+		c.Call(&event.Call{Span: span, Step: step, Marks: event.Timed, Link: link})
+		now += took
 	}
 	return Side{Work: c.List(func(event.HostID) netip.Addr { return netip.Addr{} }).Total}
+}
+
+func TestAChangeOfRoundTripIsNotTheDisks(t *testing.T) {
+	side := func(trip, disk int64) Side {
+		return reads(trip, event.Budget{event.Network: trip, event.Server: ms}, event.Budget{event.Network: trip, event.Server: disk})
+	}
+	got := Compare(side(10*ms, ms), side(ms, 26*ms))
+	if off := got.Disk - 25*ms; got.Reason != DiskOnly || max(off, -off) > ms/2 {
+		t.Errorf("reason %d, and the disk takes %d ns longer", got.Reason, got.Disk)
+	}
 }
 
 func TestTheNetworkIsBlamedOnlyForItsPartOfTheDifference(t *testing.T) {

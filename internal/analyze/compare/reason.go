@@ -28,7 +28,7 @@ type Explanation struct {
 	Reason Reason
 	// With MoreCalls, HandlingShows says that over a quarter of the difference is the client's own time.
 	HandlingShows bool
-	// With DiskOnly or DiskAndOthers, a typical call of each sort takes so much longer.
+	// With DiskOnly or DiskAndOthers, a typical call of each sort takes so much longer, apart from the round trip.
 	Disk, Other int64
 }
 
@@ -55,6 +55,10 @@ func (c *Comparison) slowerCalls() Explanation {
 	network := c.networkExtra()
 	disk, diskKnown := c.slowdown(true)
 	other, otherKnown := c.slowdown(false)
+	if fast.RoundTrip() > 0 && slow.RoundTrip() > 0 {
+		farther := slow.RoundTrip() - fast.RoundTrip()
+		disk, other = disk-farther, other-farther
+	}
 	switch {
 	case e.Main.Step == event.StepLock || e.Main.Step == event.StepReconnect:
 	case 2*network > sign*(c.B.Wait-c.A.Wait) && float64(slow.RoundTrip()) > clearlyMore*float64(fast.RoundTrip()):

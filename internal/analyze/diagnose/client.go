@@ -60,8 +60,17 @@ func (c *client) findings() (found []Finding) {
 	if c.matters() {
 		found = append(found, c.remainders(found)...)
 	}
-	raiseLimits(found)
+	raiseLimits(found, c.wholeBudget())
 	return found
+}
+
+func (c *client) wholeBudget() (all event.Budget) {
+	for _, step := range c.detectors[firstStep:][:event.Steps] {
+		if step != nil {
+			all.Add(&step.counts().budget)
+		}
+	}
+	return all
 }
 
 // burden weighs a client's wait against the time that its work took.

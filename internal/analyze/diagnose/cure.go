@@ -47,11 +47,11 @@ func (t *tally) speedUp() Cure {
 	case largest == event.Server && t.client.storage.waitsForDisk() && 2*t.disk >= t.budget[event.Server]:
 		return Cure{FasterStorage, t.client.storage.spared(part(t.disk))}
 	case largest == event.Server && t.served >= slowCall*int64(t.calls):
-		return Cure{Way: FasterServer}
+		return Cure{FasterServer, part(t.budget[event.Server])}
 	case t.calls >= fewCalls && (t.files >= Jobs || 2*t.steps[event.StepLookUp].cost > t.cost) && t.inFlight() < parallelCalls:
 		return Cure{InParallel, t.cost - t.cost/Jobs}
 	case largest == event.Server:
-		return Cure{Way: FasterServer}
+		return Cure{FasterServer, part(t.budget[event.Server])}
 	case largest != event.Network:
 		return Cure{Way: Unexplained}
 	case t.roundTrip() >= 2*NearTrip && 2*t.trips >= t.budget[event.Network]:

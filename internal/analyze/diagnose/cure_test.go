@@ -12,7 +12,8 @@ import (
 func TestACureFitsWhereTheTimeWent(t *testing.T) {
 	type cure = diagnose.Cure
 	const step, flushes = "many-calls", "close-flush"
-	unexplained, busy := cure{Way: diagnose.Unexplained}, cure{Way: diagnose.FasterServer}
+	unexplained := cure{Way: diagnose.Unexplained}
+	busy := func(saves int64) cure { return cure{Way: diagnose.FasterServer, Saves: saves} }
 	// These flushes cost 1 s in all, and only where that goes differs.
 	closes := flush(event.Close, 3000, 1, 0).flag(decode.Committed).taking(10 * ms).times(100)
 	onDisk, far := closes.atServer(10*ms), closes.across(10*ms)
@@ -25,12 +26,12 @@ func TestACureFitsWhereTheTimeWent(t *testing.T) {
 	}{
 		{"A wait for the disk needs faster storage.", flushes, steps{onDisk}, cure{diagnose.FasterStorage, second}},
 		{"That leaves what other calls take.", flushes, steps{getattr.atServer(2500 * us), onDisk}, cure{diagnose.FasterStorage, 750 * ms}},
-		{"An export that answers changes as fast as other calls gains nothing from async.", flushes, steps{getattr.atServer(10 * ms), onDisk}, busy},
+		{"An export that answers changes as fast as other calls gains nothing from async.", flushes, steps{getattr.atServer(10 * ms), onDisk}, busy(second)},
 		{"Faster storage is no cure for the network, though the disk is slow too.", flushes, steps{closes.across(6 * ms).served(4 * ms)}, cure{diagnose.Nearer, 500 * ms}},
 		{"The disk must have half of the server's time.", flushes, steps{onDisk.times(50), unstable.times(50)}, cure{diagnose.FasterStorage, 500 * ms}},
-		{"With less, the server is slow at something else.", flushes, steps{onDisk.times(49), unstable.times(51)}, busy},
+		{"With less, the server is slow at something else.", flushes, steps{onDisk.times(49), unstable.times(51)}, busy(second)},
 
-		{"A server that takes 20 ms is slow, and more calls at once would not help.", step, steps{reads}, busy},
+		{"A server that takes 20 ms is slow, and more calls at once would not help.", step, steps{reads}, busy(800 * ms)},
 		{"A quicker one can take several at once.", step, steps{reads.atServer(16 * ms)}, cure{diagnose.InParallel, 560 * ms}},
 		{"So can a slow one that is far away.", step, steps{reads.across(30 * ms).taking(50 * ms)}, cure{diagnose.InParallel, 1750 * ms}},
 		{"Working in parallel takes 8 files.", flushes, steps{far.over(8)}, cure{diagnose.InParallel, 875 * ms}},

@@ -109,10 +109,13 @@ func (r rank) compare(s rank) int {
 // finding's cause and is read first. A wait has four parties, so the largest has at least a quarter.
 const limitShare = 4
 
-// raiseLimits ranks each limit before the patterns and the shallower limits that it slows.
-// The findings are one client's, in the order of their kinds.
-func raiseLimits(found []Finding) {
+// raiseLimits ranks each limit before the patterns and the shallower limits that it slows, unless
+// the client waited clearly longer for another party. The findings are one client's, in the order of their kinds.
+func raiseLimits(found []Finding, client event.Budget) {
 	for i := range slices.Backward(found) {
+		if !client.Leads(found[i].Budget.Largest()) && !client.Leads(event.Unknown) {
+			continue
+		}
 		for j := range found {
 			l, other := &found[i], &found[j]
 			if l.kind.role == limit && (other.kind.role != limit || j > i) && limitShare*shared(l, other) >= other.Cost {

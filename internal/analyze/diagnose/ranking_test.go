@@ -53,6 +53,9 @@ func TestALimitComesBeforeWhatItSlows(t *testing.T) {
 		{"Of two limits on the same calls, the deeper cause comes first.", steps{lost(walk, 6*ms).heldACK(2 * ms)}, "delayed-ack packet-loss lookup-repeat"},
 		{"It does so even if only the other slows the pattern enough.", steps{lost(walk, 4*ms).heldACK(ms)}, "delayed-ack packet-loss lookup-repeat"},
 		{"It does not if it has under a quarter of the other.", steps{lost(walk, 6*ms).heldACK(ms)}, "packet-loss lookup-repeat delayed-ack"},
+		{"A limit is not raised if another party has a quarter more of the wait.",
+			steps{walk.across(8 * ms).heldACK(2 * ms), remove.atServer(1001 * ms)}, "(remove) lookup-repeat delayed-ack"},
+		{"It is in a near tie.", steps{walk.across(8 * ms).heldACK(2 * ms), remove.atServer(second)}, "(remove) delayed-ack lookup-repeat"},
 		{"A pattern is not raised over the rest of its step.", steps{walk, lookup.taking(900 * ms)}, "(look up) lookup-repeat"},
 		{"A fault still comes before a limit.", steps{walk.heldACK(2 * ms), lookup.got(decode.Stale).heldACK(ms)}, "stale-handle delayed-ack lookup-repeat"},
 	} {

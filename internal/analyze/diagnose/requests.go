@@ -67,15 +67,16 @@ func (d *smallIO) observe(c *event.Call) {
 
 func (d *smallIO) diagnose() Diagnosis {
 	e := SmallIO{d.transfer(), d.writes, d.largest}
+	larger := Cure{Saves: d.trips - d.trips/linux.MaxIOSize*int64(e.Size)} // Requests of the largest size take so many fewer round trips.
 	switch most := max(d.scattered, d.direct, d.capped); {
 	case d.calls < manyRequests || !d.weighs():
 		return Diagnosis{}
 	case most == d.capped && d.largest <= smallRequest:
-		return Diagnosis{Variant: Capped, Evidence: e}
+		return Diagnosis{Variant: Capped, Evidence: e, Cure: larger}
 	case most == d.capped || d.inFlight() >= Jobs:
 		return Diagnosis{}
 	case most == d.direct:
-		return Diagnosis{Variant: Direct, Evidence: e, Cure: Cure{Saves: d.trips - d.trips/linux.MaxIOSize*int64(e.Size)}}
+		return Diagnosis{Variant: Direct, Evidence: e, Cure: larger}
 	}
 	return Diagnosis{Variant: Scattered, Evidence: e, Cure: Cure{Saves: d.cost - int64(float64(d.cost)*d.inFlight()/Jobs)}}
 }

@@ -43,6 +43,8 @@ func TestRulesOfLinkFull(t *testing.T) {
 		{"The rate may vary by a quarter.",
 			full(queued.carrying(1_240_000).times(2), queued.carrying(760_000).times(2)),
 			given(queued.carrying(1_260_000).times(2), queued.carrying(740_000).times(2))},
+		{"The first call may have queued behind unseen ones.", full(queued.taking(750*ms+1), four), given(queued.taking(750*ms), four)},
+		{"A later one has not.", full(queued, four), given(queued, queued.taking(second), four)},
 		{"The round trip must swell by a half and 1 ms.", full(four.loaded(17 * ms)), given(four.loaded(16 * ms))},
 		{"Half of the time must be spent in the middle of a record.", full(four.moving(125 * ms)), given(four.moving(124 * ms))},
 		{"It takes a tenth of the wait.", full(four, otherWait(9*second)), given(four, otherWait(9*second+1))},

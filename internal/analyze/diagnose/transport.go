@@ -102,6 +102,9 @@ func (t *transportTally) observe(c *event.Call) {
 		t.leastTrip = c.Link.RoundTrip.Nanos()
 	}
 	passed := max(c.End-max(c.Start, t.end), 0)
+	if moving := tcp.Moving.Nanos(); t.calls == 1 && moving > 0 && passed > sliceTime+2*moving {
+		passed = moving // It queued behind calls from before the capture, whose data is not counted.
+	}
 	t.end = max(t.end, c.End)
 	t.busy += passed
 	t.open += c.Latency()

@@ -67,6 +67,11 @@ func Parse(flags Flags) (Filter, error) {
 // IsSet reports whether there is anything to filter by.
 func (f *Filter) IsSet() bool { return len(f.words) > 0 }
 
+// Partial reports whether the filter can leave out some of the calls that a client made in the time that it selects.
+func (f *Filter) Partial() bool {
+	return len(f.servers)+len(f.uids)+len(f.procs)+len(f.files) > 0 || f.slowerThan != nil || f.errors
+}
+
 // ByFile reports whether the filter looks at paths.
 func (f *Filter) ByFile() bool { return len(f.files) > 0 }
 
