@@ -119,20 +119,20 @@ func TestEveryTicketHasItsExpectation(t *testing.T) {
 	}
 }
 
-// firstAndOthers sorts all the kinds but the first, since two of much the same cost can change places between the ends.
-func firstAndOthers(kinds string) string {
-	all := strings.Split(kinds, " ")
-	slices.Sort(all[1:])
-	return strings.Join(all, " ")
-}
+// kindsOnServer has the tickets in which two findings of much the same cost change places between the ends.
+var kindsOnServer = map[string]string{"append-log": "close-flush slow-storage getattr-reopen"}
 
 func TestTicketsGetTheirVerdictFromEitherEnd(t *testing.T) {
 	for name, want := range tickets {
 		t.Run(name, func(t *testing.T) {
 			onClient := verdictOn(t, "@tickets/"+name)
 			for side, v := range map[string]verdict{"client": onClient, "server": verdictOn(t, "--client 192.0.2.11 @tickets/"+name+".server")} {
-				if v.Bottleneck != want.bottleneck || firstAndOthers(v.kinds()) != firstAndOthers(want.kinds) {
-					t.Errorf("on the %s: %s with %q, want %s with %q", side, v.Bottleneck, v.kinds(), want.bottleneck, want.kinds)
+				kinds := want.kinds
+				if other, ok := kindsOnServer[name]; ok && side == "server" {
+					kinds = other
+				}
+				if v.Bottleneck != want.bottleneck || v.kinds() != kinds {
+					t.Errorf("on the %s: %s with %q, want %s with %q", side, v.Bottleneck, v.kinds(), want.bottleneck, kinds)
 				}
 				if words := v.words(); !regexp.MustCompile(want.says).MatchString(words) || want.never != "" && regexp.MustCompile(want.never).MatchString(words) {
 					t.Errorf("on the %s: want %q and never %q in:\n%s", side, want.says, want.never, words)

@@ -77,22 +77,35 @@ func TestASmallWaitClearsNFSOnlyIfNothingCouldHideMore(t *testing.T) {
 }
 
 func TestTheHeadlineClaimsOnlyWhatTheSelectionShows(t *testing.T) {
-	const disk, far = " ../../pcaps/tickets/slow-disk-copy.pcap.zst", " ../../pcaps/tickets/far-copy.pcap.zst"
+	const disk, far = " @tickets/slow-disk-copy", " @tickets/far-copy"
 	for line, want := range map[string]string{
-		"--proc ACCESS" + disk:                             "No verdict: the filter leaves only a little wait.",
-		"--file *.h" + disk:                                "The selected calls wait mostly for the server:",
-		"--from 2s --to 2.5s" + disk:                       "The wait is short: the client waited only 0.44 s in all.",
-		"--client 192.0.2.11" + far:                        "This is slow because of the network's round trip:",
-		"../../pcaps/du-warm.pcap.zst":                     "This is slow because of the round trip: 643 calls, one at a time, across 0.30 ms, which may be",
-		"--from 0s ../../pcaps/tickets/cpu-bound.pcap.zst": "Nothing stands out.",
+		"--proc ACCESS" + disk:         "No verdict: the filter leaves only a little wait.",
+		"--file *.h" + disk:            "The selected calls wait mostly for the server:",
+		"--from 2s --to 2.5s" + disk:   "The wait is short: the client waited only 0.44 s in all.",
+		"--client 192.0.2.11" + far:    "This is slow because of the network's round trip:",
+		"@du-warm":                     "This is slow because of the round trip: 643 calls, one at a time, across 0.30 ms, which may be",
+		"--from 0s @tickets/cpu-bound": "Nothing stands out.",
 	} {
-		if v := decoded[verdict](t, execute(t, nil, "--format json "+line).stdout); !strings.HasPrefix(v.Headline, want) {
+		if v := verdictOn(t, line); !strings.HasPrefix(v.Headline, want) {
 			t.Errorf("%s says %q, want %q", line, v.Headline, want)
 		}
 	}
 	for filter, want := range map[string]bool{"--proc WRITE": false, "--to 5s": true} {
-		if got := strings.Contains(execute(t, nil, filter+disk).stdout, "░ client"); got != want {
+		if got := strings.Contains(succeed(t, filter+disk), "░ client"); got != want {
 			t.Errorf("with %s, the bar has the client's own time: %v", filter, got)
+		}
+	}
+}
+
+func TestCuresAndReasonsFitTheJob(t *testing.T) {
+	for line, want := range map[string]string{
+		"@tickets/readahead-8192":                        "Keep a local copy of the data",
+		"@tickets/cold-grep":                             "Keep the data in few large files",
+		"@tickets/small-rsize":                           "max_block_size). That would save up to",
+		"diff @tickets/far-copy @tickets/slow-disk-copy": "apart from its shorter round trip, 0.58 ms against 20.7 ms",
+	} {
+		if got := strings.Join(strings.Fields(succeed(t, line)), " "); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q: %s", line, want, got)
 		}
 	}
 }
