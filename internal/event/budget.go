@@ -43,7 +43,7 @@ func (b *Budget) Largest() Party {
 }
 
 // Leads reports whether a party has most of the wait, or nearly as much. Captures at the two
-// ends agree on a party's wait to a tenth, so they may not agree on the order of two within a fifth.
+// ends often differ on a party's wait by a tenth, so two parties within a fifth can change places.
 func (b *Budget) Leads(party Party) bool { return 5*b[party] >= 4*b[b.Largest()] }
 
 // ScaledTo divides another total in the same proportions. The parts add up to it exactly.

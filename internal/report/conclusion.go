@@ -40,7 +40,7 @@ func conclusion(r *analyze.Result) (remarks []Remark) {
 	if r.Summary.Everything.Wait > 0 {
 		remarks = append(remarks, Remark{"", waitSentence(r.Summary, &r.Runs.Total), Plain})
 	}
-	if r.Found() > r.Runs.Total.Wait+int64(time.Millisecond) {
+	if r.Found() > r.Runs.Total.Wait+int64(time.Millisecond) { // Less would not show in the rounded costs.
 		remarks = append(remarks, Remark{"", "Some findings are about the same calls, so their costs add up to more than that.", Faint})
 	}
 	return remarks

@@ -72,7 +72,7 @@ func (d *Diff) slowerCalls() {
 	d.Seen = fmt.Sprintf("Slower calls: %s waits %s more in the step %q", slow.Name, units.Duration(sign*(d.Main.Extra-d.Main.FromCount)), d.Main.Step)
 	d.Likely = cmp.Or(whySlowerCalls[d.Main.Step], slowerParty(fast, slow))
 	byDisk := fmt.Sprintf("Slower calls: in %s, those that must reach the disk take %s; others, %s", slow.Name, longer(d.Disk), longer(d.Other))
-	if slow.RoundTrip() > 0 && fast.RoundTrip() > slow.RoundTrip()+int64(time.Millisecond) {
+	if slow.RoundTrip() > 0 && fast.RoundTrip() > slow.RoundTrip()+int64(time.Millisecond) { // Less can be the hosts' jitter.
 		byDisk += fmt.Sprintf(". That is apart from its shorter round trip, %s against %s", units.Duration(slow.RoundTrip()), units.Duration(fast.RoundTrip()))
 	}
 	switch d.Reason {

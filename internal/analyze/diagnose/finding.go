@@ -110,10 +110,11 @@ func (r rank) compare(s rank) int {
 const limitShare = 4
 
 // raiseLimits ranks each limit before the patterns and the shallower limits that it slows, unless
-// the client waited clearly longer for another party. The findings are one client's, in the order of their kinds.
-func raiseLimits(found []Finding, client event.Budget) {
+// the client is known to have waited clearly longer for another party. The findings are one client's,
+// in the order of their kinds, and whole is the budget of all of its wait.
+func raiseLimits(found []Finding, whole event.Budget) {
 	for i := range slices.Backward(found) {
-		if !client.Leads(found[i].Budget.Largest()) && !client.Leads(event.Unknown) {
+		if !whole.Leads(found[i].Budget.Largest()) && !whole.Leads(event.Unknown) {
 			continue
 		}
 		for j := range found {

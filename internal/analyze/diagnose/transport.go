@@ -102,8 +102,10 @@ func (t *transportTally) observe(c *event.Call) {
 		t.leastTrip = c.Link.RoundTrip.Nanos()
 	}
 	passed := max(c.End-max(c.Start, t.end), 0)
+	// A first call that stood still for a slice longer than it moved has queued behind calls from
+	// before the capture. Their data is not counted, so their time would make a flat rate look uneven.
 	if moving := tcp.Moving.Nanos(); t.calls == 1 && moving > 0 && passed > sliceTime+2*moving {
-		passed = moving // It queued behind calls from before the capture, whose data is not counted.
+		passed = moving
 	}
 	t.end = max(t.end, c.End)
 	t.busy += passed

@@ -13,8 +13,8 @@ type repairs struct {
 	end, timestamp uint32 // of the resend that is being followed, if open is set
 	open           bool
 	foreseen       uint8  // resends whose D-SACK, if one comes, is no news
-	sent           uint32 // with at, how far the sender had got at its latest resend
-	at             int64
+	sent           uint32 // the end of the newest data at the latest resend
+	at             int64  // when the latest resend passed
 }
 
 func countUp(n *uint8) { *n = min(*n, math.MaxUint8-1) + 1 }
