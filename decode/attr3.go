@@ -10,6 +10,9 @@ const (
 	nanosPerSec = 1e9
 )
 
+// modeBits are the permissions, with the set-ID and sticky bits. Some servers add the file's type.
+const modeBits = 0o7777
+
 // setToClientTime is the time_how that a time follows.
 const setToClientTime = 2
 
@@ -20,7 +23,8 @@ func (c *cursor) attr3(a *Attr) {
 		return
 	}
 	b = b[:attr3Size]
-	a.Valid, a.HasSize, a.Type = true, true, 0
+	a.Valid, a.HasSize, a.HasOwner, a.Type = true, true, true, 0
+	a.Mode, a.UID, a.GID = binary.BigEndian.Uint16(b[6:])&modeBits, binary.BigEndian.Uint32(b[12:]), binary.BigEndian.Uint32(b[16:])
 	a.Size, a.FSID, a.FileID = binary.BigEndian.Uint64(b[20:]), binary.BigEndian.Uint64(b[44:]), binary.BigEndian.Uint64(b[52:])
 	a.Mtime, a.Change = int64(nanoseconds(b[68:])), nanoseconds(b[76:])
 	if t := binary.BigEndian.Uint32(b); t <= uint32(FIFO) {

@@ -1,6 +1,9 @@
 package decode
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // maxBitmapWords leaves room for 256 attributes, where NFSv4.2 has about 90.
 const maxBitmapWords = 8
@@ -35,7 +38,7 @@ const (
 // is read. Values have no lengths, so each must be known to reach the next.
 var attrSizes = [attrMtime]uint8{
 	2: 4, 5: 4, 6: 4, 7: 4, 9: 4, 10: 4, 11: 4, 13: 4, 14: 4, 15: 4, 16: 4, 17: 4, 18: 4,
-	21: 8, 22: 8, 23: 8, 25: 4, 26: 4, 27: 8, 28: 4, 29: 4, 30: 8, 31: 8, 33: 4, 34: 4, 35: 4,
+	21: 8, 22: 8, 23: 8, 25: 4, 26: 4, 27: 8, 28: 4, 29: 4, 30: 8, 31: 8, 34: 4, 35: 4,
 	38: 8, 39: 8, 40: 8, 41: 8, 42: 8, 43: 8, 44: 8, 45: 8, 46: 4, 47: 12, 49: 12, 50: 12, 51: 12, 52: 12,
 }
 
@@ -52,12 +55,13 @@ func bitmap(c *cursor, _ *Op) { c.mask() }
 // attr4 reads an fattr4, and returns the handle in it. It leaves a alone unless
 // all of it is there. Without a change attribute or a size, it is not Valid.
 func (c *cursor) attr4(a *Attr) (handle []byte) {
+	const ownership = 1<<attrMode | 1<<attrOwner | 1<<attrGroup
 	mask := c.mask() & (1<<(attrMtime+1) - 1)
 	values := cursor{data: c.opaque(maxOpaque)}
 	if c.err != nil {
 		return nil
 	}
-	read := Attr{Valid: mask&(1<<attrChange|1<<attrSize) != 0, HasSize: mask&(1<<attrSize) != 0}
+	read := Attr{Valid: mask&(1<<attrChange|1<<attrSize) != 0, HasSize: mask&(1<<attrSize) != 0, HasOwner: mask&ownership == ownership}
 	for ; mask != 0; mask &= mask - 1 {
 		if number := bits.TrailingZeros64(mask); number == attrHandle {
 			handle = values.handle()
@@ -91,7 +95,13 @@ func (c *cursor) attrValue(number int, a *Attr) {
 		a.Mtime = int64(c.uint64())*nanosPerSec + int64(c.uint32())
 	case attrSupported:
 		c.mask()
-	case attrMIMEType, attrOwner, attrGroup:
+	case attrMode:
+		a.Mode = uint16(c.uint32() & modeBits)
+	case attrOwner:
+		a.UID = c.numericID(a)
+	case attrGroup:
+		a.GID = c.numericID(a)
+	case attrMIMEType:
 		c.opaque(maxOpaque)
 	case attrACL:
 		for n := c.uint32(); n > 0 && c.err == nil; n-- {
@@ -109,6 +119,22 @@ func (c *cursor) attrValue(number int, a *Attr) {
 	default:
 		c.take(int(attrSizes[number]))
 	}
+}
+
+// numericID reads an owner or a group, which under sec=sys is a number in digits (RFC 8881, section 5.9).
+func (c *cursor) numericID(a *Attr) uint32 {
+	digits, id := c.opaque(maxOpaque), uint64(0)
+	for _, digit := range digits {
+		id = id*10 + uint64(digit-'0')
+		if digit-'0' > 9 || id > math.MaxUint32 {
+			digits = nil
+			break
+		}
+	}
+	if len(digits) == 0 {
+		a.HasOwner, id = false, 0
+	}
+	return uint32(id)
 }
 
 func (c *cursor) strings() {

@@ -9,7 +9,8 @@ type Call struct {
 	Status Status // of the whole call
 	Ops    []Op   // one in NFSv3, and those of the COMPOUND in NFSv4; see Main
 
-	body cursor // kept here because one on the stack would escape through the tables
+	authStat uint32 // see AuthError
+	body     cursor // kept here because one on the stack would escape through the tables
 
 	// Of a COMPOUND.
 	main    int    // the index of Main
@@ -69,6 +70,9 @@ func (c *Call) readResults(body *cursor, op *Op) Status {
 		body.fail(ErrMalformed)
 	}
 	op.Status = c.readReply(body)
+	if op.Status == authError {
+		c.authStat = wordAt(body.data, body.at)
+	}
 	if op.Status != OK || !c.hasBody() {
 		return op.Status
 	}
@@ -104,6 +108,21 @@ func (c *Call) Main() *Op {
 // Callback reports whether the NFS server made the call, and its client answers.
 func (c *Call) Callback() bool {
 	return c.Program == NLM && nlmFromServer(c.Procedure) || c.Program.isCallback()
+}
+
+// authStats are the names of auth_stat, from RFC 5531 and RFC 2203.
+var authStats = map[uint32]string{
+	1: "AUTH_BADCRED", 2: "AUTH_REJECTEDCRED", 3: "AUTH_BADVERF", 4: "AUTH_REJECTEDVERF", 5: "AUTH_TOOWEAK",
+	6: "AUTH_INVALIDRESP", 7: "AUTH_FAILED", 13: "RPCSEC_GSS_CREDPROBLEM", 14: "RPCSEC_GSS_CTXPROBLEM",
+}
+
+// AuthError returns why the server rejected the call's credential, such as "AUTH_TOOWEAK".
+// It is empty if the server did not, or if its reason is cut off or unknown.
+func (c *Call) AuthError() string {
+	if c.Status != authError {
+		return ""
+	}
+	return authStats[c.authStat]
 }
 
 // resetOps leaves one blank operation in c, and returns it.

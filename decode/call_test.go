@@ -24,7 +24,7 @@ func (s sample) check(t *testing.T, c *Call) {
 	if got := c.Main().Proc.String(); got != s.proc || c.Status != s.want.Status {
 		t.Errorf("got %s %v, want %s %v", got, c.Status, s.proc, s.want.Status)
 	}
-	if diff := cmp.Diff([]Op{s.want}, c.Ops, cmpopts.IgnoreFields(Op{}, "Proc", "listing", "joined")); diff != "" {
+	if diff := cmp.Diff([]Op{s.want}, c.Ops, cmpopts.IgnoreFields(Op{}, "Proc", "encoded", "listing", "joined")); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", s.proc, diff)
 	}
 }
@@ -165,11 +165,14 @@ func TestHeader(t *testing.T) {
 	} {
 		record := v3(1).callWith(tt.credential, fileFH)
 		want := Header{XID: testXID, Program: NFS, Version: 3, Procedure: 1, UID: tt.uid, Auth: tt.auth}
+		if tt.auth == AuthSys {
+			want.Groups = 2
+		}
 		var h Header
 		if args, err := ParseHeader(&h, record); err != nil || h != want || args != len(record)-len(fileFH) {
 			t.Errorf("got %+v, %d, %v; want %+v", h, args, err, want)
 		}
-		want.UID, want.Auth = 0, AuthOther
+		want.UID, want.Groups, want.Auth = 0, 0, AuthOther
 		if _, err := ParseHeader(&h, record[:24]); !errors.Is(err, ErrShort) || h != want {
 			t.Errorf("cut: got %+v, %v; want %+v", h, err, want)
 		}

@@ -39,8 +39,13 @@ func FuzzDecode(f *testing.F) {
 
 func checkLimits(t *testing.T, op *Op) {
 	t.Helper()
-	if max(len(op.Handle), len(op.ToHandle), len(op.Result)) > maxHandle || max(len(op.Name), len(op.ToName)) > maxName {
+	if max(len(op.Handle), len(op.ToHandle), len(op.Result)) > maxHandle || max(len(op.Name), len(op.ToName), len(op.ClientOwner())) > maxName {
 		t.Fatalf("over a limit: %+v", op)
+	}
+	for status := range op.Tested {
+		if status > Unknown || len(op.ClientOwner()) > 0 {
+			t.Fatalf("%s tested a state with the status %v", op.Proc, status)
+		}
 	}
 	for e := range op.Entries {
 		if len(e.Handle) > maxHandle || len(e.Name) > maxName {

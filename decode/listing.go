@@ -1,8 +1,7 @@
 package decode
 
-// listing is a directory's entries, still encoded.
+// listing says how to read a directory's entries.
 type listing struct {
-	entries []byte
 	plus    bool // NFSv3's entries have attributes and handles
 	v4      bool
 	scratch Entry // kept here because one on the stack would escape through yield
@@ -12,8 +11,8 @@ type listing struct {
 // the reply is whole. The Entry is reused, so it is valid only until yield
 // returns. An entry without attributes may still have Attr.FileID.
 func (o *Op) Entries(yield func(*Entry) bool) {
-	c := cursor{data: o.listing.entries}
-	for o.listing.next(&c) {
+	c := cursor{data: o.encoded}
+	for o.Kind == KindReadDir && o.listing.next(&c) {
 		if !yield(&o.listing.scratch) {
 			return
 		}
@@ -59,7 +58,7 @@ func listing4Results(c *cursor, op *Op) {
 
 func listedEntries(c *cursor, op *Op) {
 	c.take(8) // cookie verifier
-	op.listing.entries = c.rest()
+	op.encoded = c.rest()
 	for more := true; more; { // The end-of-directory flag follows the entries.
 		more = op.listing.next(c)
 	}

@@ -49,6 +49,13 @@ const (
 	opIllegal   = 10044
 )
 
+// The operations that have a method of Op to themselves.
+const (
+	opSetClientID = 35
+	opExchangeID  = 42
+	opTestStateID = 55
+)
+
 var illegalOperation = operation{name: "ILLEGAL"}
 
 // operations are those of RFC 7530, 8881, 7862 and 8276.
@@ -85,7 +92,7 @@ var operations = []operation{
 	opSaveFH:    {"SAVEFH", KindOther, rankHandles, nil, nil},
 	33:          {"SECINFO", KindSession, rankWork, blob, array(securityFlavor)},
 	34:          {"SETATTR", KindSetAttr, rankSetAttr, all(stateID, setAttr4), bitmap},
-	35:          {"SETCLIENTID", KindSession, rankWork, all(hyper, blob, word, netAddress, word), fixed(16)},
+	35:          {"SETCLIENTID", KindSession, rankWork, all(hyper, theClientOwner, word, netAddress, word), fixed(16)},
 	36:          {"SETCLIENTID_CONFIRM", KindSession, rankWork, fixed(16), nil},
 	37:          {"VERIFY", KindOther, rankHandles, anyAttrs, nil},
 	38:          {"WRITE", KindWrite, rankWork, all(stateID, theOffset, setsUnlessZero(Stable), theData), all(theCount, setsUnlessZero(Committed), theVerifier)},
@@ -94,7 +101,7 @@ var operations = []operation{
 	// NFSv4.1
 	40: {"BACKCHANNEL_CTL", KindSession, rankWork, all(word, array(callbackAuth)), nil},
 	41: {"BIND_CONN_TO_SESSION", KindSession, rankWork, all(sessionID, hyper), all(sessionID, hyper)},
-	42: {"EXCHANGE_ID", KindSession, rankWork, all(hyper, blob, word, protectionAsked, implementation), all(fixed(16), protectionGiven, hyper, blob, blob, implementation)},
+	42: {"EXCHANGE_ID", KindSession, rankWork, all(hyper, theClientOwner, word, protectionAsked, implementation), all(fixed(16), protectionGiven, hyper, blob, blob, implementation)},
 	43: {"CREATE_SESSION", KindSession, rankWork, all(fixed(16), channel, channel, word, array(callbackAuth)), all(sessionID, hyper, channel, channel)},
 	44: {"DESTROY_SESSION", KindSession, rankWork, sessionID, nil},
 	45: {"FREE_STATEID", KindSession, rankWork, stateID, nil},
@@ -107,7 +114,7 @@ var operations = []operation{
 	52: {"SECINFO_NO_NAME", KindSession, rankWork, word, array(securityFlavor)},
 	53: {"SEQUENCE", KindSession, rankFrame, slotsInUse, slotsAllowed},
 	54: {"SET_SSV", KindSession, rankWork, all(blob, blob), blob},
-	55: {"TEST_STATEID", KindSession, rankWork, array(stateID), words},
+	55: {"TEST_STATEID", KindSession, rankWork, array(stateID), theTested},
 	56: {"WANT_DELEGATION", KindOther, rankRider, all(word, union(arms{1: word})), delegation},
 	57: {"DESTROY_CLIENTID", KindSession, rankWork, hyper, nil},
 	58: {"RECLAIM_COMPLETE", KindSession, rankWork, word, nil},

@@ -18,6 +18,10 @@ func theCount(c *cursor, op *Op) { c.count(op) }
 
 func theVerifier(c *cursor, op *Op) { op.Verifier = c.uint64() }
 
+func theClientOwner(c *cursor, op *Op) { op.encoded = c.opaque(maxName) }
+
+func theTested(c *cursor, op *Op) { op.encoded = c.take(4 * c.upTo(maxOpaque/4)) }
+
 // setsUnlessZero reads a boolean, or how stable a write is.
 func setsUnlessZero(flags Flags) layout {
 	return func(c *cursor, op *Op) {

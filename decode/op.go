@@ -76,8 +76,30 @@ type Op struct {
 	ToAttr   Attr   // of ToHandle
 	Verifier uint64 // for writes and commits: changes when the server may have lost unstable data
 
+	encoded []byte // what Entries, ClientOwner or Tested reads
 	listing listing
 }
+
+// ClientOwner returns the name by which the client of a SETCLIENTID or an EXCHANGE_ID calls
+// itself. The server takes two hosts with one name for the same client.
+func (o *Op) ClientOwner() []byte {
+	if !o.is(opSetClientID) && !o.is(opExchangeID) {
+		return nil
+	}
+	return o.encoded
+}
+
+// Tested yields the status of each state that a TEST_STATEID asked about.
+func (o *Op) Tested(yield func(Status) bool) {
+	for at := 0; o.is(opTestStateID) && at < len(o.encoded); at += 4 {
+		if !yield(min(Status(wordAt(o.encoded, at)), Unknown)) {
+			return
+		}
+	}
+}
+
+// is reports whether o is the NFSv4 operation with this number.
+func (o *Op) is(number uint32) bool { return o.Proc.IsOperation() && o.Proc.number() == number }
 
 // FileType is the type of a file. Zero means unknown.
 type FileType uint8
@@ -101,11 +123,15 @@ type Attr struct {
 	Valid   bool // the reply had attributes
 	HasSize bool // tells an empty file from a size that was left out
 	Type    FileType
-	Size    uint64
-	FileID  uint64 // the inode number
-	FSID    uint64
-	Change  uint64 // differs after any change: NFSv4's change attribute, or NFSv3's ctime in nanoseconds
-	Mtime   int64  // nanoseconds since the Unix epoch
+	// HasOwner says that Mode, UID and GID are all set. NFSv4 may give names, which are not read.
+	HasOwner bool
+	Mode     uint16 // the permission bits
+	UID, GID uint32
+	Size     uint64
+	FileID   uint64 // the inode number
+	FSID     uint64
+	Change   uint64 // differs after any change: NFSv4's change attribute, or NFSv3's ctime in nanoseconds
+	Mtime    int64  // nanoseconds since the Unix epoch
 }
 
 // Entry is one name in a directory listing.

@@ -34,9 +34,9 @@ var (
 	authSysBody       = xdr(1, 77, "client", 0, 0, 2, 4, 27)
 	wrote             = xdr(1, sid, long, 2, long)
 
-	// type, change, size, fsid, handle, fileid, mode, owner, mtime, mounted_on_fileid
-	fullAttr = xdr(2, 0x18011a, 0xa00012, string(xdr(1, uint64(30_000_000_031), uint64(1<<33), uint64(0xf51d), uint64(0),
-		fileFH, uint64(7), 0o644, "1000", nfsTime, long)))
+	// type, change, size, fsid, handle, fileid, mode, owner, group, mtime, mounted_on_fileid
+	fullAttr = xdr(2, 0x18011a, 0xa00032, string(xdr(1, uint64(30_000_000_031), uint64(1<<33), uint64(0xf51d), uint64(0),
+		fileFH, uint64(7), 0o644, "1000", "100", nfsTime, long)))
 )
 
 var operationSamples = []operationSample{
@@ -140,7 +140,7 @@ func (s operationSample) check(t *testing.T, c *Call) {
 	if got := names(c); got != "PUTFH "+s.name+" READLINK" || c.Ops[2].Status != OK || len(c.body.rest()) > 0 {
 		t.Fatalf("%s: read as %s, with %d bytes left", s.name, got, len(c.body.rest()))
 	}
-	if diff := cmp.Diff(s.want, c.Ops[1], cmpopts.IgnoreFields(Op{}, "Proc", "Handle", "listing", "joined")); diff != "" {
+	if diff := cmp.Diff(s.want, c.Ops[1], cmpopts.IgnoreFields(Op{}, "Proc", "Handle", "encoded", "listing", "joined")); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", s.name, diff)
 	}
 }

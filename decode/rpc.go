@@ -46,6 +46,7 @@ type Header struct {
 	Procedure uint32
 	UID       uint32 // valid if Auth is AuthSys
 	Auth      Auth
+	Groups    uint8 // how many further groups an AuthSys credential lists; it has room for 16
 }
 
 // ParseHeader reads a call's header into h, and returns the offset of the arguments.
@@ -81,7 +82,7 @@ func (h *Header) readCredential(flavor uint32, body []byte) {
 		h.Auth = AuthNone
 	case flavorSys: // The user follows a stamp and the machine's name.
 		if uidAt := 8 + padded(int(min(wordAt(body, 4), maxAuth))); uidAt+4 <= len(body) {
-			h.Auth, h.UID = AuthSys, wordAt(body, uidAt)
+			h.Auth, h.UID, h.Groups = AuthSys, wordAt(body, uidAt), uint8(min(wordAt(body, uidAt+8), maxAuth/4))
 		}
 	case flavorGSS:
 		h.Auth = gssAuth(&cursor{data: body})

@@ -62,7 +62,7 @@ func fattr(fileType int, id uint64) []byte {
 
 func wantAttr(fileType FileType, id uint64) Attr {
 	return Attr{
-		Valid: true, HasSize: true, Type: fileType, Size: 1 << 33, FSID: 0xf51d, FileID: id,
+		Valid: true, HasSize: true, HasOwner: true, Mode: 0o644, UID: 1000, GID: 100, Type: fileType, Size: 1 << 33, FSID: 0xf51d, FileID: id,
 		Mtime: 20_000_000_021, Change: 30_000_000_031,
 	}
 }
