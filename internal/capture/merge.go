@@ -126,6 +126,7 @@ func (m *merger) total() Stats {
 
 func (s *Stats) add(other Stats) {
 	s.Dropped += other.Dropped
+	s.End = max(s.End, other.End)
 	s.DropsKnown = s.DropsKnown && other.DropsKnown
 	s.Warnings = append(s.Warnings, other.Warnings...)
 }

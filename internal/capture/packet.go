@@ -25,5 +25,6 @@ type Source interface {
 type Stats struct {
 	Dropped    uint64   // packets that the capturing kernel or device says it lost
 	DropsKnown bool     // false if the format does not record drops
+	End        int64    // until when the capture is known to have gone on, or 0 if only its packets say
 	Warnings   []string // a sentence each, naming the file
 }

@@ -122,7 +122,10 @@ func ticksPerSecond(resolution byte) uint64 {
 
 // time puts a time from pcapgo on d's clock. Without the options, pcapgo takes every tick for 1 µs.
 func (d *device) time(t time.Time) (nanoseconds int64, ok bool) {
-	ticks := uint64(t.Unix())*1e6 + uint64(t.Nanosecond())/1e3
+	return d.timeOf(uint64(t.Unix())*1e6 + uint64(t.Nanosecond())/1e3)
+}
+
+func (d *device) timeOf(ticks uint64) (nanoseconds int64, ok bool) {
 	high, low := bits.Mul64(ticks, 1e9)
 	if high >= d.ticksPerSecond {
 		return 0, false
@@ -141,11 +144,15 @@ func (g *blockGuard) readPacketDrops(id uint32, options []byte) error {
 	return err
 }
 
-// readStatistics is ours because pcapgo omits the system's drops.
+// readStatistics is ours because pcapgo omits the system's drops. The block's time shows that the capture was still going.
 func (g *blockGuard) readStatistics(body []byte) error {
 	d, err := g.device(g.order.Uint32(body))
 	if err != nil {
 		return err
+	}
+	ticks := uint64(g.order.Uint32(body[4:]))<<32 | uint64(g.order.Uint32(body[8:]))
+	if at, ok := d.timeOf(ticks); ok {
+		g.in.stats.End = max(g.in.stats.End, at)
 	}
 	var total uint64
 	for _, code := range [...]uint16{optionInterfaceDrops, optionSystemDrops} {

@@ -130,18 +130,23 @@ func (f *File) flush() {
 	f.size += n
 }
 
-// finish adds the drop statistics and closes the file.
+// mark adds a block of statistics, which says what was dropped and that the capture went on until now.
+func (f *File) mark(stats capture.Stats, now int64) {
+	block := pcapgo.NgInterfaceStatistics{LastUpdate: time.Unix(0, now), PacketsReceived: pcapgo.NgNoValue64, PacketsDropped: pcapgo.NgNoValue64}
+	if stats.DropsKnown {
+		block.PacketsDropped = stats.Dropped
+	}
+	if f.err == nil && f.writer != nil {
+		f.check(f.writer.WriteInterfaceStats(0, block))
+	}
+}
+
+// finish adds the last statistics and closes the file.
 func (f *File) finish(stats capture.Stats, last int64) {
 	if f.writer == nil {
 		f.interfaceOf(uint32(layers.LinkTypeRaw))
 	}
-	if f.err == nil && stats.DropsKnown {
-		f.check(f.writer.WriteInterfaceStats(0, pcapgo.NgInterfaceStatistics{
-			LastUpdate:      time.Unix(0, last),
-			PacketsReceived: pcapgo.NgNoValue64,
-			PacketsDropped:  stats.Dropped,
-		}))
-	}
+	f.mark(stats, max(last, stats.End))
 	f.flush()
 	f.check(f.file.Close())
 }
@@ -163,6 +168,13 @@ const (
 	flushAfter = int64(100 * time.Millisecond)
 )
 
+// While no packet comes, the file is marked each time that the silence has grown by a
+// quarter, within these limits. So it shows a hang even if the program is killed.
+const (
+	soonestMark = int64(time.Second)
+	latestMark  = int64(time.Minute)
+)
+
 // Tee returns a source that saves each packet as it is read. The file is closed
 // when the source ends or is closed. A failure to write is a warning in Stats.
 func (f *File) Tee(source capture.Source) capture.Source { return &tee{source: source, file: f} }
@@ -171,6 +183,7 @@ type tee struct {
 	source        capture.Source
 	file          *File
 	last, flushed int64 // packet times
+	heard, marked int64 // the latest packet, and the latest packet or mark
 	finished      bool
 }
 
@@ -182,6 +195,10 @@ func (t *tee) Next(p *capture.Packet) error {
 	t.last = p.Time
 	if p.Data != nil {
 		t.file.add(p)
+		t.heard, t.marked = p.Time, p.Time
+	} else if t.heard != 0 && p.Time-t.marked >= min(max((p.Time-t.heard)/4, soonestMark), latestMark) {
+		t.file.mark(t.source.Stats(), p.Time)
+		t.marked = p.Time
 	}
 	if p.Data == nil || t.file.pending.Len() >= flushBytes || p.Time-t.flushed >= flushAfter {
 		t.file.flush()
