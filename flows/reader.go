@@ -90,7 +90,7 @@ func (r *Reader) readPacket() {
 	if r.err == nil {
 		r.tracker.Packet(&packet, &r.batch)
 	} else if errors.Is(r.err, io.EOF) {
-		r.tracker.Finish(&r.batch)
+		r.tracker.Finish(r.source.Stats().End, &r.batch)
 	}
 	for i := range r.batch.Messages {
 		r.take(&r.batch.Messages[i])
@@ -104,7 +104,7 @@ func (r *Reader) take(m *exchange.Message) {
 		e = r.begin(m)
 	case e != nil && m.Kind != exchange.Resend:
 		r.end(e, m)
-	case m.Kind == exchange.Reconnected:
+	case m.Kind == exchange.Outage:
 		e = r.latestOf(m.Caller.IP()) // It then stays with its client if the caller picks some calls.
 	}
 	r.last = wire.Arrival{Message: *m, At: max(r.last.At, m.Time), Number: r.last.Number + 1}

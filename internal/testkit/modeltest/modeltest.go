@@ -39,7 +39,7 @@ func Messages(tb testing.TB, source capture.Source) *exchange.Batch {
 	if err := source.Close(); err != nil {
 		tb.Fatal(err)
 	}
-	tracker.Finish(batch)
+	tracker.Finish(source.Stats().End, batch)
 	return batch
 }
 

@@ -33,7 +33,7 @@ func track(t rapid.TB, packets []capture.Packet) *result {
 	for i := range packets {
 		tracker.Packet(&packets[i], &r.Batch)
 	}
-	tracker.Finish(&r.Batch)
+	tracker.Finish(0, &r.Batch)
 	r.health = tracker.Health()
 
 	open := map[uint32]*Message{}
@@ -71,11 +71,14 @@ func (r *result) xid(m *Message) uint32 {
 
 // story tells the messages in a line, such as "call resend+moved reply".
 func (r *result) story() string {
-	kinds := [...]string{Call: "call", Reply: "reply", Resend: "resend", Reconnected: "reconnected", Tick: "tick"}
+	kinds := [...]string{Call: "call", Reply: "reply", Resend: "resend", Outage: "outage", Tick: "tick"}
 	outcomes := [...]string{Unanswered: "unanswered", ReplyLost: "lost", CutOff: "cutoff", Evicted: "evicted"}
 	flags := [...]string{"+cut", "", "+resent", "+own", "+shut", "+held", "+moved", "+first", "+server"}
 	var words []string
 	for _, m := range r.Messages {
+		if m.Flags&Ongoing != 0 {
+			continue
+		}
 		word := kinds[m.Kind] + outcomes[m.Outcome]
 		for bit, name := range flags {
 			if m.Flags&(1<<bit) != 0 {
@@ -85,7 +88,7 @@ func (r *result) story() string {
 		if m.Kind == Resend && m.Slot == NoSlot {
 			word += "+answered"
 		}
-		if m.Kind == Reconnected {
+		if m.Kind == Outage {
 			word += fmt.Sprintf("(%v)", time.Duration(m.Time-m.Since).Round(time.Second))
 		}
 		words = append(words, word)

@@ -12,6 +12,8 @@ type connection struct {
 	sides [2]side
 	session
 	tracker          *Tracker
+	route            *route // nil unless it is known to lead to a server of NFS
+	client           *side  // of route
 	id               uint64 // never reused, unlike row
 	refiled          int64  // when it was last moved to the young end of the age list
 	last             int64  // its latest packet
@@ -29,7 +31,6 @@ type connection struct {
 // session is what a new SYN starts afresh.
 type session struct {
 	began    int64
-	synAt    int64
 	server   *side // nil until a SYN or an NFS call shows it
 	shaking  bool  // the handshake is under way
 	answered bool  // the SYN was
@@ -47,8 +48,9 @@ type side struct {
 	peer      *side
 	hostsHash uint64
 	portsHash uint64
+	heardAt   int64  // its latest packet
 	lostAt    int64  // when a record may last have gone by unseen
-	notedAt   int64  // the connection's latest packet when noteStalled last filed this side
+	notedAt   int64  // the connection's latest packet when noteHalfSent last filed this side
 	erratic   int64  // until when an XID past the newest may still be an old one
 	newestXID uint32 // of the calls that this side sent
 	hasXID    bool
@@ -104,13 +106,16 @@ func (t *Tracker) sender(s *packet.Segment) *side {
 		d = t.connect(s)
 	}
 	c := d.conn
-	d.seen, c.last = true, t.clock
 	// Refiling on every packet would cost more than an exact order is worth.
 	if t.clock-c.refiled > streamSweep {
+		if c.route != nil && t.clock-c.last >= StallTime && s.TCP && d.skips(s) {
+			t.missed(c.route)
+		}
 		c.refiled = t.clock
 		cs.age.remove(c.row)
 		cs.age.push(c.row)
 	}
+	d.seen, d.heardAt, c.last = true, t.clock, t.clock
 	return d
 }
 
@@ -133,6 +138,12 @@ func (t *Tracker) connect(s *packet.Segment) *side {
 	}
 	cs.index.Add(c.hash, row)
 	cs.age.push(row)
+	if s.TCP && likelyServerPort(s.SrcPort, s.DstPort) == nfsPort {
+		t.routes.joinByPort(&c.sides[0])
+		if c.route == nil {
+			t.routes.joinByPort(&c.sides[1])
+		}
+	}
 	return &c.sides[0]
 }
 
@@ -170,7 +181,7 @@ func (c *connection) tally(h *Health, other otherTraffic) {
 		h.OneDirection++
 	}
 	switch {
-	case c.other == 0:
+	case c.other == 0, c.route != nil && !c.rpc && (c.server != nil && !c.answered || c.client.flow.trouble.stuck()): // Those are in an outage.
 	case c.tls:
 		h.TLSPackets += c.other
 	default:
@@ -214,7 +225,8 @@ func (c *connection) expire(now int64) bool {
 	a, b := &c.sides[0], &c.sides[1]
 	a.half.Expire(now, b.seen)
 	b.half.Expire(now, a.seen)
-	c.tracker.noteStalled(a)
-	c.tracker.noteStalled(b)
-	return c.ended || a.half.Waiting() || b.half.Waiting()
+	c.tracker.noteHalfSent(a)
+	c.tracker.noteHalfSent(b)
+	aAwaited, bAwaited := c.tracker.suspectFlow(a), c.tracker.suspectFlow(b)
+	return c.ended || a.half.Waiting() || b.half.Waiting() || aAwaited || bAwaited
 }

@@ -21,7 +21,9 @@ type flow struct {
 	own      gauge
 	trend    trend
 	repairs  repairs
+	trouble  trouble
 
+	beganAt  int64  // when the latest record did
 	sentAt   int64  // when the newest data passed
 	progress int64  // when data was last acknowledged or resent, or was sent with none outstanding
 	sent     uint32 // the sequence number after the newest data
@@ -61,11 +63,16 @@ func (d *side) acknowledged(s *packet.Segment, now int64) {
 	if f.repairs.open || s.DSACK {
 		d.judgeResends(s)
 	}
+	if f.trouble.gapAt != 0 && !after(f.trouble.gapEnd, s.Ack) {
+		d.conn.moved(now - f.trouble.gapAt)
+		f.trouble.gapAt = 0
+	}
 	if !f.started || !after(s.Ack, f.acked) || after(s.Ack, f.sent) {
 		return
 	}
 	bytes, all := s.Ack-f.acked, s.Ack == f.sent
 	f.acked, f.progress, f.ackedAt, f.heldACK = s.Ack, now, now, 0
+	d.delivered(bytes, now)
 	if isBare(s) && f.shutAt == 0 && (!all || !mayBeDelayed(bytes, micros(now-f.sentAt))) {
 		f.promptAt, f.prompt = now, s.Ack
 	}
@@ -126,7 +133,7 @@ func (d *side) sending(s *packet.Segment, size int, now int64) {
 	if d.half.Unfinished() {
 		d.resume(s, now)
 	} else {
-		f.echoAt, d.began = 0, d.conn.delays
+		f.echoAt, f.beganAt, d.began = 0, now, d.conn.delays
 	}
 	if f.probeAt == 0 {
 		f.probeAt, f.probe = now, end
@@ -139,6 +146,7 @@ func (d *side) resume(s *packet.Segment, now int64) {
 	f, delays := &d.flow, &d.conn.delays
 	gap, toSender := micros(now-f.sentAt), d.peer.flow.receiver.Trip
 	f.moving += gap
+	d.conn.moved(now - f.beganAt)
 	if f.echoAt != 0 && s.Timestamp != 0 && !after(f.echo, s.Echo) {
 		f.up, f.echoAt = micros(now-f.echoAt), 0
 	}

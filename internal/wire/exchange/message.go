@@ -14,12 +14,12 @@ type Kind uint8
 // Every Call is followed by any number of Resends and then by exactly one Reply
 // or NoReply, all with the same Slot.
 const (
-	Call        Kind = iota
-	Reply            // Time is that of the reply's last packet
-	NoReply          // given up at Time; see Outcome
-	Resend           // the call's XID was sent again in new bytes; Slot is NoSlot if it was already answered
-	Reconnected      // a connection that carried NFS ended at Since, and its successor was up at Time
-	Tick             // only says that the clock has reached Time
+	Call    Kind = iota
+	Reply        // Time is that of the reply's last packet
+	NoReply      // given up at Time; see Outcome
+	Resend       // the call's XID was sent again in new bytes; Slot is NoSlot if it was already answered
+	Outage       // nothing has moved from Caller to Callee from Since until Time; with no Signs, that is taken back
+	Tick         // only says that the clock has reached Time
 )
 
 // NoSlot is the Slot of a message that belongs to no pending call.
@@ -53,9 +53,11 @@ const (
 	ReplyHeld                       // Reply: it was mostly the callee that waited for TCP.HeldACK
 	NewConnection                   // Resend: on another connection than the previous sending
 	ReplyFirst                      // Reply: stamped before its call, so the latency is unknown; Time is the call's
-	ServerClosed                    // Reconnected: the server ended or refused the connection
+	ServerClosed                    // Outage: the server ended or refused the connection
 	Undecoded                       // Call, Reply: wire.Decoder could not read all of the record
 	UnknownOp                       // Call: that is because of an unknown NFSv4 operation
+	HighPort                        // Call: it came from a port that any user can take
+	Ongoing                         // Outage: it has not ended, and later messages will tell more
 )
 
 // Addr is an IP address without pointers. IPv4 is held in its IPv6-mapped form.
@@ -71,19 +73,21 @@ type Message struct {
 	// packet, so messages are only roughly in time order.
 	Time  int64
 	Shift int64  // Time-Shift is the packet's own stamp
-	Since int64  // Reconnected: see there. Resend: the previous sending
+	Since int64  // Outage: see there. Resend: the previous sending
 	Frame uint64 // the packet's number, from 1, as Wireshark counts
 
 	Caller, Callee Addr // who sent the call and who serves it, in replies too
 
 	Slot   uint32 // a small number, reused once the call has ended
-	Size   uint32 // bytes of the whole record on the wire
+	Size   uint32 // bytes of the whole record on the wire; for an Outage, of the IP packet that was resent
 	Offset uint32 // where the record is in Batch.Bytes
 	Length uint32
 
 	Passage Passage // of a Reply
 
 	Flags   Flags
+	Signs   Signs // of an Outage
+	Tries   uint8 // of an Outage: the resends or SYNs that went unanswered
 	Kind    Kind
 	Outcome Outcome
 	Skipped uint8 // runs of file data left out of the record: decode's skipped argument

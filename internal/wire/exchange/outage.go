@@ -1,152 +1,98 @@
 package exchange
 
-import "slices"
+// An outage is a silence that has lasted for StallTime. Each sweep gathers the silences of calls,
+// of TCP's data and of attempts to connect by route, and then reviews every route that has one.
 
-// route is a client's way to a server, from any port.
-type route struct {
-	client, server Addr
-	port           uint16
+// sweepOutages tells of the outages that have begun, gone on or ended since the previous sweep.
+// The sweep of the streams has just found those of TCP's data.
+func (t *Tracker) sweepOutages() {
+	t.suspectCalls()
+	rs := &t.routes
+	kept := rs.troubled[:0]
+	for _, r := range rs.troubled {
+		if r.attempts.going(t.clock) {
+			t.suspect(r, r.attempts.silence(t.clock))
+		}
+		t.review(r)
+		if a := &r.attempts; a.refused && !a.going(t.clock) && r.resumed < a.since { // It came and went between two sweeps.
+			r.begin(a.silence(t.clock))
+			t.endOutage(r, a.tried)
+		}
+		r.listed = r.outage.signs != 0 || r.attempts.going(t.clock)
+		if r.listed {
+			kept = append(kept, r)
+		}
+	}
+	rs.troubled, rs.sweptAt = kept, t.clock
 }
 
-func routeOf(client *side) route {
-	return route{client.path.src, client.path.dst, client.path.dstPort}
-}
-
-// outage is a route whose NFS connection has ended.
-type outage struct {
-	ended        int64
-	since        int64 // when the client began to wait
-	tried        int64 // its latest attempt to connect, if retrying
-	id           uint64
-	row          uint32 // with id, the connection that ended
-	retrying     bool
-	serverClosed bool
-}
-
-// outages follows the routes that have yet to connect again.
-type outages struct {
-	connections *connections
-	byRoute     map[route]outage
-	evicted     uint64
-}
-
-// ended takes the end of a connection that carried NFS.
-func (t *outages) ended(c *connection, serverClosed bool, now int64) {
-	key := routeOf(c.server.peer)
-	if old, ok := t.byRoute[key]; ok {
-		// Of several connections that end together, one with calls says most.
-		if first := t.connections.get(old.row, old.id); old.retrying || first != nil && first.pending > 0 {
+func (t *Tracker) review(r *route) {
+	found, was := r.found, r.outage.signs
+	r.found = silence{}
+	kind := found.signs.Kind()
+	switch {
+	case was == 0:
+		if kind == Reconnecting || t.clock-max(found.since, r.resumed) < StallTime {
 			return
 		}
-	}
-	t.set(key, outage{ended: now, row: c.row, id: c.id, serverClosed: serverClosed})
-}
-
-func (t *outages) set(key route, o outage) {
-	if len(t.byRoute) >= maxOutages {
-		t.evicted += uint64(len(t.byRoute))
-		clear(t.byRoute)
-	}
-	t.byRoute[key] = o
-}
-
-// retrying notes a client's attempt to connect, and returns the outage, if any.
-func (t *outages) retrying(client *side, now int64) (outage, bool) {
-	key := routeOf(client)
-	o, ok := t.byRoute[key]
-	if !ok {
-		return o, false
-	}
-	switch old := t.connections.get(o.row, o.id); {
-	case !o.retrying && old != nil:
-		if old != client.conn {
-			old.flush() // A call that was cut short must come before its resend.
-		}
-		o.since = now
-		if old.pending > 0 {
-			o.since = o.ended
-		}
-	case !o.retrying || now-o.tried > outageTimeout:
-		o.since = now
-	}
-	o.retrying, o.tried = true, now
-	t.byRoute[key] = o
-	return o, true
-}
-
-// refused notes that the server turned down a client's SYN.
-func (t *outages) refused(client *side, now int64) {
-	key := routeOf(client)
-	o, ok := t.byRoute[key]
-	if !ok {
-		if key.port != nfsPort {
-			return
-		}
-		o = outage{since: client.conn.synAt, tried: now, retrying: true, row: client.conn.row, id: client.conn.id}
-	}
-	o.serverClosed = true
-	t.set(key, o)
-}
-
-// reconnected ends the outage, if any, of a client whose connection is up.
-func (t *Tracker) reconnected(client *side) {
-	o, ok := t.outages.retrying(client, t.stamp.Time)
-	if !ok {
+		r.begin(found)
+	case found.signs == 0 && r.slow.at >= t.routes.sweptAt:
+		t.endOutage(r, r.slow.at)
 		return
+	case found.signs == 0: // Whoever waited has given up.
+		t.endOutage(r, r.outage.last)
+		return
+	// Worse signs say what the outage was all along, unless the server has shown that it was something else first.
+	case kind > was.Kind() && (kind == Closed || was.Kind() == Stall && was.Has(Alive)):
+		t.endOutage(r, found.worstSince)
+		found.signs &^= Acknowledged | Alive | OthersAnswered
+		r.begin(found)
+	default:
+		found.since = r.outage.since
+		r.outage.join(found)
 	}
-	delete(t.outages.byRoute, routeOf(client))
-	m := Message{
-		Kind: Reconnected, Slot: NoSlot, Caller: client.path.src, Callee: client.path.dst,
-		Time: t.stamp.Time, Shift: t.stamp.Shift, Frame: t.stamp.Frame, Since: min(o.since, t.stamp.Time),
+	t.emitOutage(r, t.clock, Ongoing)
+}
+
+// begin makes a silence the route's outage. Outages of one route never overlap.
+func (r *route) begin(s silence) {
+	r.outage = s
+	r.outage.since = max(s.since, r.resumed)
+}
+
+func (t *Tracker) endOutage(r *route, at int64) {
+	r.resumed = max(at, r.outage.since)
+	t.emitOutage(r, r.resumed, 0)
+	r.outage = silence{}
+}
+
+// missed takes a route whose first packet after a silence shows that the capture was blind
+// meanwhile. An outage that rests on nothing but that silence is taken back.
+func (t *Tracker) missed(r *route) {
+	if r.outage.signs != 0 && !r.outage.signs.Has(Alive|DataResent|ProbesIgnored|Disconnected) {
+		r.outage.signs = 0
+		t.endOutage(r, t.stamp.Time)
 	}
+}
+
+// finishOutages tells of those that the end of the capture cuts off. A refusal needs no length to count.
+func (t *Tracker) finishOutages() {
+	t.sweep()
+	for _, r := range t.routes.troubled {
+		if r.outage.signs == 0 && r.attempts.refused {
+			r.begin(r.attempts.silence(t.clock))
+			t.emitOutage(r, t.clock, Ongoing)
+		}
+	}
+}
+
+func (t *Tracker) emitOutage(r *route, until int64, flags Flags) {
+	o := &r.outage
 	if o.serverClosed {
-		m.Flags = ServerClosed
+		flags |= ServerClosed
 	}
-	t.out.add(m)
-}
-
-// stalledSide was last seen with part of a call undelivered. If its connection
-// has died without a FIN or RST, only a successor on the same route shows it.
-type stalledSide struct {
-	*side
-	connID uint64
-}
-
-func (s stalledSide) settled() bool {
-	return s.conn == nil || s.conn.id != s.connID || !s.half.Unfinished()
-}
-
-func (t *Tracker) noteStalled(d *side) {
-	if d == d.conn.server || d.notedAt == d.conn.last || !d.half.Unfinished() {
-		return
-	}
-	d.notedAt = d.conn.last
-	if len(t.stalled) >= maxOutages {
-		t.health.Evicted.Outages += uint64(len(t.stalled))
-		clear(t.stalled)
-	}
-	key, entry := routeOf(d), stalledSide{d, d.conn.id}
-	sides := slices.DeleteFunc(t.stalled[key], stalledSide.settled)
-	if len(sides) < maxStalled && !slices.Contains(sides, entry) {
-		sides = append(sides, entry)
-	}
-	t.stalled[key] = sides
-}
-
-// flushReplaced delivers the half-sent calls of the silent connections that
-// next replaces, so that they come before their resends.
-func (t *Tracker) flushReplaced(next *side) {
-	if len(t.stalled) == 0 {
-		return
-	}
-	for _, old := range t.stalled[routeOf(next)] {
-		if !old.settled() && old.side != next && t.replaces(next.conn, old.conn) {
-			old.half.Flush()
-		}
-	}
-}
-
-// replaces reports whether old has been silent for a while, and since before next began.
-func (t *Tracker) replaces(next, old *connection) bool {
-	return old.last <= next.began && t.clock-old.last >= quietTimeout
+	t.out.add(Message{
+		Kind: Outage, Slot: NoSlot, Caller: r.client, Callee: r.server, Since: o.since, Time: until, Shift: t.stamp.Shift,
+		Frame: o.frame, Size: o.size, Flags: flags, Signs: o.signs, Tries: o.tries,
+	})
 }

@@ -23,7 +23,7 @@ func (d *side) Record(r *stream.Record) {
 		t.doubted.keep(d, r, t.clock)
 	case !r.Reply:
 		t.call(d, r)
-	case !r.Unfinished || !c.ended: // Half a reply on a dead connection answered nobody.
+	case !r.Unfinished || !c.ended && !d.flow.trouble.stuck(): // Half a reply on a dead connection answered nobody.
 		t.reply(d.peer, r)
 	}
 }
@@ -133,11 +133,15 @@ func (t *Tracker) call(d *side, r *stream.Record) {
 func (t *Tracker) noteProgram(d *side, h *decode.Header) {
 	c := d.conn
 	c.tlsAsked = h.Auth == decode.AuthTLS
+	if c.client != d && holdsUpMount(h) {
+		t.routes.join(d)
+	}
 	// A NULL call is only a probe, whose connection is meant to end.
 	if !c.nfs && h.Program == decode.NFS && h.Procedure != 0 && d.path.tcp {
 		c.nfs, c.server = true, d.peer
+		c.route.port, c.route.newest = d.path.dstPort, max(c.route.newest, c.began)
 		if !c.answered && !c.ended {
-			t.reconnected(d)
+			t.connected(d)
 		}
 	}
 }
@@ -148,10 +152,15 @@ func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool)
 		t.giveUp(p.age.oldest, Evicted, t.clock)
 	}
 	row, c := p.New()
-	c.header, c.first, c.print = r.Header, r.First, mark
+	c.header, c.first, c.print, c.asked = r.Header, r.First, mark, r.Last.Time
+	if holdsUpMount(&r.Header) {
+		c.route = d.conn.route
+	}
 	t.attach(c, d, r)
 	p.file(row, c, d, rival)
-	t.emitRecord(Call, row, c, r, r.First)
+	if m := t.emitRecord(Call, row, c, r, r.First); c.path.srcPort >= firstUserPort {
+		m.Flags |= HighPort
+	}
 	if e := t.early.find(d, r.XID); e != nil {
 		t.early.remove(e)
 		// Only now can the reply's file data be told from the rest.
@@ -173,6 +182,9 @@ func (t *Tracker) reply(caller *side, r *stream.Record) {
 	if m.Time < c.first.Time || m.Time == c.first.Time && m.Frame < c.first.Frame {
 		m.Time, m.Shift = c.first.Time, c.first.Shift
 		m.Flags |= ReplyFirst
+	}
+	if c.route != nil {
+		c.route.replied(m.Time, m.Time-c.first.Time, t.routes.sweptAt)
 	}
 	if conn.resentAt != 0 && conn.resentAt >= c.first.Time {
 		m.Flags |= TCPResent

@@ -8,20 +8,22 @@ import (
 
 // call is a call that has had no reply yet.
 type call struct {
-	header    decode.Header
-	first     stream.Stamp
-	sent      int64 // the latest sending, to which the fields below belong
-	departure departure
-	path      path
-	connID    uint64
-	conn      uint32
-	epoch     uint32
-	print     fingerprint
-	hash      uint32 // under which the index has it
-	ipid      uint16
-	side      uint8
-	resent    bool
-	rival     bool // it is filed by its ports
+	header         decode.Header
+	first          stream.Stamp
+	sent           int64  // the latest sending, to which the fields below belong
+	asked, excused int64  // when its first sending was complete, and when its wait was last seen to be a queue's
+	route          *route // nil unless its silence is an outage
+	departure      departure
+	path           path
+	connID         uint64
+	conn           uint32
+	epoch          uint32
+	print          fingerprint
+	hash           uint32 // under which the index has it
+	ipid           uint16
+	side           uint8
+	resends        uint8
+	rival          bool // it is filed by its ports
 }
 
 // pending finds calls by their hosts and XID. When several share those, the
@@ -106,6 +108,10 @@ func (t *Tracker) giveUp(row uint32, outcome Outcome, at int64) {
 	if outcome == Evicted {
 		t.health.Evicted.Calls++
 	}
+	if outcome == Unanswered && c.route != nil {
+		until, _ := t.awaited(c)
+		at = min(at, until)
+	}
 	t.out.add(Message{
 		Kind: NoReply, Slot: row, Outcome: outcome, Flags: c.path.flags(),
 		Time: max(at, c.sent), Shift: t.stamp.Shift, Caller: c.path.src, Callee: c.path.dst,
@@ -113,23 +119,61 @@ func (t *Tracker) giveUp(row uint32, outcome Outcome, at int64) {
 	t.forget(row, c)
 }
 
-// prospect says how c will end if no reply comes, and how long after its last sending.
+// prospect says how c will end if no reply comes, and when.
 func (t *Tracker) prospect(c *call) (Outcome, int64) {
 	conn := t.connections.get(c.conn, c.connID)
 	if conn == nil {
-		return Evicted, lostTimeout
+		return Evicted, c.sent + lostTimeout
 	}
-	switch replies := conn.sides[c.side].peer; {
+	caller := &conn.sides[c.side]
+	switch replies := caller.peer; {
 	case isOneWay(&c.header):
-		return ReplyLost, oneWayTimeout
-	case c.resent && !c.path.tcp && replies.seen:
-		return Unanswered, unansweredTimeout
-	case !replies.seen, !c.path.tcp:
-		return ReplyLost, unseenTimeout
-	case replies.lostAt >= c.sent:
-		return ReplyLost, lostTimeout
+		return ReplyLost, c.sent + oneWayTimeout
+	case c.resends > 0 && !c.path.tcp && replies.seen:
+	case !replies.seen && !caller.flow.trouble.stuck(), !c.path.tcp:
+		return ReplyLost, c.sent + unseenTimeout
+	case replies.lostAt >= c.sent && replies.flow.trouble.gapAt == 0: // Bytes that the client lacks too were lost by the network.
+		return ReplyLost, c.sent + lostTimeout
 	}
-	return Unanswered, unansweredTimeout
+	until, _ := t.awaited(c)
+	if c.route != nil && c.route.newest > c.sent {
+		return Unanswered, until + orphanTimeout
+	}
+	return Unanswered, until + unansweredTimeout
+}
+
+// awaited returns until when the caller is known to have waited for a reply that the
+// capture would show, and whether it still does. Over a live connection it waits for ever.
+func (t *Tracker) awaited(c *call) (until int64, still bool) {
+	r := c.route
+	switch {
+	case r == nil:
+		return c.sent, false
+	case !c.path.tcp:
+		until, still = c.sent, stillTrying(c.first.Time, c.sent, t.clock)
+	case !t.orphaned(c):
+		still = true
+	case r.newest > c.sent:
+		until, still = r.newest, t.clock-r.newest < quietTimeout
+	default:
+		until = max(t.connections.At(c.conn).last, r.attempts.tried)
+		still = r.attempts.going(t.clock) || t.clock-until < quietTimeout
+	}
+	if still {
+		return t.clock, true
+	}
+	return until, false
+}
+
+// orphaned reports whether the connection of a call on a route is dead.
+func (t *Tracker) orphaned(c *call) bool {
+	conn := t.connections.At(c.conn)
+	return conn.ended || conn.epoch != c.epoch || t.succeeded(conn)
+}
+
+// succeeded reports whether a connection on a route has been silent since the client made another for NFS.
+func (t *Tracker) succeeded(c *connection) bool {
+	return c.nfs && c.last <= c.route.newest && c.began < c.route.newest && c.route.newest-c.last >= quietTimeout
 }
 
 // finalOutcome is how c ends when the capture does.
@@ -148,9 +192,9 @@ func (t *Tracker) finalOutcome(c *call) Outcome {
 func (t *Tracker) expireCalls() {
 	for row := t.pending.age.oldest; row != 0; {
 		c, next := t.pending.At(row), t.pending.age.newer(row)
-		if waited := t.clock - c.sent; waited >= oneWayTimeout {
-			if outcome, timeout := t.prospect(c); waited >= timeout {
-				t.giveUp(row, outcome, c.sent+timeout)
+		if t.clock-c.sent >= oneWayTimeout {
+			if outcome, deadline := t.prospect(c); t.clock >= deadline {
+				t.giveUp(row, outcome, deadline)
 			}
 		}
 		row = next

@@ -93,7 +93,7 @@ func (t *Tracker) resendPending(row uint32, d *side, r *stream.Record) {
 	t.emitResend(row, d, r, c.sent, moved)
 	t.detach(c)
 	t.attach(c, d, r)
-	c.resent = true
+	countUp(&c.resends)
 }
 
 func (t *Tracker) resendAnswered(a *answered, d *side, r *stream.Record) {

@@ -17,6 +17,7 @@ type Tracker struct {
 	out     *Batch         // and where its messages go
 
 	clock                int64 // the latest time so far
+	leap                 leap
 	clockSet             bool
 	streamsDue, callsDue int64
 
@@ -26,8 +27,8 @@ type Tracker struct {
 	answered    answeredCalls
 	early       earlyReplies
 	doubted     doubtedCalls
-	stalled     map[route][]stalledSide
-	outages     outages
+	halfSent    map[ends][]halfSent
+	routes      routes
 	links       links
 	other       otherTraffic
 	health      Health
@@ -35,15 +36,22 @@ type Tracker struct {
 
 // NewTracker returns a tracker that has seen no packet.
 func NewTracker() *Tracker {
-	t := &Tracker{other: otherTraffic{}, links: links{}, stalled: map[route][]stalledSide{}}
-	t.outages = outages{connections: &t.connections, byRoute: map[route]outage{}}
-	return t
+	return &Tracker{other: otherTraffic{}, links: links{}, halfSent: map[ends][]halfSent{}}
 }
 
-// Packet appends to out the messages that p completes. A heartbeat, with nil
-// Data, runs the timeouts and appends a Tick.
+// Packet appends to out the messages that p completes, or the next packet does if p ends a
+// long silence. A heartbeat, with nil Data, runs the timeouts and appends a Tick.
 func (t *Tracker) Packet(p *capture.Packet, out *Batch) {
 	t.out = out
+	if t.leap.waiting {
+		t.releaseLeap(p.Time)
+	}
+	if !t.holdLeap(p) {
+		t.take(p)
+	}
+}
+
+func (t *Tracker) take(p *capture.Packet) {
 	if p.Data == nil {
 		t.advance(p.Time + t.stamp.Shift)
 		t.out.add(Message{Kind: Tick, Slot: NoSlot, Time: t.clock, Shift: t.stamp.Shift})
@@ -101,7 +109,7 @@ func (t *Tracker) advance(now int64) {
 	t.clock, t.clockSet = now, true
 	if now >= t.streamsDue {
 		t.streamsDue = now + streamSweep
-		t.expireStreams()
+		t.sweep()
 	}
 	if now >= t.callsDue {
 		t.callsDue = now + callSweep
@@ -111,10 +119,23 @@ func (t *Tracker) advance(now int64) {
 	}
 }
 
-// Finish delivers what is still held, and ends every pending call.
-func (t *Tracker) Finish(out *Batch) {
+func (t *Tracker) sweep() {
+	t.expireStreams()
+	t.sweepOutages()
+}
+
+// Finish delivers what is still held, and ends every pending call. If the capture is known
+// to have gone on past its last packet, end says until when.
+func (t *Tracker) Finish(end int64, out *Batch) {
 	t.out = out
+	if t.leap.waiting {
+		t.releaseLeap(t.leap.Time)
+	}
+	if end != 0 && t.clockSet {
+		t.advance(end + t.stamp.Shift)
+	}
 	t.expireFragments(math.MaxInt64)
+	t.finishOutages()
 	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {
 		t.connections.At(row).flush()
 	}
@@ -150,7 +171,7 @@ func (t *Tracker) Health() Health {
 	counts := t.streams.Counts
 	h.Holes, h.LostBytes, h.PassedBytes = counts.Holes, counts.LostBytes, counts.PassedBytes+t.doubted.passedBytes
 	h.RepliesWithoutCall, h.Evicted.Replies = t.early.withoutCall, t.early.evicted
-	h.Evicted.Outages += t.outages.evicted
+	h.Evicted.Outages += t.routes.evicted
 	h.Evicted.Holes, h.Evicted.Records = counts.EvictedHoles, counts.EvictedRecords
 	other := maps.Clone(t.other)
 	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {

@@ -35,7 +35,7 @@ func (t *Tracker) tcp(s *packet.Segment) {
 	if s.Flags&(packet.FIN|packet.RST) != 0 {
 		t.end(d, s.Flags&packet.RST != 0)
 	}
-	if !c.waiting && (c.ended || d.half.Unfinished() || d.half.Waiting() || d.peer.half.Waiting()) {
+	if !c.waiting && (c.ended || d.half.Unfinished() || d.half.Waiting() || d.peer.half.Waiting() || d.troubled()) {
 		t.connections.watch(c)
 	}
 	for t.streams.OverBudget() && t.connections.Live() > 0 {
@@ -52,9 +52,13 @@ func (t *Tracker) carry(d *side, s *packet.Segment) {
 		c.shaking = c.shaking && syn
 		d.peer.half.Acknowledged(s.Ack, t.clock)
 	}
-	if size := len(s.Payload) + s.Missing; syn {
+	size := len(s.Payload) + s.Missing
+	if syn {
 		d.sending(s, size+1, now)
-	} else if size > 0 {
+	} else {
+		d.watchSegment(s, size, now)
+	}
+	if size > 0 && !syn {
 		// A resend is timed before it is read, since it may complete a reply.
 		if after(d.flow.sent, s.Seq) && c.rpc && d.half.Resends(s, now) {
 			c.resentAt = t.clock
@@ -96,18 +100,31 @@ func (t *Tracker) syn(d *side, s *packet.Segment) {
 	switch {
 	case answer && !c.answered:
 		c.server, c.answered = d, true
-		t.reconnected(d.peer)
+		if t.leadsToNFS(d.peer) {
+			t.connected(d.peer)
+		}
 	case !answer && !c.answered && !c.rpc:
-		c.server, c.synAt = d.peer, t.stamp.Time
-		t.outages.retrying(d, t.stamp.Time)
+		c.server = d.peer
+		if t.leadsToNFS(d) {
+			t.connecting(d)
+		}
 	}
+}
+
+// leadsToNFS reports whether a side that is opening a connection is a client's way to its server.
+func (t *Tracker) leadsToNFS(client *side) bool {
+	c := client.conn
+	if c.route == nil {
+		t.routes.joinByPort(client)
+	}
+	return c.client == client && client.path.dstPort == c.route.port
 }
 
 func (t *Tracker) restart(d *side) {
 	c := d.conn
 	c.flush()
 	if !c.ended && c.nfs {
-		t.outages.ended(c, false, t.stamp.Time)
+		t.disconnected(c, false)
 	}
 	if c.rpc || c.tls {
 		c.tally(&t.health, t.other)
@@ -129,9 +146,9 @@ func (t *Tracker) end(d *side, reset bool) {
 	c.ended = true
 	switch refused := reset && d == c.server && !c.answered && !c.rpc; {
 	case c.nfs:
-		t.outages.ended(c, d == c.server, t.stamp.Time)
-	case refused:
-		t.outages.refused(d.peer, t.stamp.Time)
+		t.disconnected(c, d == c.server)
+	case refused && t.leadsToNFS(d.peer):
+		c.route.attempts.refused, c.route.attempts.serverClosed = true, true
 	}
 }
 
