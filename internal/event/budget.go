@@ -89,7 +89,7 @@ type Link struct {
 
 // Share returns the part of a span's wait that some of its length stands for.
 func (s *Span) Share(part exchange.Micros) int64 {
-	length := s.Last() - s.Start
+	length := s.Length()
 	if length == s.Wait {
 		return min(part.Nanos(), length)
 	}

@@ -39,6 +39,10 @@ const (
 	PerEntry                      // it asks for the handle, ACL or extended attributes of a name in a directory that the client listed
 	Guarded                       // the client locks the file, as a database does
 	Reconnected                   // the call was sent again on a new connection
+	Interrupted                   // an outage held it up
+	Retried                       // it failed, and the client soon sent the same again
+	Recovery                      // an NFSv4 client sent it to get its state back
+	HighPort                      // it came from a port that any user can take
 )
 
 // Call is one RPC call with its reply, and all that hindsight adds to it.
@@ -49,6 +53,9 @@ type Call struct {
 	Frame   uint64
 	Offset  uint64 // of a read, write or lock; the cookie of a listing
 	Secured uint64 // bytes that this WRITE or COMMIT made stable
+
+	// Details is nil unless the call has a Fault, or a part in a client's recovery. It never changes once the call is told.
+	Details *Details
 
 	// Entry is the directory entry that the call names. It is kept only if the model
 	// was asked for paths.
@@ -94,6 +101,7 @@ type Call struct {
 	Outcome exchange.Outcome
 	Cause   Cause
 	Step    Step
+	Fault   Fault
 
 	// Flush describes the whole flush. It is set on the flush's first call only.
 	Flush Flush
@@ -118,6 +126,7 @@ func (a Alternatives) All(yield func(int) bool) {
 // begins at its first call's Start, and has that call's Cause.
 type Flush struct {
 	End     int64
+	Stalled int64 // the part of its time that belongs to outages
 	Bytes   uint64
 	Writes  uint32
 	Commits uint32
@@ -131,6 +140,17 @@ func (c *Call) BeginsFlush() bool { return c.Flush.Writes+c.Flush.Commits > 0 }
 
 // Latency is the time from the call to its reply, if the call is Timed.
 func (c *Call) Latency() int64 { return c.End - c.Start }
+
+// Took is the call's latency or, if it was never answered, how long it waited. It is -1 if neither is known.
+func (c *Call) Took() int64 {
+	switch {
+	case c.Is(Timed):
+		return c.Latency()
+	case c.Outcome == exchange.Unanswered:
+		return c.Until - c.Start
+	}
+	return -1
+}
 
 // Moved is the file data that the call read or wrote, which is none if it failed.
 func (c *Call) Moved() uint64 {
@@ -155,21 +175,3 @@ func (c *Call) Encrypted() bool { return c.Auth == decode.AuthGSSPrivacy && c.Is
 // IsNFS reports whether the call is to the NFS program itself. Those are the calls
 // that count wherever a sentence says how many a capture or a client had.
 func (c *Call) IsNFS() bool { return c.Program == decode.NFS }
-
-// The statuses with which a server says that it does not know a client (RFC 8881, section 15.1).
-const (
-	staleClientID decode.Status = 10022
-	staleStateID  decode.Status = 10023
-	badSession    decode.Status = 10052
-)
-
-// LostState reports whether the reply makes the client set up its session and its
-// opens again, and then repeat the call.
-func (c *Call) LostState() bool {
-	return c.Status == staleClientID || c.Status == staleStateID || c.Status == badSession
-}
-
-// Postponed reports whether the reply makes the client send the call again later.
-func (c *Call) Postponed() bool {
-	return c.Status == decode.Jukebox || c.Status == decode.Grace || c.LostState()
-}

@@ -24,6 +24,7 @@ type Span struct {
 	Shift      int64  // the backward steps of the clock so far: see Stamp
 	Wait       int64  // the share of the client's wall time that was spent waiting for this
 	Budget     Budget // of Wait
+	Stalled    int64  // the part of a call's time that belongs to outages, and for which it has no Wait
 
 	// Unseen is the round trip between the client and the place of capture. The client
 	// waited so much longer than from Start to End.
@@ -32,12 +33,6 @@ type Span struct {
 	Client, Server HostID
 	Run            uint32 // the client's run, from 1; 0 for pings and lease renewals
 	Waited         bool   // it counts towards the client's wait
-}
-
-// Outage is a time in which a client had no connection to a server, and wanted one.
-type Outage struct {
-	Span
-	ServerClosed bool // the server ended or refused the connection
 }
 
 // Sink receives the events. Those of one client come in the order in which their
@@ -105,6 +100,9 @@ type Clock interface {
 
 // Last is the end of the span, or of the wait if that is later.
 func (s *Span) Last() int64 { return max(s.Start, s.End+s.Unseen.Nanos(), s.Until) }
+
+// Length is how long the span took, apart from outages.
+func (s *Span) Length() int64 { return s.Last() - s.Start - s.Stalled }
 
 // Stamp is the time on the span's first packet, which is what Wireshark shows.
 func (s *Span) Stamp() int64 { return s.Start - s.Shift }

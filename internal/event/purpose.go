@@ -23,14 +23,16 @@ const (
 	StepRename
 	StepLock
 	StepDelegation // its recall or return, which is part of no run
-	StepReconnect  // the step of every Outage, and of no call
+	StepReconnect  // an Outage in which there was no connection, or the server refused one
+	StepOutage     // any other Outage; no call has either
+	StepRecover    // getting NFSv4 state back
 	Steps          // how many there are
 )
 
 var stepNames = [Steps]string{
 	"other", "create", "flush at close", "synchronous write", "background write", "set times", "set attributes",
 	"list", "revalidate", "look up", "check access", "read", "open and close", "remove", "rename",
-	"wait for a lock", "delegation", "reconnect",
+	"wait for a lock", "delegation", "reconnect", "outage", "state recovery",
 }
 
 func (s Step) String() string { return stepNames[s] }

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
@@ -10,13 +12,15 @@ import (
 // judge knows what the things in a backlog are.
 type judge interface {
 	settled(*held) bool
+	hung(*held) bool
 	force(*held) (guessed bool)
 	conclude(*held)
 	emit(*held)
 }
 
 // backlog holds each client's calls until hindsight has settled them, and releases
-// them in the order sent. An unanswered call thus holds back only its own client.
+// them in the order sent. An unanswered call thus holds back only its own client, and that
+// only for a while. Then it is parked: its wait begins, and ends whenever its reply comes.
 type backlog struct {
 	clock *clock
 	judge judge
@@ -54,6 +58,40 @@ func (b *backlog) add(client event.HostID, start int64) *held {
 func (b *backlog) latest(client event.HostID, n int) []timed {
 	items := b.clients.At(uint32(client)).queue.items()
 	return items[max(len(items)-n, 0):]
+}
+
+// parked yields a client's calls that have been released with no reply yet.
+func (b *backlog) parked(client event.HostID) iter.Seq[*held] {
+	return slices.Values(b.clients.At(uint32(client)).waits.parked)
+}
+
+// unreleased yields those, and the first n of the client's calls that are still held.
+func (b *backlog) unreleased(client event.HostID, n int) iter.Seq[*held] {
+	return func(yield func(*held) bool) {
+		for h := range b.parked(client) {
+			if !yield(h) {
+				return
+			}
+		}
+		items := b.clients.At(uint32(client)).queue.items()
+		for _, item := range items[:min(len(items), n)] {
+			if !yield(item.held) {
+				return
+			}
+		}
+	}
+}
+
+// finished takes a call or an outage that has just ended.
+func (b *backlog) finished(h *held) {
+	if h.parked == 0 {
+		return
+	}
+	b.judge.force(h)
+	b.judge.conclude(h)
+	if !b.clients.At(uint32(h.Client)).waits.finish(h) {
+		b.emit(h)
+	}
 }
 
 // advance releases what is due after one more message, and reports whether it looked.
@@ -95,7 +133,10 @@ func (b *backlog) tick(crowded int) {
 		for _, open := range c.waits.open {
 			horizon = min(horizon, open.held.Start)
 		}
-		c.active = c.queue.len()+len(c.waits.open) > 0
+		for _, h := range c.waits.parked {
+			horizon = min(horizon, max(h.Start, now-longestHorizon))
+		}
+		c.active = c.queue.len()+len(c.waits.open)+len(c.waits.parked) > 0
 		if c.active {
 			still = append(still, c)
 		}
@@ -113,10 +154,10 @@ func (b *backlog) release(c *clientBacklog, forced int) (guesses uint64) {
 			break
 		}
 		if !b.judge.settled(h) {
-			if forced <= 0 {
+			if items := c.queue.items(); forced <= 0 && (!b.judge.hung(h) || !items[len(items)-1].held.finished) {
 				break
 			}
-			if b.judge.force(h) {
+			if b.judge.force(h) && forced > 0 {
 				guesses++
 			}
 		}
@@ -142,7 +183,7 @@ func (b *backlog) emit(h *held) {
 	b.held.Free(h.row)
 }
 
-// finish releases everything.
+// finish releases everything, all of which must have ended.
 func (b *backlog) finish() {
 	for _, c := range b.active {
 		b.release(c, c.queue.len())

@@ -98,7 +98,7 @@ func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
 		}
 		return
 	}
-	c.files.tree.Describe(v.file, attr)
+	c.files.describe(v.file, attr)
 	switch {
 	case attr.Type != 0: // Only a full set of attributes has the type.
 		v.flags &^= invalid

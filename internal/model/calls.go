@@ -3,17 +3,12 @@ package model
 import (
 	"hash/maphash"
 	"math"
-	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
-
-// minOutage is the shortest time without a connection that counts as a wait. An
-// idle connection is closed now and then, and its successor takes only a round trip.
-const minOutage = int64(100 * time.Millisecond)
 
 // nameSeed keeps hostile names from being made to collide.
 var nameSeed = maphash.MakeSeed()
@@ -51,12 +46,15 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	}
 	m.listOps(h, call)
 	m.files.locate(h, op)
+	if op.Kind == decode.KindSession || op.Kind == decode.KindMount {
+		m.recoveries.begin(h, op)
+	}
+	m.retries.resume(h)
 	v := h.view
 	if v == nil {
 		return
 	}
 	m.hashName(h, op)
-	m.retries.resume(h)
 	if op.Kind != decode.KindOther && op.Kind != decode.KindAccess {
 		h.mark(event.EndsCreate, op.Kind == decode.KindSetAttr && v.has(justCreated))
 		v.flags &^= justCreated
@@ -113,6 +111,7 @@ func (h *held) sent(msg *exchange.Message, call *decode.Call) {
 		h.Version.Minor, h.Version.HasMinor = uint8(call.Minor), true
 	}
 	h.mark(event.Callback, call.Callback())
+	h.mark(event.HighPort, msg.Flags&exchange.HighPort != 0)
 	h.mark(event.UDP, msg.Flags&exchange.UDP != 0)
 	h.mark(event.Undecoded, msg.Flags&exchange.Undecoded != 0)
 	if call.Auth == decode.AuthSys {
@@ -189,7 +188,10 @@ func (m *Model) answer(msg *exchange.Message, call *decode.Call) {
 	}
 	m.listOps(h, call) // The reply shows what a cut call hid.
 	m.learner.learn(h, call)
-	if h.Status != decode.OK && h.View != 0 {
+	m.outages.answered(h)
+	m.faults.judge(h, call)
+	if h.Status != decode.OK || h.Is(event.Recovery) {
+		m.recoveries.answered(h, op)
 		m.failed(h, op)
 	}
 	if h.flush != 0 && op.Status == decode.OK {
@@ -201,7 +203,13 @@ func (m *Model) answer(msg *exchange.Message, call *decode.Call) {
 
 // failed finds who stood in the way of a call, and expects the retry if there will be one.
 func (m *Model) failed(h *held, op *decode.Op) {
+	if h.Fault != event.NoFault { // No mount option is the cure for that.
+		h.Saved, h.Stale = 0, 0
+	}
 	switch {
+	case h.Is(event.Recovery):
+	case h.View == 0:
+		return
 	case h.Kind == decode.KindLock && (h.Status == decode.Blocked || h.Status == decode.Denied):
 		h.Marks |= event.Refused
 		h.Holder = m.locks.holder(h, op)
@@ -211,7 +219,7 @@ func (m *Model) failed(h *held, op *decode.Op) {
 		if h.Status == decode.Jukebox {
 			h.Holder = m.files.delegate(h)
 		}
-	default:
+	case h.Fault == event.NoFault:
 		return
 	}
 	m.retries.expect(h)
@@ -235,8 +243,9 @@ func (m *Model) end(p *pending) {
 	if p.held.Is(event.Undecoded) {
 		m.losses.Undecoded++
 	}
-	p.held.finished = true
-	p.held = nil
+	h := p.held
+	h.finished, p.held = true, nil
+	m.backlog.finished(h)
 }
 
 func (m *Model) resend(msg *exchange.Message) {
@@ -244,14 +253,4 @@ func (m *Model) resend(msg *exchange.Message) {
 		h.Resends = min(h.Resends, math.MaxUint16-1) + 1
 		h.mark(event.Reconnected, msg.Flags&exchange.NewConnection != 0)
 	}
-}
-
-// outage records the time that a client spent trying to connect again.
-func (m *Model) outage(msg *exchange.Message) {
-	if msg.Time-msg.Since < minOutage {
-		return
-	}
-	h := m.hold(&msg.Caller, &msg.Callee, msg.Since, msg.Shift)
-	h.End, h.Until = msg.Time, msg.Time
-	h.finished, h.isOutage, h.serverClosed = true, true, msg.Flags&exchange.ServerClosed != 0
 }

@@ -14,14 +14,16 @@ type files struct {
 	clock  *clock
 	states table.Rows[fileState] // by FileID
 	views  table.Pool[view]
+	owners owners
 	later  table.Index              // every view but a file's first
 	latest table.Rows[event.FileID] // by HostID, the file of a client's latest call
 }
 
 type fileState struct {
-	view event.ViewID // the first of a list
-	pins uint32       // the held calls that refer to the file
-	used uint32       // when it was last used: see usedStamp
+	view  event.ViewID // the first of a list
+	pins  uint32       // the held calls that refer to the file
+	used  uint32       // when it was last used: see usedStamp
+	owner uint16       // see owners
 }
 
 func viewHash(client event.HostID, file event.FileID) uint32 {
@@ -92,7 +94,7 @@ func (f *files) locate(h *held, op *decode.Op) {
 		return
 	}
 	h.Dir = file
-	f.states.Peek(uint32(file)).pins++
+	f.pin(file)
 	// The reply to any other call says which file the name leads to.
 	if op.Kind == decode.KindRemove || op.Kind == decode.KindRename {
 		f.setFile(h, f.tree.Child(file, op.Name))
@@ -107,7 +109,13 @@ func (f *files) setFile(h *held, file event.FileID) {
 	f.unpin(h.File)
 	h.File = file
 	h.View, h.view = f.viewOf(h.Client, file)
-	f.states.Peek(uint32(file)).pins++
+	f.pin(file)
+}
+
+func (f *files) pin(file event.FileID) {
+	if file != 0 {
+		f.states.Peek(uint32(file)).pins++
+	}
 }
 
 func (f *files) unpin(file event.FileID) {

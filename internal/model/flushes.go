@@ -212,6 +212,12 @@ func (t *flushes) callEnded(h *held) {
 	}
 }
 
+// inFlight reports whether h belongs to a flush that still has calls without a reply.
+func (t *flushes) inFlight(h *held) bool { return t.all.At(h.flush).inFlight > 0 }
+
+// causeOf returns the cause of the flush of h, which must have one.
+func (t *flushes) causeOf(h *held) event.Cause { return t.all.At(h.flush).cause }
+
 // undecided reports whether h belongs to a flush that has no cause yet.
 func (t *flushes) undecided(h *held) bool {
 	return h.flush != 0 && t.all.At(h.flush).cause == event.NoCause

@@ -1,27 +1,34 @@
 package model
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // held is a call or an outage that waits for its reply or for hindsight.
 type held struct {
 	event.Call
 	distances
-	stream  *stream // of a READ or WRITE, or nil
-	view    *view   // the one that View numbers, or nil
-	owner   uint64  // of a lock, or the hash of the entry that the call names
-	retryBy int64   // unless it is 0, a retry is expected until then
-	share   float64 // the running total of its client's waits when its own began
-	row     uint32  // in the backlog
-	slot    uint32  // of its messages
-	flush   uint32  // the flush that it belongs to, or 0
+	stream       *stream // of a READ or WRITE, or nil
+	view         *view   // the one that View numbers, or nil
+	outage       *outage // nil if it is a call; otherwise only its Span is set
+	claimed      uint64  // the Seq of the latest outage that has counted it
+	doubtedUntil int64   // unless it is 0, the client may mend its failure until then
+	owner        uint64  // of a lock, or the hash of the entry that the call names
+	retryBy      int64   // unless it is 0, a retry is expected until then
+	share        float64 // the running total of its client's waits when its own began or was resumed
+	row          uint32  // in the backlog
+	slot         uint32  // of its messages
+	flush        uint32  // the flush that it belongs to, or 0
 
-	finished     bool // it has had its reply, or never will
-	isOutage     bool // then only its Span is set
-	serverClosed bool // see event.Outage
+	parked uint32 // one more than its place in waits.parked, or 0
+
+	finished  bool      // it has had its reply, or never will
+	sharing   bool      // its wait is under way, and not paused
+	mountStep mountStep // of a failure
 }
 
 // mark sets some marks if on is true.
@@ -36,38 +43,47 @@ func (m *Model) settled(h *held) bool {
 	if !h.finished || m.caches.mayBeOpen(h) && m.clock.now < h.accessDue() {
 		return false
 	}
-	if !m.retries.settle(h, false) || !m.flushes.settle(h, false) || !m.links.settle(h) {
+	if !m.retries.settle(h, false) || !m.faults.settle(h, false) || !m.flushes.settle(h, false) || !m.links.settle(h) {
 		return false
 	}
 	return !m.options.Paths || h.File == 0 || m.clock.now-h.Start >= nameTime || m.files.tree.Named(h.File)
 }
 
-// force settles h with what is known so far, and reports whether that took a guess.
+// hung reports whether h waits for a reply that an outage holds up, and has done so for long.
+func (m *Model) hung(h *held) bool {
+	return m.clock.now-h.Start >= longestHold && (!h.finished || m.flushes.inFlight(h)) && m.outages.since(h.Client, math.MaxInt64) != nil
+}
+
+// force settles all that it can of h with what is known so far, and reports whether that took a guess.
 func (m *Model) force(h *held) (guessed bool) {
-	guessed = !h.finished || m.flushes.undecided(h)
-	if !h.finished {
-		m.abandon(m.pending.At(h.slot), exchange.Evicted, m.clock.now)
-	}
+	guessed = m.flushes.undecided(h)
 	m.retries.settle(h, true)
+	m.faults.settle(h, true)
 	m.flushes.settle(h, true)
 	m.links.settle(h)
 	return guessed
 }
 
-// conclude gives a settled call its cause, its step and its link.
+// conclude gives a settled call its cause, its step and its link. One with no reply yet is concluded again when it has.
 func (m *Model) conclude(h *held) {
-	m.flushes.leave(h)
-	h.Step = stepOf(&h.Call)
-	h.place()
+	if h.finished {
+		m.flushes.leave(h)
+		h.Step = stepOf(&h.Call)
+		h.place()
+		m.outages.deduct(h)
+	} else {
+		h.Cause = cmp.Or(m.flushes.causeOf(h), h.Cause)
+	}
+	m.outages.claim(h)
 }
 
 // emit hands h to the sink.
 func (m *Model) emit(h *held) {
-	h.divide()
-	if h.isOutage {
-		m.sink.Outage(&event.Outage{Span: h.Span, ServerClosed: h.serverClosed})
+	if h.outage != nil {
+		m.outages.emit(h.outage, m.sink)
 		return
 	}
+	h.divide()
 	m.sink.Call(&h.Call)
 	m.files.unpin(h.File)
 	m.files.unpin(h.Dir)
@@ -86,6 +102,8 @@ var stepOfKind = [256]event.Step{
 // stepOf says what a call was for.
 func stepOf(c *event.Call) event.Step {
 	switch {
+	case c.Is(event.Recovery):
+		return event.StepRecover
 	case c.Is(event.EndsCreate), c.Flags&decode.Creates != 0:
 		return event.StepCreate
 	case c.Kind == decode.KindSetAttr && c.Flags&(decode.SetsTimes|decode.SetsSize) == decode.SetsTimes:

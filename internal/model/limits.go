@@ -25,6 +25,10 @@ const (
 	settleTime = int64(20 * time.Millisecond)
 	// stragglerTime is how late a call may be reported without passing the horizon.
 	stragglerTime = int64(5 * time.Second)
+	// longestHold is how long a hung call keeps back the calls that are answered behind it. Most stalls are over by then.
+	longestHold = int64(15 * time.Second)
+	// longestHorizon is how long a parked call keeps the horizon back, for the sake of those who list calls in order.
+	longestHorizon = int64(3 * time.Minute)
 	// nameTime is how long a call waits for its file's path.
 	nameTime = int64(5 * time.Second)
 )

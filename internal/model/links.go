@@ -113,23 +113,22 @@ func (h *held) place() {
 	h.Served -= min(server.Trip, h.Served)
 }
 
-// divide shares out the wait of a call or an outage, in proportion to the parts of its length.
+// divide shares out the wait of a call, in proportion to the parts of its length.
 func (h *held) divide() {
 	var parts event.Budget
-	exchanged := h.End + h.Unseen.Nanos() - h.Start
+	latency := max(h.Latency()-h.Stalled, 0)
+	exchanged := latency + h.Unseen.Nanos()
 	switch {
-	case h.serverClosed:
-		parts[event.Server] = exchanged
 	case !h.Is(event.Timed) || h.Resends > 0 || h.server.Basis == exchange.Unmeasured:
 		parts[event.Unknown] = exchanged
 	default:
-		parts[event.Server] = min(h.Served.Nanos(), h.Latency())
+		parts[event.Server] = min(h.Served.Nanos(), latency)
 		if !h.Link.ToServer {
-			parts[event.Unknown] = min(h.server.Trip.Nanos(), h.Latency()-parts[event.Server])
+			parts[event.Unknown] = min(h.server.Trip.Nanos(), latency-parts[event.Server])
 		}
 		parts[event.Network] = exchanged - parts.Total()
 	}
-	parts[h.keptWaitingBy()] += h.Last() - h.Start - exchanged
+	parts[h.keptWaitingBy()] += max(h.Length()-exchanged, 0)
 	h.Budget = parts.ScaledTo(h.Wait)
 }
 
@@ -138,7 +137,7 @@ func (h *held) keptWaitingBy() event.Party {
 	switch {
 	case h.Is(event.Refused) || h.Holder != 0:
 		return event.OtherClients
-	case h.Postponed():
+	case h.Postponed() || h.Is(event.Recovery|event.Retried):
 		return event.Server
 	}
 	return event.Unknown

@@ -5,7 +5,7 @@
 // A call passes three points:
 //
 //	start    Its file is found, and its flush or its cause (calls.go).
-//	answer   Its reply teaches names and attributes (learner.go).
+//	answer   Its reply teaches names and attributes (learner.go), and a failure is judged (faults.go).
 //	release  Once hindsight has settled it (backlog.go), it gets its share of the
 //	         wait (waits.go), which is divided by its link (links.go), and goes to the sink.
 //
@@ -55,20 +55,23 @@ type Model struct {
 	decoder wire.Decoder
 	pending table.Rows[pending] // by the messages' slots
 
-	hosts     hosts
-	files     files
-	opLists   opLists
-	exports   exports
-	caches    caches
-	flushes   flushes
-	verifiers verifiers
-	locks     locks
-	retries   retries
-	links     links
-	streams   streams
-	learner   learner
-	backlog   backlog
-	folder    folder
+	hosts      hosts
+	files      files
+	opLists    opLists
+	exports    exports
+	caches     caches
+	flushes    flushes
+	verifiers  verifiers
+	locks      locks
+	retries    retries
+	faults     faults
+	recoveries recoveries
+	outages    outages
+	links      links
+	streams    streams
+	learner    learner
+	backlog    backlog
+	folder     folder
 }
 
 // New returns a model whose events go to the sink that observe makes.
@@ -84,6 +87,8 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.flushes = flushes{clock: &m.clock, syncMount: options.Mount.Sync}
 	m.caches = newCaches(options, &m.files, &m.flushes, m.backlog.latest)
 	m.retries = retries{clock: &m.clock, waiting: map[retryKey]*held{}}
+	m.faults = faults{clock: &m.clock, files: &m.files}
+	m.outages = outages{clock: &m.clock, files: &m.files}
 	m.links = links{clock: &m.clock}
 	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports}
 	m.backlog = backlog{clock: &m.clock, judge: m}
@@ -122,13 +127,24 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 		m.abandon(m.pending.At(msg.Slot), msg.Outcome, msg.Time)
 	case exchange.Resend:
 		m.resend(msg)
-	case exchange.Reconnected:
+	case exchange.Outage:
 		m.outage(msg)
 	}
 }
 
 // Finish releases all that is still held back. Call it once, at the end.
-func (m *Model) Finish() { m.backlog.finish() }
+func (m *Model) Finish() {
+	for _, o := range m.outages.present {
+		if o.until() == math.MaxInt64 {
+			m.outages.end(o)
+			m.backlog.finished(o.held)
+		}
+	}
+	for slot := range m.pending.Len() {
+		m.abandon(m.pending.At(slot), exchange.Evicted, m.clock.now)
+	}
+	m.backlog.finish()
+}
 
 // Losses returns the counts so far.
 func (m *Model) Losses() event.Losses {

@@ -12,8 +12,8 @@ import (
 const (
 	// retryTime covers Linux's longest pause, with a third to spare for a busy client.
 	retryTime = linux.LongestRetryPause * 4 / 3
-	// pollTime is how soon a lock that does not block must be asked for again to count
-	// as a wait. A program that waits longer has probably done other work meanwhile.
+	// pollTime is how soon a call that failed, or a lock that does not block, must be asked for again
+	// to count as a wait. A program that waits longer has probably done other work meanwhile.
 	pollTime = int64(time.Second)
 )
 
@@ -30,12 +30,18 @@ type retryKey struct {
 	client        event.HostID
 	file          event.FileID
 	kind          decode.Kind
+	proc          decode.Proc
 }
 
 func retryKeyOf(h *held) retryKey {
-	key := retryKey{h.Offset, h.owner, h.Client, cmp.Or(h.Dir, h.File), h.Kind}
-	if h.Kind == decode.KindGranted || h.Kind == decode.KindUnlock {
+	key := retryKey{h.Offset, h.owner, h.Client, cmp.Or(h.Dir, h.File), h.Kind, 0}
+	switch {
+	case h.Is(event.Recovery): // Each step of a recovery leads to the next.
+		return retryKey{owner: uint64(h.Server), client: h.Client}
+	case h.Kind == decode.KindGranted || h.Kind == decode.KindUnlock:
 		key.kind = decode.KindLock
+	case h.Kind == decode.KindOther: // These have nothing else in common.
+		key.proc = h.Proc
 	}
 	return key
 }
@@ -43,8 +49,12 @@ func retryKeyOf(h *held) retryKey {
 // expect takes a call that was refused for now.
 func (r *retries) expect(h *held) {
 	r.resume(h) // An earlier call may hold the same key.
-	h.retryBy = h.End + retryTime
-	if h.Status == decode.Denied && h.Flags&decode.Blocking == 0 {
+	switch {
+	case h.Is(event.Recovery):
+		h.retryBy = h.End + recoveryGap
+	case h.Postponed(), h.Status == decode.Blocked, h.Is(event.Refused) && h.Flags&decode.Blocking != 0:
+		h.retryBy = h.End + retryTime
+	default:
 		h.retryBy = h.End + pollTime
 	}
 	r.waiting[retryKeyOf(h)] = h
@@ -58,6 +68,7 @@ func (r *retries) resume(h *held) {
 	if earlier := r.waiting[retryKeyOf(h)]; earlier != nil {
 		if h.Start <= earlier.retryBy {
 			earlier.Until = max(earlier.Until, h.Start)
+			earlier.Marks |= event.Retried
 		}
 		r.remove(earlier)
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -15,57 +16,138 @@ const runGap = int64(2 * time.Second)
 // waits shares each instant of one client's time equally among the waits that are
 // open then. One running total does that for all of them: a call's share is how
 // far the total moved while it was open.
+//
+// An outage is one wait, which stands in for all the calls that it holds up. Those are paused meanwhile.
 type waits struct {
 	open      endings
+	parked    []*held // begun, with no end in sight yet
+	outages   []*outage
+	sharing   int   // the open and parked waits that are not paused
 	swept     int64 // the time up to which share is right
 	share     float64
 	run       uint32
 	busyUntil int64
 }
 
-// isWork reports whether an application set h off. The rest keeps the mount alive.
+// isWork reports whether an application set h off, or must wait for it. The rest keeps the mount alive.
 func isWork(h *held) bool {
-	return h.Kind != decode.KindSession && h.Kind != decode.KindMount && h.Kind != decode.KindReturn && !h.Is(event.Callback)
+	return h.Kind != decode.KindSession && h.Kind != decode.KindMount && h.Kind != decode.KindReturn && !h.Is(event.Callback) || h.Is(event.Recovery)
 }
 
 // begin takes the calls in the order sent, each after endBy has reached its start. It
-// gives h its run, and reports whether anyone waits for it.
-func (w *waits) begin(h *held) bool {
-	if !isWork(h) {
-		return false
+// gives h its run, and reports whether it keeps h, as it does if anyone waits for it.
+func (w *waits) begin(h *held) (kept bool) {
+	if isWork(h) && (h.outage == nil || h.outage.Signs != 0) {
+		if w.run == 0 || h.Start-w.busyUntil >= runGap && !w.parkedAtWork() {
+			w.run++
+		}
+		h.Run, w.busyUntil = w.run, max(w.busyUntil, h.Last())
+		h.Waited = h.Cause != event.Background && (!h.finished || h.Last() > max(h.Start, w.swept))
 	}
-	if w.run == 0 || h.Start-w.busyUntil >= runGap {
-		w.run++
+	if h.Waited {
+		w.beginSharing(h)
 	}
-	h.Run = w.run
-	w.busyUntil = max(w.busyUntil, h.Last())
-	if h.Cause == event.Background || h.Last() <= max(h.Start, w.swept) {
-		return false
+	switch {
+	case !h.finished:
+		w.parked = append(w.parked, h)
+		h.parked = uint32(len(w.parked))
+	case h.Waited:
+		w.open.push(timed{h.Last(), h})
 	}
-	if len(w.open) == 0 {
-		w.swept, w.share = max(w.swept, h.Start), 0
+	return h.Waited || !h.finished
+}
+
+func (w *waits) parkedAtWork() bool {
+	return slices.ContainsFunc(w.parked, func(h *held) bool { return h.Run != 0 })
+}
+
+func (w *waits) beginSharing(h *held) {
+	if len(w.open)+len(w.parked) == 0 {
+		w.share = 0
 	}
-	h.Waited, h.share = true, w.share
-	w.open.push(timed{h.Last(), h})
-	h.InFlight = uint16(min(len(w.open), math.MaxUint16))
-	return true
+	w.swept = max(w.swept, h.Start)
+	w.resume(h)
+	h.InFlight = uint16(min(w.sharing, math.MaxUint16))
+	for _, o := range w.outages {
+		if o.holds(h) {
+			w.pause(h)
+		}
+	}
+	if h.outage == nil {
+		return
+	}
+	w.outages = append(w.outages, h.outage)
+	for call := range w.all {
+		if call.sharing && h.outage.holds(call) {
+			w.pause(call)
+			late := min(w.swept-h.Start, call.Wait) // The call was parked before the outage was known.
+			call.Wait -= late
+			h.Wait += late
+		}
+	}
+}
+
+func (w *waits) all(yield func(*held) bool) {
+	for _, item := range w.open {
+		if !yield(item.held) {
+			return
+		}
+	}
+	slices.Values(w.parked)(yield)
+}
+
+func (w *waits) resume(h *held) {
+	h.sharing, h.share = true, w.share
+	w.sharing++
+}
+
+func (w *waits) pause(h *held) {
+	if h.sharing {
+		h.Wait += int64(math.Round(w.share - h.share))
+		h.sharing = false
+		w.sharing--
+	}
+}
+
+// finish takes a parked call whose end is now known, and reports whether it still keeps it.
+func (w *waits) finish(h *held) (kept bool) {
+	last := w.parked[len(w.parked)-1]
+	w.parked[h.parked-1], last.parked = last, h.parked
+	w.parked, h.parked = w.parked[:len(w.parked)-1], 0
+	if h.Run != 0 {
+		w.busyUntil = max(w.busyUntil, h.Last())
+	}
+	if h.Waited {
+		w.open.push(timed{h.Last(), h})
+	}
+	return h.Waited
 }
 
 // endBy moves the time on towards limit. It returns the first call whose wait ends
 // by then, with its share, or else nil.
 func (w *waits) endBy(limit int64) *held {
-	if len(w.open) == 0 {
+	due := len(w.open) > 0 && w.open[0].at <= limit
+	if due {
+		limit = w.open[0].at
+	}
+	if limit > w.swept && w.sharing > 0 {
+		w.share += float64(limit-w.swept) / float64(w.sharing)
+		w.swept = limit
+	}
+	if !due {
 		return nil
 	}
-	next := w.open[0]
-	if to := min(next.at, limit); to > w.swept {
-		w.share += float64(to-w.swept) / float64(len(w.open))
-		w.swept = to
-	}
-	if next.at > limit {
-		return nil
-	}
+	h := w.open[0].held
 	w.open.pop()
-	next.held.Wait = int64(math.Round(w.share - next.held.share))
-	return next.held
+	w.pause(h)
+	h.Wait = min(h.Wait, h.Last()-h.Start) // A parked call can turn out to have ended long ago.
+	if h.outage != nil {
+		w.outages = slices.DeleteFunc(w.outages, func(o *outage) bool { return o == h.outage })
+		for call := range w.all {
+			if call.Waited && !call.sharing && call.Server == h.Server && !slices.ContainsFunc(w.outages, func(o *outage) bool { return o.holds(call) }) {
+				w.resume(call)
+			}
+		}
+	}
+	return h
 }

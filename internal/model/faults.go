@@ -1,0 +1,180 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/table"
+)
+
+const (
+	// authSysGroups is how many further groups a credential has room for (RFC 5531, appendix A).
+	authSysGroups = 16
+	// maxDoubts is how many failures of one client can wait at once to be mended.
+	maxDoubts = 64
+)
+
+// faults tells the failures that a program or its user meets from those that are part of normal work.
+// Some only hindsight can tell: the client may yet mend them by itself.
+type faults struct {
+	clock    *clock
+	files    *files
+	mounts   mounts
+	byClient table.Rows[[]*held] // the failures that are in doubt
+	doubts   int                 // in all
+}
+
+// judge takes every answered call, once its reply has been learned from.
+func (t *faults) judge(h *held, call *decode.Call) {
+	if h.Is(event.Callback) {
+		return
+	}
+	op := call.Main()
+	if t.doubts > 0 {
+		t.mend(h, op)
+	}
+	t.mounts.follow(h)
+	if !h.Status.Failed() {
+		return
+	}
+	h.Fault = faultOf(h, op)
+	step := t.mounts.stepOf(h)
+	if h.Fault != event.NoFault || step != notMounting {
+		t.explain(h, call)
+	}
+	switch {
+	case step != notMounting:
+		h.mountStep = step
+		t.doubt(h, mountTime)
+	case h.Fault == event.StaleHandle && followsPath(h):
+		t.doubt(h, pollTime)
+	}
+}
+
+// faultOf judges a failed call by itself.
+func faultOf(h *held, op *decode.Op) event.Fault {
+	severity := event.SeverityOf(h.Status)
+	switch {
+	case h.Program != decode.NFS && h.Program != decode.NFSACL && h.Program != decode.NLM, isPing(h), severity == event.Routine:
+		return event.NoFault
+	case severity == event.LostSession || severity == event.BadState:
+		return event.StateLost
+	case h.Status == decode.Jukebox, h.Status == decode.Grace: // These have findings of their own.
+		return event.NoFault
+	case op.Status == decode.OK && h.Kind != decode.KindLookup: // Only the GETATTR after it failed, which any other call can do without.
+		return event.NoFault
+	case severity == event.TryLater:
+		return event.OtherError
+	case h.Kind == decode.KindWrite || h.Kind == decode.KindCommit: // nfs_write_completion in fs/nfs/write.c drops the data on any other error.
+		return event.DataDropped
+	case h.Status == decode.Stale && (h.Kind == decode.KindClose || h.Kind == decode.KindReturn): // The client was done with the file.
+		return event.NoFault
+	case h.Status == decode.Stale:
+		return event.StaleHandle
+	case severity == event.Forbidden && !readsExtras(op):
+		return event.AccessDenied
+	case isSearch(h):
+		return event.NoFault
+	}
+	return event.OtherError
+}
+
+func isPing(h *held) bool { return h.Kind == decode.KindSession && h.Proc.String() == "NULL" }
+
+// isSearch reports whether a failure only says what is at a name. NFSv4 finds that out by opening it.
+func isSearch(h *held) bool {
+	if h.Kind != decode.KindLookup && h.Kind != decode.KindOpen && h.Kind != decode.KindMount {
+		return false
+	}
+	return h.Status == decode.NoEnt || slices.Contains([]string{"NOTDIR", "ISDIR", "SYMLINK", "WRONG_TYPE"}, h.Status.String())
+}
+
+// followsPath reports whether a call can come of a path, which the kernel walks
+// again after ESTALE (retry_estale in include/linux/namei.h). One on an open file cannot.
+func followsPath(h *held) bool {
+	return h.Kind != decode.KindRead && h.Kind != decode.KindLock && h.Kind != decode.KindUnlock
+}
+
+// explain gives a failed call its details.
+func (t *faults) explain(h *held, call *decode.Call) {
+	op, names, d := call.Main(), t.files.tree, h.details()
+	named := h.Call
+	named.Entry = string(op.Name[:min(len(op.Name), table.MaxString)])
+	d.Path, d.AuthError, d.AllGroups = string(named.AppendPath(nil, names)), call.AuthError(), call.Groups >= authSysGroups
+
+	guard := cmp.Or(h.Dir, h.File) // A name is guarded by its directory.
+	if h.Kind == decode.KindOpen {
+		guard = cmp.Or(names.Child(h.Dir, op.Name), guard)
+	}
+	if ownership, known := t.files.ownership(guard); known && h.Fault == event.AccessDenied {
+		d.OwnerOf, d.Ownership = names.Path(guard), ownership
+	}
+	if silly, found := names.Silly(h.File); found && h.File != h.Dir && h.Status.String() == "NOTEMPTY" {
+		h.Fault, d.SillyName, d.FormerName, d.Opener = event.SillyRename, silly.Name, silly.Former, silly.Client
+	}
+}
+
+func (h *held) details() *event.Details {
+	if h.Details == nil {
+		h.Details = new(event.Details)
+	}
+	return h.Details
+}
+
+// doubt holds a failure back for so long, to see whether the client mends it.
+func (t *faults) doubt(h *held, patience int64) {
+	list := t.byClient.At(uint32(h.Client))
+	if len(*list) == maxDoubts {
+		t.settle((*list)[0], true)
+	}
+	*list, h.doubtedUntil = append(*list, h), h.End+patience
+	t.doubts++
+}
+
+// mend clears the client's failures that an answered call makes good.
+func (t *faults) mend(h *held, op *decode.Op) {
+	list := t.byClient.At(uint32(h.Client))
+	*list = slices.DeleteFunc(*list, func(failed *held) bool {
+		switch {
+		case failed.Server != h.Server || h.Start < failed.End || h.Start > failed.doubtedUntil:
+			return false
+		case failed.mountStep != notMounting && t.mounts.goesOn(failed, h, op):
+		case failed.mountStep == notMounting && t.findsAgain(failed, h, op):
+			failed.Fault = event.NoFault
+		default:
+			return false
+		}
+		failed.doubtedUntil = 0
+		t.doubts--
+		return true
+	})
+}
+
+// findsAgain reports whether a call asks what is now at the name of a stale handle, and is told.
+func (t *faults) findsAgain(stale, h *held, op *decode.Op) bool {
+	if h.Kind != decode.KindLookup && h.Kind != decode.KindOpen || len(op.Name) == 0 {
+		return false
+	}
+	name := t.files.tree.Name(stale.File)
+	return h.Status == decode.OK && len(name) == 0 || bytes.Equal(name, op.Name) && (h.Status == decode.OK || h.Status == decode.NoEnt)
+}
+
+// settle ends the doubt about a failure if that is overdue or if forced, and reports whether there is none.
+func (t *faults) settle(h *held, forced bool) bool {
+	if h.doubtedUntil == 0 {
+		return true
+	}
+	if !forced && t.clock.now <= h.doubtedUntil {
+		return false
+	}
+	list := t.byClient.At(uint32(h.Client))
+	*list, h.doubtedUntil = slices.DeleteFunc(*list, func(other *held) bool { return other == h }), 0
+	t.doubts--
+	if h.mountStep != notMounting && h.mountStep != maybeWalk {
+		h.Fault = event.MountRefused
+	}
+	return true
+}

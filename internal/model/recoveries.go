@@ -1,0 +1,67 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/table"
+)
+
+// recoveryGap is the longest pause within a recovery. Linux sleeps for a second or
+// so between tries, and first lets the calls in flight drain.
+const recoveryGap = int64(5 * time.Second)
+
+var recoveryCalls = []string{
+	"SETCLIENTID", "SETCLIENTID_CONFIRM", "EXCHANGE_ID", "CREATE_SESSION", "DESTROY_SESSION", "BIND_CONN_TO_SESSION",
+	"RECLAIM_COMPLETE", "FREE_STATEID", "PUTROOTFH",
+}
+
+// recoveries finds the calls with which an NFSv4 client gets its state back. All its programs wait meanwhile.
+type recoveries struct {
+	until  table.Rows[int64] // by HostID: when its recovery is taken to be over
+	owners sideTable[clientOwner, [2]event.HostID]
+}
+
+// clientOwner is the name by which a server knows a client.
+type clientOwner struct {
+	server event.HostID
+	name   string
+}
+
+// begin takes a call that is no work on a file.
+func (t *recoveries) begin(h *held, op *decode.Op) {
+	name := h.Proc.String() // Linux tests its states only when it has reason to doubt them.
+	h.mark(event.Recovery, name == "TEST_STATEID" || h.Start < *t.until.Peek(uint32(h.Client)) && slices.Contains(recoveryCalls, name))
+	if owner := op.ClientOwner(); len(owner) > 0 {
+		key := clientOwner{h.Server, string(owner)}
+		latest := t.owners[key] // the last two clients that used it
+		if latest[0] != h.Client {
+			latest = [2]event.HostID{h.Client, latest[0]}
+			t.owners.put(key, latest)
+		}
+		h.details().ClientOwner, h.details().Rival = key.name, latest[1]
+	}
+}
+
+// answered takes a call that has its fault.
+func (t *recoveries) answered(h *held, op *decode.Op) {
+	if h.Fault == event.StateLost && !isWork(h) {
+		if name := h.Proc.String(); name == "DESTROY_SESSION" || name == "DESTROY_CLIENTID" { // The client is leaving anyway.
+			h.Fault = event.NoFault
+			return
+		}
+		h.Marks |= event.Recovery
+	}
+	if !h.Is(event.Recovery) && h.Fault != event.StateLost {
+		return
+	}
+	*t.until.At(uint32(h.Client)) = h.End + recoveryGap
+	for status := range op.Tested {
+		if status != decode.OK {
+			h.details().Tested = status
+			break
+		}
+	}
+}
