@@ -77,7 +77,7 @@ func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 	for _, warning := range result.Capture.Warnings {
 		o.say("warning: %s", warning)
 	}
-	if result.Selected > 0 {
+	if !result.Empty() || result.Filter == "" {
 		return
 	}
 	var hint string

@@ -24,6 +24,9 @@ type Reading struct {
 type Moment struct {
 	Reading
 	Findings func() []diagnose.Finding
+	// Outages go on now, or have ended in the last minute. Findings has each only some time after its end.
+	Outages []event.Outage
+	Catalog event.Catalog
 }
 
 // Result is all that one analysis found.
@@ -50,6 +53,9 @@ type Result struct {
 	// FilesOf returns the files of some of the Findings.
 	FilesOf func(diagnose.Group) map[event.FileID]bool
 }
+
+// Empty reports whether there is nothing to show. An outage needs no call.
+func (r *Result) Empty() bool { return r.Selected == 0 && len(r.Findings) == 0 }
 
 // Options say what an Analysis keeps.
 type Options struct {

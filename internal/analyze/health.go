@@ -1,6 +1,9 @@
 package analyze
 
-import "github.com/nfssniff/nfssniff/internal/wire/exchange"
+import (
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
 
 // Obstacle is what keeps a capture from being judged in full. The values are in JSON.
 type Obstacle string
@@ -22,13 +25,13 @@ const (
 // calls readable, the lack of a finding would say nothing of the work as a whole.
 func (r *Result) Obstacle() Obstacle {
 	switch nfs := &r.Summary.NFS; {
-	case r.Summary.Everything.Calls == 0:
+	case r.Summary.Everything.Calls == 0 && len(r.Findings) == 0:
 		return NoCalls
 	case nfs.Encrypted > nfs.Calls/2:
 		return MostlyEncrypted
 	case nfs.Unread() > nfs.Calls/2:
 		return MostlyUndecoded
-	case nfs.Ended[exchange.Answered] < nfs.Calls/2:
+	case nfs.Ended[exchange.Answered]+r.hungCalls() < nfs.Calls/2:
 		return MostlyNoReply
 	case nfs.Malformed > nfs.Calls/2:
 		return MostlyMalformed
@@ -36,6 +39,14 @@ func (r *Result) Obstacle() Obstacle {
 		return PartlyUnread
 	}
 	return r.hiddenWait()
+}
+
+// hungCalls counts the calls without a reply that an outage explains.
+func (r *Result) hungCalls() uint64 {
+	if r.Runs.Total.Steps[event.StepOutage].Wait+r.Runs.Total.Steps[event.StepReconnect].Wait == 0 {
+		return 0
+	}
+	return r.Summary.NFS.Ended[exchange.Unanswered] + r.Summary.NFS.Ended[exchange.CutOff]
 }
 
 // VerdictPossible reports whether there is a finding, or else whether nothing could have hidden one.

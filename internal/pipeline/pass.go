@@ -18,6 +18,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/names/namelist"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // Job is what every kind of analysis is given.
@@ -72,7 +73,7 @@ func newPass(job *Job, options model.Options, observe event.Observer) (*pass, er
 }
 
 // run feeds the input to the model until it ends or ctx is cancelled, and
-// calls between after each batch. It fails unless there was an NFS call.
+// calls between after each batch. It fails unless there was an NFS call, or a fault that kept one from being made.
 func (p *pass) run(ctx context.Context, between func()) error {
 	progress := new(capture.Progress)
 	if p.job.Reading != nil {
@@ -91,7 +92,7 @@ func (p *pass) run(ctx context.Context, between func()) error {
 		return p.status.err
 	}
 	p.model.Finish()
-	if p.census.nfs == 0 {
+	if p.census.nfs == 0 && !p.census.fault {
 		return NoNFSError{fmt.Errorf("%s: %s", p.job.Input, report.NoNFS(&p.status.Reading, p.status.interrupted, p.census.other))}
 	}
 	return nil
@@ -133,9 +134,16 @@ type census struct {
 	// These count the NFS calls from which no report can be made, until there is another.
 	null, version2 uint64
 	work           bool
+	fault          bool // There was an outage or a refused mount, which has a report with no work at all.
+}
+
+func (c *census) Outage(o *event.Outage) {
+	c.fault = c.fault || o.Kind() != exchange.Reconnecting
+	c.Sink.Outage(o)
 }
 
 func (c *census) Call(call *event.Call) {
+	c.fault = c.fault || call.Fault == event.MountRefused
 	if !call.IsNFS() {
 		c.other++
 	} else {

@@ -162,7 +162,7 @@ func (r *reader) end() {
 	}
 	r.ended = true
 	if r.status.err == nil { // After an error it may have stopped half-way through a packet.
-		r.tracker.Finish(&r.current.Batch)
+		r.tracker.Finish(r.status.Capture.End, &r.current.Batch)
 		r.status.Health = r.tracker.Health()
 	}
 	r.send()

@@ -63,7 +63,9 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 		}
 	}
 	var sinks reportSinks
+	var present presentOutages
 	p, err := newPass(job, modelOptions, func(catalog event.Catalog, clock event.Clock) event.Sink {
+		present.catalog, present.filter = catalog, job.Filter.Sink(catalog, clock, files, &present)
 		return job.Filter.Sink(catalog, clock, files, sinks.start(job, options, catalog, clock))
 	})
 	if err != nil {
@@ -73,13 +75,13 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	err = p.run(ctx, func() {
 		if options.Between != nil {
 			sinks.relay.wait()
-			options.Between(&analyze.Moment{Reading: p.reading(), Findings: sinks.analysis.Findings})
+			options.Between(&analyze.Moment{Reading: p.reading(), Findings: sinks.analysis.Findings, Outages: present.of(p.model), Catalog: present.catalog})
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if c := &p.census; !c.work {
+	if c := &p.census; !c.work && !c.fault {
 		return nil, fmt.Errorf("%s: %s", job.Input, report.NoWork(&p.status.Reading, c.version2, c.null, c.other))
 	}
 	sinks.relay.wait()
@@ -92,6 +94,24 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 		warn(r, "--file matches too many files to follow them all through renames")
 	}
 	return r, nil
+}
+
+// presentOutages passes the outages of the present through the job's filter.
+type presentOutages struct {
+	event.Ignore
+	catalog  event.Catalog
+	filter   event.Sink
+	selected []event.Outage
+}
+
+func (p *presentOutages) Outage(o *event.Outage) { p.selected = append(p.selected, *o) }
+
+func (p *presentOutages) of(m *model.Model) []event.Outage {
+	p.selected = nil
+	for _, o := range m.Outages() {
+		p.filter.Outage(&o)
+	}
+	return p.selected
 }
 
 // reportSinks are what a report is made from.

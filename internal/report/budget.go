@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -63,6 +64,8 @@ func headline(r *analyze.Result) Remark {
 	work := &r.Runs.Total
 	party, slow := r.Bottleneck()
 	switch {
+	case len(r.Findings) > 0 && r.Findings[0].IsFault():
+		return faultHeadline(r)
 	case !slow && work.Wait == 0:
 		return Remark{"", "Nothing stands out. The capture shows no wait, so NFS is not why any work was slow.", Good}
 	case !slow && len(r.Findings) == 0:
@@ -87,6 +90,35 @@ func headline(r *analyze.Result) Remark {
 		return Remark{"", fmt.Sprintf("Most of the time is the client's own. Its wait is mostly for %s: %s.", who, why), Strong}
 	}
 	return Remark{"", fmt.Sprintf("This is slow because of %s: %s.", who, why), Strong}
+}
+
+var faultWords = map[string]string{
+	"server-stall": "the server stopped answering", "network-outage": "the network or a host was down", "mtu-black-hole": "the network drops large packets",
+	"server-restart": "the server restarted or was away", "mount-refused": "a mount was refused", "access-denied": "the server denied access",
+	"write-error": "written data was lost", "stale-handle": "files went stale", "state-recovery": "NFSv4 state had to be recovered",
+	"rewrite-loop": "written data is not being committed", "silly-rename": "a directory could not be removed", "failing-calls": "calls failed",
+}
+
+// faultHeadline says what broke, and how much of the wait that explains.
+func faultHeadline(r *analyze.Result) Remark {
+	var faults phrases
+	var cost int64
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.IsFault() {
+			faults.add(!slices.Contains(faults, faultWords[f.Kind]), faultWords[f.Kind])
+			cost += f.Cost
+		}
+	}
+	text, wait := "Something is wrong: "+faults.and()+".", r.Runs.Total.Wait
+	switch party, _ := r.Bottleneck(); {
+	case !r.WaitMatters:
+	case 10*cost >= wait:
+		text += fmt.Sprintf(" That takes %s of the %s of waiting.", units.Duration(min(cost, wait)), units.Duration(wait))
+	case party != event.Unknown:
+		who, why := blame(party, r)
+		text += fmt.Sprintf(" The wait is mostly for %s: %s.", who, why)
+	}
+	return Remark{"", text, Warning}
 }
 
 // waitedOnly says why a wait is small: it is short, or it is little of the work's time.

@@ -65,6 +65,8 @@ func (d *Diff) moreCalls() {
 var whySlowerCalls = map[event.Step]string{
 	event.StepLock:      "Another client held the lock for longer",
 	event.StepReconnect: "The server restarted, or the network failed",
+	event.StepOutage:    "The server stalled, or the network failed. nfssniff report says which, and when",
+	event.StepRecover:   "The client lost its NFSv4 state. nfssniff report says which",
 }
 
 func (d *Diff) slowerCalls() {
@@ -116,7 +118,7 @@ func (d *Diff) title() string {
 	if len(d.WorkDifferences) > 0 {
 		work = ", but it is not the same work: " + strings.Join(d.WorkDifferences, "; ")
 	}
-	name := strings.ToUpper(d.B.Name[:1]) + d.B.Name[1:]
+	name := upperFirst(d.B.Name)
 	return fmt.Sprintf("%s %s (%s to %s)%s", name, change, units.Duration(d.A.Wall), units.Duration(d.B.Wall), work)
 }
 

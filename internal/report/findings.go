@@ -87,6 +87,20 @@ func Describe(findings []diagnose.Finding) []Finding {
 			f.slotLimit(e)
 		case diagnose.DelayedACK:
 			f.delayedACK(e)
+		case diagnose.Outage:
+			f.outage(e)
+		case diagnose.MountRefused:
+			f.mountRefused(e)
+		case diagnose.AccessDenied:
+			f.accessDenied(e)
+		case diagnose.FailingCalls:
+			f.failingCalls(e)
+		case diagnose.StateRecovery:
+			f.stateRecovery(e)
+		case diagnose.RewriteLoop:
+			f.rewriteLoop(e)
+		case diagnose.SillyRename:
+			f.sillyRename(e)
 		default:
 			panic(fmt.Sprintf("report: there are no sentences for %T", e))
 		}
@@ -153,7 +167,10 @@ func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, not
 		}
 		said[worst.advice] = worst.advice != ""
 		e := Entry{Group: g, Title: worst.Title}
-		if len(g.Findings) > 1 {
+		if _, outages := worst.Evidence.(diagnose.Outage); outages && len(g.Findings) > 1 {
+			e.Details = make([]Remark, 1)
+			e.Title, e.Details[0] = severalOutages(g, worst)
+		} else if len(g.Findings) > 1 {
 			e.Title = fmt.Sprintf("%s, %s in all. The worst: %s", units.Plural(len(g.Findings), "client"), toll(g.Cost, g.Calls), worst.Title)
 			e.Details = []Remark{{"Clients", worstClients(g), Plain}}
 			note = "Like findings are grouped, and the details are the worst client's. --client picks another; --format json lists all."

@@ -36,14 +36,14 @@ func (f *Finding) lockWait(e diagnose.LockWait) {
 }
 
 func (f *Finding) serverRestart(e diagnose.ServerRestart) {
-	f.Title = "The server restarted, and calls stalled for " + units.Duration(e.Longest)
+	f.Title = "The server restarted, and calls stalled " + lasting(e.Time, e.Longest, e.StillGoing)
 	f.Seen = restartStory(e, f.Variant == diagnose.Away)
 	f.Likely = "The NFS server was restarted, crashed or failed over"
-	f.Do = "Look in the server's log at that time"
-	f.Risk = "A hard mount waits; on a soft mount such a stall can end in I/O errors"
+	f.Do = serverLog + " at " + logTime(e.Time)
+	f.Risk = hardMount
 	switch f.Variant {
 	case diagnose.Away:
-		f.Title = "The server was away, and calls stalled for " + units.Duration(e.Longest)
+		f.Title = "The server was away, and calls stalled " + lasting(e.Time, e.Longest, e.StillGoing)
 	case diagnose.Grace:
 		f.Do += ". A shorter grace period (on Linux, grace-time and lease-time in nfs.conf) ends the stall sooner"
 		f.Risk = "A client that is too slow to reclaim its locks loses them"

@@ -27,6 +27,7 @@ var stepWords = [event.Steps]struct{ doing, fewer string }{
 	event.StepRemove:        {"Removing", "Rename the tree aside and remove it in the background"},
 	event.StepRename:        {"Renaming", "Rename a directory in place of its files"},
 	event.StepLock:          {"Locking and unlocking", "Do more under each lock"},
+	event.StepRecover:       {"Recovering the state of", "Look in the server's log for why the state was lost"},
 }
 
 func (f *Finding) manyCalls(e diagnose.ManyCalls) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
@@ -60,16 +61,31 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 }
 
 func (f *Finding) writeError(e diagnose.WriteError) {
-	reason, cure := "The server's storage failed", "Look in the server's log"
-	switch f.Variant {
-	case diagnose.NoSpace:
-		reason, cure = "The export is full", "Free space on the export"
-	case diagnose.OverQuota:
-		reason, cure = "The user is over quota", "Free space or raise the quota"
+	first := &e.Failures[0]
+	why := reason{"The server turned the data down", serverLog}
+	switch words := statusWords[first.Status]; {
+	case words.cure != "":
+		why = reason{words.likely, words.cure}
+	case first.Status == "STALE":
+		why = reason{"The file was removed or replaced from elsewhere while it was open, or the export was withdrawn", "Find out who removed it"}
+	case event.SeverityOf(e.Status) == event.Forbidden:
+		why = whyDenied(first)
 	}
 	f.Title = fmt.Sprintf("Data was not saved: writing %s failed with %s", f.where(), e.Status)
-	f.Seen = fmt.Sprintf("%s failed, the first with %s; the WRITEs among them held %s", units.Plural(f.Calls, "call"), e.Status, units.Bytes(e.Bytes))
-	f.Likely = reason + ". write() had already succeeded, so only close() or fsync() reported it"
-	f.Do = cure + ", write the data again, and make the application check close()"
+	f.Seen = fmt.Sprintf("%s failed, the first with %s", units.Plural(f.Calls, "call"), explained(e.Status.String(), first.AuthError))
+	if e.Bytes > 0 {
+		f.Seen += fmt.Sprintf(". The client dropped the %s in the WRITEs among them", units.Bytes(e.Bytes))
+	}
+	f.Likely = why.likely + ". Unless the file is written synchronously, write() had already succeeded, so only close() or fsync() reported it"
+	f.Do = why.cure + ". Then write the data again, and make the application check close()"
 	f.Risk = "An application that ignores close() believes that the data is saved"
+}
+
+func (f *Finding) rewriteLoop(e diagnose.RewriteLoop) {
+	f.Title = fmt.Sprintf("The same data is written again and again to %s, which costs %s", f.where(), f.cost())
+	f.Seen = fmt.Sprintf("The server's write verifier changed %s with no lost connection. Of %s written, %s was written again and %s was committed",
+		units.Plural(e.Verifiers, "time"), units.Bytes(e.Written), units.Bytes(e.Again), orNone(e.Committed, units.Bytes))
+	f.Likely = "A new verifier tells the client that its unstable data may be lost. A balancer spreads the calls over several servers, or the server makes up a new one each time"
+	f.Do = "Send each client to one server only, or report it to the server's vendor"
+	f.Risk = "Until a COMMIT succeeds, the data is safe only in the client's memory, and close() does not return"
 }

@@ -33,7 +33,8 @@ var Glyphs = [summary.Glyphs]GlyphWords{
 	summary.Delegation:       {"D", "delegation recall or return", "delegation"},
 	summary.Retry:            {"~", "told to try later", "try_later"},
 	summary.Encrypted:        {"e", "encrypted", "encrypted"},
-	summary.Trouble:          {"!", "error or stall", "error_or_stall"},
+	summary.Trouble:          {"!", "error", "error_or_stall"},
+	summary.Outage:           {"#", "outage", "outage"},
 	summary.OtherCall:        {"?", "other calls", "other"},
 }
 

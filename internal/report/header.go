@@ -14,14 +14,16 @@ import (
 
 // header says who talked to whom, and when by the local clock.
 func header(sum *summary.Summary) []Remark {
-	if sum.NFS.Calls == 0 {
+	if len(sum.Clients) == 0 {
 		return []Remark{{Text: outcomes(sum)}}
 	}
 	facts := []Remark{
-		{Text: protocol(sum) + security(sum), Tone: Strong},
 		{Text: hostList(sum.Clients, "client") + " " + Arrow + " " + hostList(sum.Servers, "server") + exports(sum)},
 		{Text: units.Duration(sum.To-sum.From) + " from " + time.Unix(0, sum.From).Format("2006-01-02 15:04:05 MST")},
 		{Text: outcomes(sum)},
+	}
+	if sum.NFS.Calls > 0 {
+		facts = slices.Insert(facts, 0, Remark{Text: protocol(sum) + security(sum), Tone: Strong})
 	}
 	if where := vantage(sum.Links); where != "" {
 		facts = append(facts, Remark{Text: where})

@@ -74,7 +74,7 @@ func recapture(r *analyze.Result) string {
 // addData says what became of the data that was written.
 func (r *Report) addData() {
 	l, gaps := r.Ledger, r.Gaps()
-	if l.Written == 0 {
+	if l.Written+l.Refused == 0 {
 		return
 	}
 	var doubts phrases
@@ -86,7 +86,13 @@ func (r *Report) addData() {
 
 	r.DataRemarks = []Remark{{"Data", fmt.Sprintf("%s written: %s committed, %s written again, %s left uncommitted",
 		units.Bytes(l.Written), orNone(l.Committed, units.Bytes), orNone(l.Again, units.Bytes), orNone(l.Uncommitted(), units.Bytes)), Plain}}
-	if l.Uncommitted() > 0 {
+	switch refused := units.Bytes(l.Refused) + " refused by the server, and dropped"; {
+	case l.Written == 0:
+		r.DataRemarks[0].Text = refused
+	case l.Refused > 0:
+		r.DataRemarks[0].Text += ". Another " + refused
+	}
+	if l.Uncommitted()+l.Refused > 0 {
 		r.DataRemarks[0].Tone = Warning
 	}
 	if len(doubts) > 0 {

@@ -79,5 +79,8 @@ func noNFSHints(h *exchange.Health) []string {
 			return []string{u.advice}
 		}
 	}
+	if onNFSPort {
+		return []string{"a mount that hung before the capture began sends nothing new, so use it while you capture, as with df"}
+	}
 	return nil
 }

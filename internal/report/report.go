@@ -32,9 +32,9 @@ type Report struct {
 	Grouping   string    // a note on that, or "" if no entry has several
 	Conclusion []Remark  // what the wait went to
 
-	ListedRuns                               []*runs.Run // those of RunTable
-	RunTable, BreakdownTable, ProcedureTable Table
-	Naming                                   []string // If paths are missing, it has a sentence and then commands.
+	ListedRuns                                           []*runs.Run // those of RunTable
+	RunTable, BreakdownTable, ProcedureTable, ErrorTable Table
+	Naming                                               []string // If paths are missing, it has a sentence and then commands.
 
 	LinkRemarks, TransferRemarks             []Remark
 	DataRemarks, HealthRemarks, MountRemarks []Remark
@@ -77,6 +77,7 @@ func New(result *analyze.Result) *Report {
 	r.Entries, r.Grouping = Entries(result.Findings, len(result.Summary.Clients) > 1)
 	r.addRuns()
 	r.BreakdownTable, r.ProcedureTable = breakdownTable(result), procedureTable(result.Summary)
+	r.ErrorTable = errorTable(result.Summary)
 	r.Naming = NamingAdvice(result.Summary.Files)
 	r.addData()
 	r.addHealth()

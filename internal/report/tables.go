@@ -99,7 +99,7 @@ var keyWords = map[summary.Key]struct{ heading, noun, unknown string }{
 	summary.PerUID:    {"UID", "user", "no uid"},
 	summary.PerDir:    {"DIRECTORY", "directory", "no known directory"},
 	summary.PerFile:   {"FILE", "file", "no known file"},
-	summary.PerProc:   {"PROCEDURE", "procedure", "no connection"},
+	summary.PerProc:   {"PROCEDURE", "procedure", "no call"},
 }
 
 // breakdownTable is the table of --by. The figure that ranks the rows comes first, with its share.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
@@ -75,6 +77,15 @@ func (p *phrases) add(when bool, phrase string) {
 		*p = append(*p, phrase)
 	}
 }
+
+// and joins the phrases as in "a, b and c".
+func (p phrases) and() string { return english.WordSeries(p, "and") }
+
+func (p phrases) sentences() string { return strings.Join(p, ". ") }
+
+func upperFirst(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
 
 func timeRange(least, most int64) string {
 	if units.Duration(least) == units.Duration(most) {

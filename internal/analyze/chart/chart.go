@@ -18,7 +18,7 @@ const (
 	EmptyDirectory             // a directory with no row inside it
 	Itself                     // the calls on its Group's directory
 	Others                     // the files in its Group that have no row
-	NoFile                     // outages, and calls on no known file
+	NoFile                     // calls on no known file, and outages that held up no other
 )
 
 // Row is one line of a Chart. Its totals are exact, whatever was merged.

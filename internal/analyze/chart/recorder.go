@@ -98,7 +98,9 @@ func (r *Recorder) Call(e *event.Call) {
 
 // Outage implements event.Sink.
 func (r *Recorder) Outage(o *event.Outage) {
-	r.add(&Mark{Glyph: summary.Trouble}, &o.Span, summary.Totals{Wait: o.Wait})
+	for file, share := range o.Shares {
+		r.add(&Mark{Glyph: summary.Outage, place: place{file: file}}, share, summary.Totals{Wait: share.Wait})
+	}
 }
 
 func (r *Recorder) add(m *Mark, s *event.Span, totals summary.Totals) {

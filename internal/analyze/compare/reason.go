@@ -60,7 +60,7 @@ func (c *Comparison) slowerCalls() Explanation {
 		disk, other = disk-farther, other-farther
 	}
 	switch {
-	case e.Main.Step == event.StepLock || e.Main.Step == event.StepReconnect:
+	case e.Main.Step == event.StepLock || e.Main.Step == event.StepReconnect || e.Main.Step == event.StepOutage || e.Main.Step == event.StepRecover:
 	case 2*network > sign*(c.B.Wait-c.A.Wait) && float64(slow.RoundTrip()) > clearlyMore*float64(fast.RoundTrip()):
 		e.Reason = Farther
 	case fast.InFlight() > clearlyMore*slow.InFlight():

@@ -43,7 +43,7 @@ func (d *cacheInvalidation) observe(c *event.Call) {
 }
 
 func (d *cacheInvalidation) diagnose() Diagnosis {
-	if d.Passes < fewRereads || d.Passes < manyRereads && d.cost < noticeable || !d.standsOut() {
+	if d.Passes < fewRereads || !d.reaches(d.Passes, manyRereads) && !d.costs(noticeable) || !d.standsOut() {
 		return Diagnosis{}
 	}
 	return Diagnosis{Variant: Reread, Evidence: d.CacheInvalidation}

@@ -52,7 +52,7 @@ func (d *callPerEntry) diagnose() Diagnosis {
 	e, variant := d.CallPerEntry, Lookups
 	e.Mean = d.mean()
 	switch {
-	case d.calls < perEntryCalls || 2*d.files < e.Names || !d.weighs():
+	case !d.reaches(d.calls, perEntryCalls) || 2*d.files < e.Names || !d.weighs():
 		return Diagnosis{}
 	case e.XAttrs > max(e.Lookups, e.ACLs):
 		variant = XAttrs

@@ -48,7 +48,7 @@ func (c *client) add(call *event.Call) {
 	}
 }
 
-func (c *client) findings() (found []Finding) {
+func (c *client) findings(discount uint64) (found []Finding) {
 	for _, each := range c.detectors {
 		if each == nil || each.counts().to == 0 {
 			continue
@@ -57,17 +57,27 @@ func (c *client) findings() (found []Finding) {
 			found = append(found, each.counts().finding(diagnosis))
 		}
 	}
-	if c.matters() {
+	if c.matters(discount) {
 		found = append(found, c.remainders(found)...)
 	}
 	raiseLimits(found, c.wholeBudget())
 	return found
 }
 
+// restart returns the client's server-restart, or nil if it has none.
+func (c *client) restart() *serverRestart {
+	for _, each := range c.detectors {
+		if restart, ok := each.(*serverRestart); ok && restart.found() {
+			return restart
+		}
+	}
+	return nil
+}
+
 func (c *client) wholeBudget() (all event.Budget) {
-	for _, step := range c.detectors[firstStep:][:event.Steps] {
-		if step != nil {
-			all.Add(&step.counts().budget)
+	for step, d := range c.detectors[firstStep:][:event.Steps] {
+		if d != nil && event.Step(step) != event.StepReconnect { // An outage says nothing of the rest of the time.
+			all.Add(&d.counts().budget)
 		}
 	}
 	return all
@@ -99,6 +109,13 @@ func (b *burden) add(s *event.Span) {
 	b.peak = max(b.peak, b.surplus)
 }
 
-func (b *burden) matters() bool {
-	return b.peak >= longSurplus || b.wait >= leastWait && b.peak >= leastWait/2 && b.wait*mainShare >= b.work
+// skip takes a span that is neither wait nor work.
+func (b *burden) skip(s *event.Span) {
+	b.add(&event.Span{Start: s.Start, End: s.Start, Run: s.Run})
+	b.end = max(b.end, s.End)
+}
+
+func (b *burden) matters(discount uint64) bool {
+	least := leastWait / int64(discount)
+	return b.peak >= longSurplus || b.wait >= least && b.peak >= least/2 && b.wait*mainShare >= b.work
 }

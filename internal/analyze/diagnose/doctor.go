@@ -31,11 +31,14 @@ type Doctor struct {
 	misses   misses
 	loads    loads
 	guarded  table.Bits // the views that are locked or synced
+
+	pauses   pauses
+	discount uint64 // on the wait that matters: see weighFleet
 }
 
 // New returns a doctor for a model that takes clients to be mounted with options, and replays their Remedies.
 func New(catalog event.Catalog, options mount.Options) *Doctor {
-	d := &Doctor{catalog: catalog, mount: options, kinds: slices.Clone(kinds), listings: map[event.ViewID]listings{}}
+	d := &Doctor{catalog: catalog, mount: options, kinds: slices.Clone(kinds), listings: map[event.ViewID]listings{}, discount: 1}
 	for i := range d.kinds {
 		k := &d.kinds[i]
 		k.index = i
@@ -51,6 +54,7 @@ func New(catalog event.Catalog, options mount.Options) *Doctor {
 
 // Call implements event.Sink.
 func (d *Doctor) Call(call *event.Call) {
+	call = call.WithoutOutages()
 	c := d.client(call.Client)
 	c.add(call)
 	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mount.Sync { // On a sync mount, every file is synced.
@@ -69,12 +73,16 @@ func (d *Doctor) Call(call *event.Call) {
 	if call.Wait > 0 {
 		d.detector(c, &d.kinds[firstStep+int(call.Step)]).observe(call)
 	}
+	troubled := hadTrouble(call)
+	broken := troubled && isBroken(call)
 	for _, k := range d.watchers[call.Kind] {
-		d.detector(c, k).observe(call)
+		if k.sees(broken) {
+			d.detector(c, k).observe(call)
+		}
 	}
-	if hadTrouble(call) {
+	if troubled {
 		for _, k := range d.troubleWatchers {
-			if !slices.Contains(k.calls, call.Kind) {
+			if k.sees(broken) && !slices.Contains(k.calls, call.Kind) {
 				d.detector(c, k).observe(call)
 			}
 		}
@@ -84,8 +92,13 @@ func (d *Doctor) Call(call *event.Call) {
 // Outage implements event.Sink.
 func (d *Doctor) Outage(o *event.Outage) {
 	c := d.client(o.Client)
-	c.burden.add(&o.Span)
-	d.detector(c, &d.kinds[firstStep+int(event.StepReconnect)]).observeOutage(o)
+	if o.Step() == event.StepOutage { // The client's other findings are weighed as if it had not been.
+		c.burden.skip(&o.Span)
+		d.pauses.add(o)
+	} else {
+		c.burden.add(&o.Span)
+		d.detector(c, &d.kinds[firstStep+int(event.StepReconnect)]).observeOutage(o)
+	}
 	c.forecast.pause(&o.Span)
 	for _, k := range d.troubleWatchers {
 		d.detector(c, k).observeOutage(o)
@@ -123,26 +136,36 @@ func (d *Doctor) Fold(file, _ event.FileID, views []event.ViewID) {
 		d.guarded.Remove(uint32(view))
 	}
 	*d.changers.At(uint32(file)) = changers{}
+	d.pauses.fold(file)
 }
 
 // Findings returns the findings so far, ranked. The cost of doing so grows with the clients, and not with the files.
 func (d *Doctor) Findings() []Finding {
-	var findings []Finding
+	d.weighFleet()
+	findings := d.pauses.findings(d.catalog)
 	for _, c := range d.clients {
-		findings = append(findings, c.findings()...)
+		findings = append(findings, c.findings(d.discount)...)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.rank().compare(b.rank()) })
 	return findings
 }
 
 // WaitMatters reports whether any client's wait is enough to be why its work was slow.
-func (d *Doctor) WaitMatters() bool { return slices.ContainsFunc(d.clients, (*client).matters) }
+// A fleet's is weighed as Findings last weighed it.
+func (d *Doctor) WaitMatters() bool {
+	return len(d.pauses.list) > 0 || slices.ContainsFunc(d.clients, func(c *client) bool { return c.matters(d.discount) })
+}
 
 // Files returns the files that a group's findings count, but for those that were folded since.
 func (d *Doctor) Files(g Group) map[event.FileID]bool {
 	clients, files := map[event.HostID]bool{}, map[event.FileID]bool{}
 	for _, f := range g.Findings {
 		clients[f.client] = true
+		for _, example := range f.Examples {
+			if example.File != 0 { // An outage has only these.
+				files[example.File] = true
+			}
+		}
 	}
 	for view := range g.Findings[0].kind.counted.All {
 		if client, file := d.catalog.View(event.ViewID(view)); clients[client] {

@@ -8,11 +8,11 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-// Finding is one reason why one client is slow or at risk. It holds figures, and
+// Finding is one reason why a client is slow or at risk. It holds figures, and
 // package report makes the sentences. Its paths are the bytes from the wire.
 type Finding struct {
 	Kind   string
-	Client netip.Addr // It is invalid for the hosts past the limit on hosts.
+	Client netip.Addr // It is invalid for the hosts past the limit on hosts, and for an outage of several.
 	Diagnosis
 
 	Calls     uint64
@@ -36,6 +36,9 @@ type Finding struct {
 	fault  bool
 	raised int64 // how much more than its cost it ranks by: see raiseLimits
 }
+
+// IsFault reports whether something broke, as against being slow.
+func (f *Finding) IsFault() bool { return f.fault }
 
 // Diagnosis is what a detector concludes. The zero value is nothing to report.
 type Diagnosis struct {

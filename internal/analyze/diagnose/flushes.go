@@ -45,7 +45,7 @@ type flushTally struct {
 }
 
 func (t *flushTally) addFlush(c *event.Call) {
-	if c.Resends > 0 || c.Postponed() { // That wait has a finding of its own.
+	if c.Resends > 0 { // That wait has a finding of its own.
 		t.addPart(c, 0, event.Unknown)
 	} else {
 		t.add(c)
@@ -66,7 +66,7 @@ func (t *flushTally) addFlush(c *event.Call) {
 // variant goes by the size of the flushes. It is empty if there are under fewest, or if they do not matter.
 func (t *flushTally) variant(fewest uint64) Variant {
 	switch {
-	case t.Count < fewest || t.Count < manyFlushes && t.cost < noticeable || !t.standsOut():
+	case t.Count < fewest || !t.reaches(t.Count, manyFlushes) && !t.costs(noticeable) || !t.standsOut():
 		return ""
 	case t.Bytes/t.Count >= largeFlush:
 		return LargeFlushes

@@ -91,7 +91,7 @@ func (d *getattrReopen) diagnose() Diagnosis {
 	e := d.GetAttrReopen
 	e.Mean = d.mean()
 	switch {
-	case d.calls < reopenCalls || !d.standsOut():
+	case !d.reaches(d.calls, reopenCalls) || !d.standsOut():
 		return Diagnosis{}
 	case e.Opens*2 <= d.calls:
 		e.Database = d.client.database // nocto applies to every file of the mount.

@@ -64,7 +64,8 @@ func (d *getattrSweep) observe(c *event.Call) {
 }
 
 func (d *getattrSweep) diagnose() Diagnosis {
-	if d.files < sweepFiles || d.calls < sweepCalls || d.opens > opensShare*d.calls || d.Changed*changedShare > d.calls || !d.standsOut() {
+	if !d.reaches(d.files, sweepFiles) || !d.reaches(d.calls, sweepCalls) ||
+		d.opens > opensShare*d.calls || d.Changed*changedShare > d.calls || !d.standsOut() {
 		return Diagnosis{}
 	}
 	e := d.GetAttrSweep

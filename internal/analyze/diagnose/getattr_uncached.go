@@ -36,7 +36,7 @@ func (d *getattrUncached) observe(c *event.Call) {
 }
 
 func (d *getattrUncached) diagnose() Diagnosis {
-	if d.calls < uncachedCalls || !d.standsOut() {
+	if !d.reaches(d.calls, uncachedCalls) || !d.standsOut() {
 		return Diagnosis{}
 	}
 	e := GetAttrUncached{Directories: d.directories, Changed: d.changed, Database: d.onDatabase()}

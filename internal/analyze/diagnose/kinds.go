@@ -33,10 +33,12 @@ type kind struct {
 	role    role
 	calls   []decode.Kind // It sees every call of these kinds.
 	trouble bool          // It also sees the outages, and every call that failed, was resent or was held up by its connection.
+	faults  bool          // Among those, it sees the calls that are broken: see isBroken. Every fault does.
 	new     func() detector
 
-	index   int
-	counted table.Bits // the views that its tallies have counted
+	index    int
+	discount uint64     // see weighFleet
+	counted  table.Bits // the views that its tallies have counted
 }
 
 // maker returns a function that makes a D.
@@ -60,11 +62,17 @@ var kinds = slices.Concat([]kind{
 	{name: "relisting", calls: []decode.Kind{decode.KindReadDir}, new: maker[relisting]()},
 	{name: "cache-invalidation", calls: []decode.Kind{decode.KindRead, decode.KindRecall}, new: maker[cacheInvalidation]()},
 	{name: "lock-wait", calls: []decode.Kind{decode.KindLock}, new: maker[lockWait]()},
-	{name: "retransmits", trouble: true, new: maker[retransmits]()},
+	{name: "retransmits", trouble: true, faults: true, new: maker[retransmits]()},
 
 	{name: "server-restart", role: fault, calls: writes, trouble: true, new: maker[serverRestart]()},
 	{name: "stale-handle", role: fault, trouble: true, new: maker[staleHandle]()},
 	{name: "write-error", role: fault, trouble: true, new: maker[writeError]()},
+	{name: "mount-refused", role: fault, trouble: true, new: maker[mountRefused]()},
+	{name: "access-denied", role: fault, trouble: true, new: maker[accessDenied]()},
+	{name: "state-recovery", role: fault, calls: []decode.Kind{decode.KindSession}, trouble: true, new: maker[stateRecovery]()},
+	{name: "rewrite-loop", role: fault, trouble: true, new: maker[rewriteLoop]()},
+	{name: "silly-rename", role: fault, trouble: true, new: maker[sillyRename]()},
+	{name: "failing-calls", role: fault, trouble: true, new: maker[failingCalls]()},
 
 	// Of two limits on the same calls, the earlier is the deeper cause.
 	{name: "delayed-ack", role: limit, trouble: true, new: maker[delayedACK]()},
@@ -100,6 +108,17 @@ var (
 // networkMarks are those of a call whose connection lost or refused data.
 const networkMarks = event.TCPResent | event.ClientShut | event.ServerShut
 
+// faultMarks are those of a call that succeeded, and may yet be part of a fault.
+const faultMarks = event.Recovery | event.Rewritten | event.NewVerifier
+
+// isBroken reports whether a call's time went on a fault. No pattern or limit may have it, for their cures would not help.
+func isBroken(c *event.Call) bool {
+	return c.Fault != event.NoFault || c.Is(event.Recovery) || isRework(c) || c.Postponed()
+}
+
+// sees reports whether a kind may be told of a call.
+func (k *kind) sees(broken bool) bool { return !broken || k.faults || k.role == fault }
+
 func hadTrouble(c *event.Call) bool {
-	return c.Status != decode.OK || c.Resends > 0 || c.Is(networkMarks) || c.TCP.Resent|c.TCP.Needless > 0 || c.TCP.HeldACK > 0 || c.Slots > 0
+	return c.Status != decode.OK || c.Resends > 0 || c.Is(networkMarks|faultMarks) || c.TCP.Resent|c.TCP.Needless > 0 || c.TCP.HeldACK > 0 || c.Slots > 0
 }

@@ -80,7 +80,7 @@ func (d *lockWait) diagnose() Diagnosis {
 		e.Holders = append(e.Holders, d.doctor.catalog.Host(holder))
 	}
 	switch {
-	case d.cost < noticeable || !d.standsOut():
+	case !d.costs(noticeable) || !d.standsOut():
 		return Diagnosis{}
 	case e.Denied > 0:
 		return Diagnosis{Variant: Polled, Evidence: e}

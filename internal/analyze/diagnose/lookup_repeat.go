@@ -27,7 +27,7 @@ func (d *lookupRepeat) observe(c *event.Call) {
 }
 
 func (d *lookupRepeat) diagnose() Diagnosis {
-	if d.calls < repeatedLookups || !d.standsOut() {
+	if !d.reaches(d.calls, repeatedLookups) || !d.standsOut() {
 		return Diagnosis{}
 	}
 	remedy := d.mildest(allLookups)

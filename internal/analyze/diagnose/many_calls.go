@@ -39,11 +39,7 @@ type manyCalls struct{ tally }
 
 func (d *manyCalls) observe(c *event.Call) { d.add(c) }
 
-func (d *manyCalls) observeOutage(o *event.Outage) {
-	d.addSpan(&o.Span, event.StepReconnect, o.Wait)
-	d.budget.Add(&o.Budget)
-	d.outage = true
-}
+func (d *manyCalls) observeOutage(o *event.Outage) { d.addOutage(o) }
 
 func (*manyCalls) diagnose() Diagnosis { return Diagnosis{} } // See remainders.
 

@@ -83,7 +83,7 @@ func (d *missingNames) excuse(key uint64) {
 
 func (d *missingNames) diagnose() Diagnosis {
 	switch remedy := d.mildest(allLookups); {
-	case d.calls < missingLookups || !d.standsOut():
+	case !d.reaches(d.calls, missingLookups) || !d.standsOut():
 		return Diagnosis{}
 	case remedy != nil && d.repeated*2 >= d.calls:
 		return Diagnosis{Variant: UncachedMisses, Evidence: MissingNames{d.repeated, remedy}, Cure: remedy.cure()}

@@ -41,7 +41,7 @@ func (d *packetLoss) diagnose() Diagnosis {
 	e.Mean, e.Needless = d.mean(), min(e.Needless, e.Resends)
 	switch {
 	case (e.Resends-e.Needless)*neededShare <= e.Resends:
-	case d.calls < lossyCalls || d.cost < noticeable || !d.dominates() && d.calls*lossyShare < d.client.calls:
+	case d.calls < lossyCalls || !d.costs(noticeable) || !d.dominates() && d.calls*lossyShare < d.client.calls:
 	default:
 		return Diagnosis{Variant: TCPResent, Evidence: e, Cure: d.spareAll()}
 	}

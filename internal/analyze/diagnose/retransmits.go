@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -36,7 +35,8 @@ type Retransmits struct {
 type retransmits struct {
 	tally
 	Retransmits
-	delegate event.HostID
+	delegate  event.HostID
+	explained bool // The latest outage is a finding of its own.
 }
 
 func (d *retransmits) observe(c *event.Call) {
@@ -47,6 +47,8 @@ func (d *retransmits) observe(c *event.Call) {
 			d.Recalls++
 			d.delegate = c.Holder
 		}
+	case c.Is(event.Interrupted) && d.explained, c.Fault != event.NoFault:
+		return
 	case c.Is(event.Reconnected):
 		d.Reconnected++
 	case c.Resends == 0:
@@ -55,17 +57,21 @@ func (d *retransmits) observe(c *event.Call) {
 	d.add(c)
 }
 
+// observeOutage takes the time that calls waited for a new connection, unless that is a finding of its own.
+func (d *retransmits) observeOutage(o *event.Outage) {
+	d.explained = o.Step() == event.StepOutage
+	if !d.explained && o.Calls > 0 {
+		d.addOutage(o)
+	}
+}
+
 func (d *retransmits) diagnose() Diagnosis {
-	restarted := slices.ContainsFunc(d.client.detectors, func(other detector) bool {
-		restart, ok := other.(*serverRestart)
-		return ok && restart.found()
-	})
 	e, variant := d.Retransmits, Timeout
 	e.Delegate = d.doctor.catalog.Host(d.delegate)
 	switch {
-	case d.calls < manyRetransmits && d.cost < retransmitCost || !d.standsOut():
+	case !d.reaches(d.calls, manyRetransmits) && !d.costs(retransmitCost) || !d.standsOut():
 		return Diagnosis{}
-	case restarted && e.Reconnected == d.calls: // The restart explains them all.
+	case d.client.restart() != nil && e.Reconnected == d.calls: // The restart explains them all.
 		return Diagnosis{}
 	case e.Recalls*2 > d.calls:
 		variant = Recall

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const (
@@ -28,6 +29,8 @@ const (
 // ServerRestart is the evidence of server-restart.
 type ServerRestart struct {
 	Longest      int64  `json:"longest_stall"`
+	Time         int64  `json:"time"` // when that began, on the packets' own clock
+	StillGoing   bool   `json:"still_going"`
 	Disconnected bool   `json:"disconnected"`
 	Resent       uint64 `json:"resent_calls"`
 	Forgotten    bool   `json:"client_forgotten"` // The server no longer knew the client.
@@ -45,6 +48,7 @@ type serverRestart struct {
 	tally
 	ServerRestart
 	lostFrom, lostTo int64 // the latest stall, with the calls that it held up
+	stalls           uint64
 	verifierAt       int64
 	refused          bool
 	wroteBefore      bool
@@ -52,9 +56,13 @@ type serverRestart struct {
 }
 
 func (d *serverRestart) observeOutage(o *event.Outage) {
-	d.addSpan(&o.Span, event.StepReconnect, o.Wait)
-	d.budget.Add(&o.Budget)
-	d.outage, d.Disconnected = true, true
+	if !o.Signs.Has(exchange.Disconnected) {
+		return
+	}
+	if o.Step() == event.StepReconnect { // Otherwise its time is in a finding of its own.
+		d.addOutage(o)
+	}
+	d.Disconnected, d.StillGoing = true, o.Ongoing
 	d.refused = d.refused || o.ServerClosed && o.End-o.Start >= minRefusal
 	d.stalled(&o.Span)
 	d.weighVerifier()
@@ -65,8 +73,8 @@ func (d *serverRestart) observe(c *event.Call) {
 		d.verifierAt = c.End
 	}
 	resent := c.Is(event.Reconnected)
-	forgotten := c.LostState() && (resent || d.lostTo != 0 && c.Start-d.lostTo < restartWindow)
-	d.Forgotten = d.Forgotten || forgotten
+	forgotten := (event.SeverityOf(c.Status) == event.LostSession || c.Is(event.Recovery)) && (resent || d.lostTo != 0 && c.Start-d.lostTo < restartWindow)
+	d.Forgotten = d.Forgotten || forgotten && c.Status.Failed()
 	if resent {
 		d.Disconnected = true
 		d.Resent++
@@ -94,9 +102,12 @@ func (d *serverRestart) observe(c *event.Call) {
 func (d *serverRestart) stalled(s *event.Span) {
 	if s.Start-d.lostTo > stallGap {
 		d.lostFrom = s.Start
+		d.stalls++
 	}
 	d.lostFrom, d.lostTo = min(d.lostFrom, s.Start), max(d.lostTo, s.Until)
-	d.Longest = max(d.Longest, d.lostTo-d.lostFrom)
+	if length := d.lostTo - d.lostFrom; length >= d.Longest {
+		d.Longest, d.Time = length, d.lostFrom-s.Shift
+	}
 }
 
 func (d *serverRestart) weighVerifier() {
@@ -104,7 +115,7 @@ func (d *serverRestart) weighVerifier() {
 }
 
 func (d *serverRestart) found() bool {
-	return d.NewVerifier || d.Graces > 0 || d.refused && !d.sameVerifier
+	return d.NewVerifier || d.Graces > 0 || d.refused && !d.sameVerifier && d.client.calls > 0
 }
 
 func (d *serverRestart) diagnose() Diagnosis {

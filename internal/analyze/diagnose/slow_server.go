@@ -101,7 +101,7 @@ func (d *slowServer) observe(c *event.Call) {
 }
 
 func (d *slowServer) diagnose() Diagnosis {
-	if d.calls < slowCalls || d.cost < slowCost || !d.dominates() {
+	if d.calls < slowCalls || !d.costs(slowCost) || !d.dominates() {
 		return Diagnosis{}
 	}
 	e := SlowServer{Mean: d.mean(), Longest: d.longest, RoundTrip: d.trip}

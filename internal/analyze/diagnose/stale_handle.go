@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
@@ -30,7 +29,7 @@ type staleHandle struct {
 }
 
 func (d *staleHandle) observe(c *event.Call) {
-	if c.Status != decode.Stale {
+	if c.Fault != event.StaleHandle {
 		return
 	}
 	if d.calls == 0 {

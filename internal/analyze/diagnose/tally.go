@@ -90,6 +90,13 @@ func (t *tally) add(c *event.Call) {
 	t.count(c, c.Wait)
 }
 
+// addOutage counts the wait of an outage.
+func (t *tally) addOutage(o *event.Outage) {
+	t.addSpan(&o.Span, o.Step(), o.Wait)
+	t.budget.Add(&o.Budget)
+	t.outage = true
+}
+
 // addPart counts a call of whose wait only a part is the tally's.
 func (t *tally) addPart(c *event.Call, cost int64, party event.Party) {
 	t.addSpan(&c.Span, c.Step, cost)
@@ -158,7 +165,7 @@ func (t *tally) standsOut() bool {
 func (t *tally) dominates() bool { return t.cost*mainShare >= t.client.wait }
 
 // weighs reports whether the tally is a main part of a wait that matters.
-func (t *tally) weighs() bool { return t.client.matters() && t.dominates() }
+func (t *tally) weighs() bool { return t.client.matters(t.doctor.discount) && t.dominates() }
 
 // inFlight is the mean number of the client's calls that were open during the tally's.
 func (t *tally) inFlight() float64 { return float64(t.length) / float64(max(t.waited, 1)) }

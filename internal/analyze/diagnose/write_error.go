@@ -1,42 +1,50 @@
 package diagnose
 
 import (
+	"cmp"
+
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-// The variants of write-error, by the first status.
+// The variants of write-error, by the first status. ReadOnly, Permissions, StaleFiles and OtherStatus are among them.
 const (
 	NoSpace   Variant = "no-space"
 	OverQuota Variant = "quota"
 	IOError   Variant = "io"
+	TooLarge  Variant = "too-large"
 )
 
-var variantOfStatus = map[decode.Status]Variant{decode.NoSpc: NoSpace, decode.DQuot: OverQuota, decode.IO: IOError}
+var variantOfStatus = map[string]Variant{
+	"NOSPC": NoSpace, "DQUOT": OverQuota, "IO": IOError, "FBIG": TooLarge, "ROFS": ReadOnly, "STALE": StaleFiles,
+	"ACCES": Permissions, "PERM": Permissions, "AUTH_ERROR": Permissions,
+}
 
 // WriteError is the evidence of write-error.
 type WriteError struct {
 	Status decode.Status `json:"status"` // the first
-	Bytes  uint64        `json:"bytes"`  // in the WRITEs that failed
+	Bytes  uint64        `json:"bytes"`  // in the WRITEs that failed and were not sent again
+	Failed
 }
 
 // writeError finds data that the server refused after write() had succeeded.
 type writeError struct {
-	tally
-	WriteError
+	failureTally
+	first decode.Status
 }
 
 func (d *writeError) observe(c *event.Call) {
-	if c.Kind != decode.KindWrite && c.Kind != decode.KindCommit || variantOfStatus[c.Status] == "" {
-		return
+	if c.Fault == event.DataDropped {
+		d.first = cmp.Or(d.first, c.Status)
+		d.addFailure(c, failureKey{})
 	}
-	if d.calls == 0 {
-		d.Status = c.Status
-	}
-	d.add(c)
-	d.Bytes += uint64(c.Bytes)
 }
 
 func (d *writeError) diagnose() Diagnosis {
-	return Diagnosis{Variant: variantOfStatus[d.Status], Evidence: d.WriteError, LosesData: true}
+	failures, found := d.failures((*keptFailure).reachedProgram)
+	if !found {
+		return Diagnosis{}
+	}
+	e := WriteError{d.first, d.client.ledger.Refused, failures}
+	return Diagnosis{Variant: cmp.Or(variantOfStatus[d.first.String()], OtherStatus), Evidence: e, LosesData: true}
 }

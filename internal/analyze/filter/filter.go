@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // Flags are the filters as the user typed them. An event must pass every one
@@ -69,7 +70,11 @@ func (f *Filter) IsSet() bool { return len(f.words) > 0 }
 
 // Partial reports whether the filter can leave out some of the calls that a client made in the time that it selects.
 func (f *Filter) Partial() bool {
-	return len(f.servers)+len(f.uids)+len(f.procs)+len(f.files) > 0 || f.slowerThan != nil || f.errors
+	return len(f.servers) > 0 || f.byCall()
+}
+
+func (f *Filter) byCall() bool {
+	return len(f.uids)+len(f.procs)+len(f.files) > 0 || f.slowerThan != nil || f.errors
 }
 
 // ByFile reports whether the filter looks at paths.
@@ -125,23 +130,42 @@ type sink struct {
 }
 
 func (s *sink) Call(c *event.Call) {
-	if s.selectsSpan(&c.Span) && s.filter.selectsCall(c) && (!s.filter.ByFile() || s.files.match(c)) {
+	if s.selectsHosts(&c.Span) && s.selectsTime(&c.Span, 0) && s.selectsCall(c) {
 		s.Sink.Call(c)
 	}
 }
 
-// Outage passes only the filters by host and by time, since it has nothing else to match.
+// Outage passes an outage that reaches into the time selected. Under a filter on calls, it
+// passes the part of one that held up the selected calls.
 func (s *sink) Outage(o *event.Outage) {
-	f := s.filter
-	if s.selectsSpan(&o.Span) && len(f.uids)+len(f.procs)+len(f.files) == 0 && f.slowerThan == nil && !f.errors {
-		s.Sink.Outage(o)
+	if !s.selectsHosts(&o.Span) || !s.selectsTime(&o.Span, o.End-o.Start) {
+		return
 	}
+	part := *o
+	part.HeldUp = slices.DeleteFunc(slices.Clone(o.HeldUp), func(h event.HeldUp) bool { return !s.selectsCall(&h.Call) })
+	if len(part.HeldUp) == 0 && s.filter.byCall() {
+		return
+	}
+	if kept, all := uint64(len(part.HeldUp)), uint64(len(o.HeldUp)); kept < all {
+		part.Calls = o.Calls * kept / all
+		part.Files, part.Wait = min(o.Files, part.Calls), o.Wait/int64(all)*int64(kept)
+		part.Budget = o.Budget.ScaledTo(part.Wait)
+	}
+	s.Sink.Outage(&part)
 }
 
-func (s *sink) selectsSpan(span *event.Span) bool {
-	f := s.filter
-	return s.hostIn(f.clients, span.Client) && s.hostIn(f.servers, span.Server) &&
-		(f.from == nil || f.from.until(span, s.clock.Origin()) >= 0) && (f.to == nil || f.to.until(span, s.clock.Origin()) <= 0)
+func (s *sink) selectsHosts(span *event.Span) bool {
+	return s.hostIn(s.filter.clients, span.Client) && s.hostIn(s.filter.servers, span.Server)
+}
+
+// selectsTime reports whether a span begins in the time selected, or at most so long before it.
+func (s *sink) selectsTime(span *event.Span, before int64) bool {
+	f, origin := s.filter, s.clock.Origin()
+	return (f.from == nil || f.from.until(span, origin) >= -time.Duration(before)) && (f.to == nil || f.to.until(span, origin) <= 0)
+}
+
+func (s *sink) selectsCall(c *event.Call) bool {
+	return s.filter.selectsCall(c) && (!s.filter.ByFile() || s.files.match(c))
 }
 
 func (s *sink) hostIn(networks []netip.Prefix, host event.HostID) bool {
@@ -160,8 +184,8 @@ func (f *Filter) selectsCall(ev *event.Call) bool {
 		return false
 	case len(f.procs) > 0 && !slices.Contains(f.procs, ev.Proc.String()):
 		return false
-	case f.slowerThan != nil && (!ev.Is(event.Timed) || ev.Latency() <= int64(*f.slowerThan)):
+	case f.slowerThan != nil && ev.Took() <= int64(*f.slowerThan):
 		return false
 	}
-	return !f.errors || ev.Status.Failed()
+	return !f.errors || ev.Status.Failed() || ev.Outcome == exchange.Unanswered
 }

@@ -74,6 +74,7 @@ func (c *Collector) Call(e *event.Call) {
 		return
 	}
 	r := c.runOf(&e.Span)
+	e = e.WithoutOutages()
 	r.count(e)
 	if e.Step == event.StepWriteback {
 		r.Writeback += max(e.End-max(e.Start, r.writtenBack), 0)
@@ -91,7 +92,7 @@ func (c *Collector) Call(e *event.Call) {
 }
 
 // Outage implements event.Sink.
-func (c *Collector) Outage(o *event.Outage) { c.runOf(&o.Span).charge(&o.Span, event.StepReconnect) }
+func (c *Collector) Outage(o *event.Outage) { c.runOf(&o.Span).charge(&o.Span, o.Step()) }
 
 func (c *Collector) detail(r *Run, e *event.Call) {
 	if e.Is(event.Timed) {

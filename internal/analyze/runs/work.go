@@ -47,8 +47,10 @@ func (w *Work) Own() int64 { return w.Wall - w.Wait }
 // RoundTrip is the mean round trip of the calls, or 0 if it is unknown.
 func (w *Work) RoundTrip() int64 { return w.trips / max(w.timed, 1) }
 
-// InFlight is the mean number of calls outstanding while the client waited.
-func (w *Work) InFlight() float64 { return float64(w.open) / float64(max(w.Wait, 1)) }
+// InFlight is the mean number of calls outstanding while the client waited, outages apart.
+func (w *Work) InFlight() float64 {
+	return float64(w.open) / float64(max(w.Wait-w.Steps[event.StepOutage].Wait, 1))
+}
 
 // Ranked lists the steps that had calls or wait, costliest first.
 func (w *Work) Ranked() []event.Step {
@@ -66,7 +68,7 @@ func (w *Work) charge(s *event.Span, step event.Step) {
 	w.Steps[step].Wait += s.Wait
 	w.Wait += s.Wait
 	w.Budget.Add(&s.Budget)
-	if s.Waited {
+	if s.Waited && step != event.StepOutage {
 		w.open += s.Last() - s.Start
 	}
 }

@@ -118,13 +118,22 @@ func (s *Splitter) Call(e *event.Call) {
 	a.charge(TotalsOf(e), glyph, s.view.Sort)
 }
 
-// Outage implements event.Sink. An outage has no key but its client.
+// Outage implements event.Sink. An outage goes to the keys of the calls that it held up.
 func (s *Splitter) Outage(o *event.Outage) {
-	a := s.accounts.At(0)
-	if s.view.By == PerClient {
-		a = s.accounts.At(uint32(o.Client))
+	var calls []*event.Call
+	for i := range o.HeldUp {
+		calls = append(calls, &o.HeldUp[i].Call)
 	}
-	a.charge(Totals{Wait: o.Wait}, Trouble, s.view.Sort)
+	for _, share := range o.Shares {
+		a := s.accounts.At(0)
+		switch {
+		case len(calls) > 0:
+			a, calls = s.accountOf(calls[0]), calls[1:]
+		case s.view.By == PerClient:
+			a = s.accounts.At(uint32(o.Client))
+		}
+		a.charge(Totals{Wait: share.Wait}, Outage, s.view.Sort)
+	}
 }
 
 func (s *Splitter) accountOf(e *event.Call) *account {

@@ -32,7 +32,10 @@ type Collector struct {
 }
 
 // hostCalls counts the NFS calls that a host made and served.
-type hostCalls struct{ made, served uint64 }
+type hostCalls struct {
+	made, served   uint64
+	tried, awaited bool // It was the client or the server of an outage, or of a mount that failed.
+}
 
 // New returns an empty collector. It takes calls and outages without asking the catalog.
 func New(catalog event.Catalog, options Options) *Collector {
@@ -50,6 +53,10 @@ func (c *Collector) Call(e *event.Call) {
 		c.hosts.At(uint32(e.Server)).served++
 		c.links.count(e)
 	}
+	if e.Fault == event.MountRefused {
+		c.hosts.At(uint32(e.Client)).tried = true
+		c.hosts.At(uint32(e.Server)).awaited = true
+	}
 	if c.options.Flushes > 0 && e.BeginsFlush() {
 		c.flushes.add(e, c.options.Flushes)
 	}
@@ -59,7 +66,13 @@ func (c *Collector) Call(e *event.Call) {
 }
 
 // Outage implements event.Sink.
-func (c *Collector) Outage(o *event.Outage) { c.draw(&o.Span, 0, Trouble) }
+func (c *Collector) Outage(o *event.Outage) {
+	for file, share := range o.Shares {
+		c.draw(share, file, Outage)
+	}
+	c.hosts.At(uint32(o.Client)).tried = true
+	c.hosts.At(uint32(o.Server)).awaited = true
+}
 
 // draw adds a span to the lanes, and returns its file's record.
 func (c *Collector) draw(s *event.Span, file event.FileID, glyph Glyph) *record {

@@ -31,8 +31,9 @@ const (
 	Lock
 	LockRefused
 	Delegation // its recall or return
-	Retry      // the server said to try again later
-	Trouble    // an outage, or a failed call other than a search for a name
+	Retry      // the server said to try again later, or the client is getting its state back
+	Trouble    // a failed call other than a search for a name
+	Outage     // also a call that one held up
 	Encrypted
 	OtherCall
 	Glyphs // how many there are
@@ -43,13 +44,15 @@ var glyphOfStep = [event.Steps]Glyph{
 	event.StepFlushAtClose: CloseWrite, event.StepSyncWrite: SyncWrite, event.StepWriteback: BackgroundWrite,
 	event.StepSetTimes: SetAttr, event.StepSetAttributes: SetAttr, event.StepRemove: Remove, event.StepRename: Remove,
 	event.StepList: List, event.StepRevalidate: Revalidate, event.StepLookUp: Lookup, event.StepCheckAccess: Access,
-	event.StepRead: Read, event.StepLock: Lock, event.StepDelegation: Delegation, event.StepReconnect: Trouble,
+	event.StepRead: Read, event.StepLock: Lock, event.StepDelegation: Delegation, event.StepRecover: Retry,
 }
 
 // GlyphOf returns the glyph of a call.
 func GlyphOf(c *event.Call) Glyph {
 	glyph := glyphOfStep[c.Step]
 	switch {
+	case c.Is(event.Interrupted):
+		return Outage
 	case c.Encrypted():
 		return Encrypted
 	case c.Status.Failed():
@@ -70,7 +73,7 @@ func GlyphOf(c *event.Call) Glyph {
 
 func glyphOfFailure(c *event.Call, usual Glyph) Glyph {
 	switch {
-	case c.Status == decode.Jukebox, c.Status == decode.Grace:
+	case c.Postponed():
 		return Retry
 	case c.Is(event.Refused):
 		return LockRefused

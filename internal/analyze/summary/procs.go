@@ -13,6 +13,7 @@ import (
 const (
 	maxProcs    = 512
 	maxStatuses = 128
+	failedProcs = 3 // named for each status
 )
 
 // Tally counts calls by how they ended.
@@ -53,6 +54,7 @@ type Procedure struct {
 type Failure struct {
 	Status string
 	Calls  uint64
+	Procs  []string // the first few that failed so
 }
 
 // failure keeps numbers, because naming an unknown status allocates.
@@ -60,6 +62,7 @@ type failure struct {
 	status  decode.Status
 	version event.Version
 	calls   uint64
+	procs   []decode.Proc
 }
 
 type procKey struct {
@@ -131,14 +134,17 @@ func (t *Tally) count(e *event.Call) {
 func (t *procTable) countFailure(e *event.Call) {
 	t.nfs.Errors++
 	version := event.Version{Major: e.Version.Major}
-	for i := range t.failures {
-		if f := &t.failures[i]; f.status == e.Status && f.version == version {
-			f.calls++
+	at := slices.IndexFunc(t.failures, func(f failure) bool { return f.status == e.Status && f.version == version })
+	if at < 0 {
+		if len(t.failures) == maxStatuses {
 			return
 		}
+		at, t.failures = len(t.failures), append(t.failures, failure{status: e.Status, version: version})
 	}
-	if len(t.failures) < maxStatuses {
-		t.failures = append(t.failures, failure{e.Status, version, 1})
+	f := &t.failures[at]
+	f.calls++
+	if len(f.procs) < failedProcs && !slices.Contains(f.procs, e.Proc) {
+		f.procs = append(f.procs, e.Proc)
 	}
 }
 
@@ -192,10 +198,15 @@ func (t *procTable) rankedFailures() []Failure {
 	var ranked []Failure
 	for _, f := range t.failures {
 		name := event.StatusName(decode.NFS, f.version, f.status)
-		if at := slices.IndexFunc(ranked, func(r Failure) bool { return r.Status == name }); at >= 0 {
-			ranked[at].Calls += f.calls
-		} else {
-			ranked = append(ranked, Failure{name, f.calls})
+		at := slices.IndexFunc(ranked, func(r Failure) bool { return r.Status == name })
+		if at < 0 {
+			at, ranked = len(ranked), append(ranked, Failure{Status: name})
+		}
+		ranked[at].Calls += f.calls
+		for _, proc := range f.procs {
+			if !slices.Contains(ranked[at].Procs, proc.String()) {
+				ranked[at].Procs = append(ranked[at].Procs, proc.String())
+			}
 		}
 	}
 	slices.SortFunc(ranked, func(a, b Failure) int {

@@ -91,7 +91,7 @@ func (k *keptCalls) tell(file File, hosts event.Catalog) Story {
 		c := &k.calls[i]
 		clients[c.Client] = true
 		last = max(last, c.Last())
-		s.Lane = append(s.Lane, Slice{c.Start, c.Last(), float64(max(c.Wait, 1)), c.glyph})
+		s.Lane = append(s.Lane, Slice{c.Start, c.Last(), float64(max(c.Wait+c.Stalled, 1)), c.glyph})
 	}
 	s.Clients, s.First, s.Last = len(clients), first, last
 	s.From, s.To = k.focus(first, last, file.Wait)
@@ -124,7 +124,7 @@ func (k *keptCalls) focus(first, last, total int64) (from, to int64) {
 			}
 			from, wait = c.Start, 0
 		}
-		to, wait = max(to, c.Last()), wait+c.Wait
+		to, wait = max(to, c.Last()), wait+c.Wait+c.Stalled
 	}
 	if wait > total/4*3 && k.countBetween(from, to) > len(k.calls)/2 {
 		return from, to

@@ -124,7 +124,7 @@ type Summary struct {
 	Sort    Order
 	Files   []File // the top ones
 	LeftOut Totals // the other files
-	NoFile  Totals // outages, and calls on no file or on a forgotten one
+	NoFile  Totals // outages that held no call up, and calls on no file or on a forgotten one
 
 	Stories       []Story
 	UntoldLookups uint64 // failed ones, in directories that have no other story
@@ -183,10 +183,10 @@ func (c *Collector) Summarize(view View) *Summary {
 func (c *Collector) listHosts(s *Summary) {
 	for id := range c.hosts.Len() {
 		calls := c.hosts.At(id)
-		if calls.made > 0 {
+		if calls.made > 0 || calls.tried {
 			s.Clients = append(s.Clients, Host{c.catalog.Host(event.HostID(id)), calls.made})
 		}
-		if calls.served > 0 {
+		if calls.served > 0 || calls.awaited {
 			s.Servers = append(s.Servers, Host{c.catalog.Host(event.HostID(id)), calls.served})
 		}
 	}

@@ -124,6 +124,7 @@ var dataColumns = []column{
 	numberColumn("resends", kindInteger, func(r *Row) (int64, bool) { return int64(r.Resends), true }),
 	wordColumn("outcome", func(r *Row) string { return outcomeNames[r.Outcome] }),
 	wordColumn("transport", (*Row).transport),
+	numberColumn("outage_seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Stalled, true }),
 }
 
 func wordColumn(name string, word func(*Row) string) column {

@@ -10,6 +10,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // The columns before the path, which comes last because it has any width.
@@ -19,13 +20,14 @@ const (
 	frameColumn
 	clientColumn
 	serverColumn
+	uidColumn
 	procColumn
 	statusColumn
 	causeColumn
 	columns
 )
 
-var headings = [columns]string{"TIME", "TOOK ms", "FRAME", "CLIENT", "SERVER", "PROC", "STATUS", "CAUSE"}
+var headings = [columns]string{"TIME", "TOOK ms", "FRAME", "CLIENT", "SERVER", "UID", "PROC", "STATUS", "CAUSE"}
 
 // fatih/color allocates for each string that it paints, so rows use the codes themselves.
 const (
@@ -54,7 +56,7 @@ type aligned struct {
 
 // NewText returns a writer of aligned columns.
 func NewText(out io.Writer, style Style) Writer {
-	t := &aligned{style: style, widths: [columns]int{10, 9, 6, 6, 6, 15, 8, 10}}
+	t := &aligned{style: style, widths: [columns]int{10, 9, 6, 6, 6, 5, 15, 8, 10}}
 	return &lines{out: out, appendRow: t.appendRow}
 }
 
@@ -82,12 +84,18 @@ func (t *aligned) fill(r *Row) {
 		c[i] = c[i][:0]
 	}
 	c[timeColumn] = units.AppendDecimal(c[timeColumn], r.Since/1000, 1e6)
-	if r.Is(event.Timed) {
-		c[tookColumn] = units.AppendDecimal(c[tookColumn], r.Latency()/1000, 1e3)
+	if r.Outcome == exchange.Unanswered { // It took longer than it was seen to wait.
+		c[tookColumn] = append(c[tookColumn], '>')
+	}
+	if took := r.Took(); took >= 0 {
+		c[tookColumn] = units.AppendDecimal(c[tookColumn], took/1000, 1e3)
 	}
 	c[frameColumn] = strconv.AppendUint(c[frameColumn], r.Frame, 10)
 	c[clientColumn] = append(c[clientColumn], r.Client...)
 	c[serverColumn] = append(c[serverColumn], r.Server...)
+	if r.Is(event.HasUID) {
+		c[uidColumn] = strconv.AppendUint(c[uidColumn], uint64(r.UID), 10)
+	}
 	c[procColumn] = appendProc(c[procColumn], r)
 	c[statusColumn] = append(c[statusColumn], r.statusName()...)
 	c[causeColumn] = append(c[causeColumn], r.Cause.String()...)
@@ -165,6 +173,9 @@ func (t *aligned) appendNotes(b []byte, r *Row) []byte {
 	}
 	if r.Resends > 0 {
 		b = t.end(strconv.AppendUint(append(t.begin(b, yellow), "  resent x"...), uint64(r.Resends), 10), yellow)
+	}
+	if r.Is(event.Interrupted) {
+		b = t.end(append(t.begin(b, yellow), "  in an outage"...), yellow)
 	}
 	if r.Status == decode.NoReply {
 		b = t.end(append(append(t.begin(b, yellow), "  no reply: "...), outcomeNames[r.Outcome]...), yellow)

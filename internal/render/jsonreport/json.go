@@ -10,7 +10,6 @@ import (
 	"strconv"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
@@ -93,15 +92,24 @@ func evidenceJSON(v reflect.Value) any {
 		return value.String()
 	case float64:
 		return fraction(value)
-	case []netip.Addr:
-		return listOf(value)
-	case *diagnose.Remedy:
-		if value == nil {
+	case bool, uint32, uint64, netip.Addr:
+		return value
+	}
+	switch v.Kind() {
+	case reflect.String:
+		return orNull(v.Len() > 0, v.String())
+	case reflect.Pointer:
+		if v.IsNil() {
 			return nil
 		}
 		return evidenceJSON(v.Elem())
-	case bool, uint32, uint64, string, netip.Addr:
-		return value
+	case reflect.Slice:
+		list := make([]any, v.Len())
+		for i := range list {
+			list[i] = evidenceJSON(v.Index(i))
+		}
+		return list
+	default:
 	}
 	var o object
 	for _, f := range reflect.VisibleFields(v.Type()) {

@@ -166,11 +166,12 @@ func runJSON(r runs.Run) object {
 
 func dataSafetyJSON(r *report.Report) any {
 	l, reasons := r.Ledger, r.DataDoubts
-	return orNull(l.Written > 0, object{
+	return orNull(l.Written+l.Refused > 0, object{
 		{"written_bytes", l.Written},
 		{"committed_bytes", l.Committed},
 		{"written_again_bytes", l.Again},
 		{"uncommitted_bytes", l.Uncommitted()},
+		{"refused_bytes", l.Refused},
 		{"uncertain", len(reasons) > 0},
 		{"uncertain_because", listOf(reasons)},
 	})

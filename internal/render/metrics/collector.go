@@ -7,8 +7,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // Names, labels and buckets are public, and held to testdata/metrics.txt.
@@ -16,6 +18,7 @@ var (
 	byPair  = labelNames[:pairLabels]
 	byCall  = labelNames[:callLabels]
 	byError = labelNames[:errorLabels]
+	byKind  = slices.Concat(byPair, []string{"kind"})
 	byCause = slices.Concat(byPair, []string{"cause"})
 
 	callCount    = metric("calls_total", "RPC calls. A call that was sent again counts once.", byCall...)
@@ -31,6 +34,9 @@ var (
 	unansweredCalls = metric("unanswered_calls_total", "Calls that got no reply, where the capture would have shown one.", byPair...)
 	resentCalls     = metric("resent_calls_total", "Calls that were sent more than once.", byPair...)
 	disconnected    = metric("disconnected_seconds_total", "Time that the client spent trying to reconnect.", byPair...)
+
+	outageLength = metric("outage_seconds", "How long the outage that goes on now has lasted, or 0 if there is none.", byKind...)
+	outages      = metric("outages_total", "Outages that have ended.", byKind...)
 
 	flushes           = metric("flushes_total", "Bursts of WRITEs to one file, each with its COMMITs.", byCause...)
 	flushCalls        = metric("flush_calls_total", "WRITE and COMMIT calls of flushes.", byCause...)
@@ -68,6 +74,7 @@ func (c *collector) Collect(ch chan<- prometheus.Metric) {
 	}
 	for _, r := range s.pairs.rows {
 		out.pair(&r.totals, r.labels[0], r.labels[1])
+		out.outages(&r.totals, s.going[[2]string(r.labels[:pairLabels])], r.labels[0], r.labels[1])
 	}
 	out.count(labelOverflows, s.calls.overflow, "calls")
 	out.count(labelOverflows, s.errors.overflow, "errors")
@@ -120,6 +127,15 @@ func (out scrape) pair(t *pairTotals, client, server string) {
 	for _, cause := range revalidationCauses {
 		out.count(revalidationCalls, t.causes[cause].calls, client, server, cause.String())
 		out.time(revalidationWait, t.causes[cause].wait, client, server, cause.String())
+	}
+}
+
+func (out scrape) outages(t *pairTotals, going outageLengths, client, server string) {
+	for kind := range exchange.OutageKinds {
+		if name := diagnose.OutageName(kind); name != "" {
+			out.count(outages, t.outages[kind], client, server, name)
+			out <- prometheus.MustNewConstMetric(outageLength, prometheus.GaugeValue, going[kind].seconds(), client, server, name)
+		}
 	}
 }
 

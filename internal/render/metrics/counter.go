@@ -42,6 +42,7 @@ type callTotals struct {
 type pairTotals struct {
 	unanswered, resent uint64
 	disconnected       nanoseconds
+	outages            [exchange.OutageKinds]uint64
 	budget             [event.Parties]nanoseconds
 	link               event.Link // of the latest call whose round trip is known
 	causes             [event.Causes]causeTotals
@@ -86,7 +87,10 @@ func (c *counter) Call(e *event.Call) {
 
 func (c *counter) Outage(o *event.Outage) {
 	t := c.pairs.at(key{client: o.Client, server: o.Server})
-	t.disconnected += nanoseconds(o.End - o.Start)
+	if o.Signs.Has(exchange.Disconnected) {
+		t.disconnected += nanoseconds(o.End - o.Start)
+	}
+	t.outages[o.Kind()]++
 	t.charge(&o.Budget)
 }
 
@@ -155,8 +159,21 @@ type snapshot struct {
 	calls       tableCopy[callTotals]
 	errors      tableCopy[uint64]
 	lostReplies uint64
+	going       map[[2]string]outageLengths // by the labels of a pair
 }
 
-func (c *counter) snapshot(reading analyze.Reading) *snapshot {
-	return &snapshot{reading, c.pairs.copy(), c.calls.copy(), c.errors.copy(), c.lostReplies}
+// outageLengths are those of the outages that go on, by kind.
+type outageLengths [exchange.OutageKinds]nanoseconds
+
+func (c *counter) snapshot(reading analyze.Reading, outages []event.Outage) *snapshot {
+	going := map[[2]string]outageLengths{}
+	for i := range outages {
+		if o := &outages[i]; o.Ongoing {
+			pair := [2]string(c.pairs.labelsOf(key{client: o.Client, server: o.Server})[:pairLabels])
+			lengths := going[pair]
+			lengths[o.Kind()] = max(lengths[o.Kind()], nanoseconds(o.End-o.Start))
+			going[pair] = lengths
+		}
+	}
+	return &snapshot{reading, c.pairs.copy(), c.calls.copy(), c.errors.copy(), c.lostReplies, going}
 }

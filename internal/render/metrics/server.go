@@ -98,7 +98,7 @@ func (s *Server) Observer(catalog event.Catalog, _ event.Clock) event.Sink {
 func (s *Server) Update(m *analyze.Moment) {
 	if now := time.Now(); now.Sub(s.published) >= publishInterval {
 		s.published = now
-		s.collector.latest.Store(s.counter.snapshot(m.Reading))
+		s.collector.latest.Store(s.counter.snapshot(m.Reading, m.Outages))
 	}
 }
 

@@ -57,14 +57,23 @@ func newTable[V any](limit int, describe func(key) labels) *table[V] {
 func (t *table[V]) at(k key) *V {
 	i, ok := t.find(k, t.limit)
 	if !ok {
+		t.overflow++
 		i = t.overflowRow(k)
 	}
 	return &t.rows[i].totals
 }
 
+// labelsOf returns the labels of the row that at would count in, and counts nothing.
+func (t *table[V]) labelsOf(k key) *labels {
+	i, ok := t.find(k, t.limit)
+	if !ok {
+		i = t.overflowRow(k)
+	}
+	return t.rows[i].labels
+}
+
 // overflowRow gives up the hosts first, so that sums by procedure stay right.
 func (t *table[V]) overflowRow(k key) int {
-	t.overflow++
 	k.client, k.server = 0, 0
 	i, ok := t.find(k, t.limit+spareRows-1)
 	if !ok {

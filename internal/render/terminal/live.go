@@ -49,6 +49,7 @@ type LiveStatus struct {
 	Warnings       []string // of the capture, such as a full disk
 	Rates          []Rates
 	Findings       []diagnose.Finding
+	Outages        []diagnose.Finding // see diagnose.Present
 }
 
 // Live is all that the live screen shows.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
@@ -42,6 +43,7 @@ func (v liveScreen) drawLanesPage(room int) LiveFrame {
 	if n := len(v.Warnings); n > 0 {
 		f.Lines = v.lines(func() { v.prose(text{v.alert + " ", bad}, v.Warnings[n-1], bad) })
 	}
+	f.Lines = append(f.Lines, v.lines(func() { v.drawOutages(max(room/10, 1)) })...)
 	if room >= roomForRates {
 		section(func() { v.drawRates() })
 		section(func() { v.drawFindings(max(room/10, 1)) })
@@ -117,6 +119,17 @@ func (v liveScreen) drawRates() {
 	}
 	if v.Unsettled > longUnsettled {
 		v.line(text{fmt.Sprintf("Calls from %.0f s ago on are not all counted yet: one may have no reply.", units.Seconds(v.Unsettled)), warning})
+	}
+}
+
+// drawOutages tells of those that go on or have just ended, before all else.
+func (v liveScreen) drawOutages(most int) {
+	for i := range v.Outages[:min(len(v.Outages), most)] {
+		mark, in := v.alert+" ", bad
+		if !v.Outages[i].Evidence.(diagnose.Outage).StillGoing {
+			mark, in = "", good
+		}
+		v.prose(text{mark, in}, report.OutageNews(&v.Outages[i]), in)
 	}
 }
 

@@ -21,7 +21,7 @@ var glyphInks = [summary.Glyphs]ink{
 	summary.UncachedCheck: color.FgHiMagenta, summary.Lock: color.FgHiMagenta,
 	summary.Lookup: color.FgCyan, summary.List: color.FgCyan,
 	summary.Read: color.FgHiBlue, summary.SetAttr: color.FgHiBlue,
-	summary.LockRefused: color.FgHiRed, summary.Retry: color.FgHiRed, summary.Trouble: color.FgHiRed,
+	summary.LockRefused: color.FgHiRed, summary.Retry: color.FgHiRed, summary.Trouble: color.FgHiRed, summary.Outage: color.FgHiRed,
 }
 
 // painter draws lanes along one axis, and remembers what needs a legend.

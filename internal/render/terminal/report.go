@@ -31,6 +31,10 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	}
 	s.gap()
 	s.procedures(r.ProcedureTable)
+	if len(r.ErrorTable.Rows) > 0 {
+		s.figureTable(r.ErrorTable.Rows)
+		s.endTable(r.ErrorTable)
+	}
 	s.remarks(r.LinkRemarks)
 	s.remarks(r.TransferRemarks)
 	s.remarks(r.DataRemarks)
@@ -92,7 +96,7 @@ func (s *screen) findings(entries []report.Entry, note string) {
 }
 
 func titleInk(e report.Entry) ink {
-	if e.LosesData {
+	if e.LosesData || e.Findings[0].IsFault() {
 		return bad
 	}
 	return strong

@@ -168,6 +168,7 @@ func (s storyteller) describe(r summary.Row, cause event.Cause) string {
 		}
 	}
 	add(r.Status == decode.NoReply, "no reply")
+	add(r.Glyph == summary.Outage, "held up by an outage")
 	add(r.Status.Failed() || r.Status == decode.Encrypted, r.StatusName)
 	add(r.Status == decode.Jukebox, "told to try later")
 	add(r.Status == decode.Grace, "the server is recovering from a restart")

@@ -115,7 +115,11 @@ func (b *Board) Call(e *event.Call) {
 }
 
 // Outage implements event.Sink.
-func (b *Board) Outage(o *event.Outage) { b.spread(&o.Span, 0, summary.Trouble) }
+func (b *Board) Outage(o *event.Outage) {
+	for file, share := range o.Shares {
+		b.spread(share, file, summary.Outage)
+	}
+}
 
 // spread shares a span's wait among the ticks that it took. It returns the last of
 // them with its cell, or nil if that has left the window.

@@ -82,13 +82,13 @@ func TestStormIsBoundedCountedAndAgesOut(t *testing.T) {
 	for i := range files {
 		s.call(i, now)
 	}
-	shot := s.snapshot()
+	shot := s.snapshot(nil)
 	r := shot.rank(summary.ByCalls, "", 3)
 	if len(shot.entries) != maxFileCells+1 || r.Everything.Calls != files || r.pooled.Calls != files-maxFileCells {
 		t.Errorf("%d cells, %d calls, %d pooled", len(shot.entries), r.Everything.Calls, r.pooled.Calls)
 	}
 	s.advance(now + window)
-	if shot = s.snapshot(); len(shot.entries) != 0 || shot.status.Calls != files {
+	if shot = s.snapshot(nil); len(shot.entries) != 0 || shot.status.Calls != files {
 		t.Errorf("a minute later: %d cells, %d calls", len(shot.entries), shot.status.Calls)
 	}
 }
@@ -102,7 +102,7 @@ func TestNewFileDoesNotInheritCallsWithItsNumber(t *testing.T) {
 	if id := s.stage.Intern(0, []byte("other")); id != s.files[0] {
 		t.Fatalf("number %d was not used again", s.files[0])
 	}
-	if r := s.snapshot().rank(summary.ByWait, "", 3); len(r.Files) != 0 || r.NoFile.Calls != 1 {
+	if r := s.snapshot(nil).rank(summary.ByWait, "", 3); len(r.Files) != 0 || r.NoFile.Calls != 1 {
 		t.Errorf("files %+v, calls on no file %d", r.Files, r.NoFile.Calls)
 	}
 }
@@ -144,6 +144,6 @@ func BenchmarkFullSnapshot(b *testing.B) {
 	s := newStorm(200_003)
 	s.fill(func(i int) bool { return int64(i)*2000 < window })
 	for b.Loop() {
-		s.snapshot()
+		s.snapshot(nil)
 	}
 }

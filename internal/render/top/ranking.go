@@ -47,7 +47,7 @@ func (s *snapshot) rank(order summary.Order, filter string, directories int) *ra
 		r.Everything.Add(summary.Totals{Files: own[at].Files, Directories: own[at].Directories})
 	}
 	s.listFiles(r, active, own)
-	// Only the lane of everything shows an outage, which is on no file.
+	// Only the lane of everything shows an outage that is on no file.
 	r.ManyFiles = len(active) > fewFiles || r.NoFile.Wait > r.Everything.Wait/20
 	if len(active) > fewFiles && directories > 0 {
 		s.listDirectories(r, matches, all, directories)

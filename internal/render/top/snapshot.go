@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/latency"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -48,14 +49,15 @@ type builder struct {
 }
 
 func (b *Board) publish(m *analyze.Moment) {
-	s := b.snapshot()
+	s := b.snapshot(m.Outages)
 	s.status.Origin, s.status.Findings = m.Origin, m.Findings()
+	s.status.Outages = diagnose.Present(m.Outages, m.Catalog)
 	s.status.Dropped, s.status.DropsKnown = m.Capture.Dropped, m.Capture.DropsKnown
 	s.status.Holes, s.status.Warnings = m.Health.Holes, slices.Clone(m.Capture.Warnings)
 	b.latest.Store(s)
 }
 
-func (b *Board) snapshot() *snapshot {
+func (b *Board) snapshot(outages []event.Outage) *snapshot {
 	now, cells := b.clock.Now(), 0
 	ticks := b.ticksUpTo(now, windowTicks)
 	for _, t := range ticks {
@@ -72,13 +74,34 @@ func (b *Board) snapshot() *snapshot {
 			s.entries = append(s.entries, e)
 		}
 	}
+	rates := []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)}
+	for i := range outages {
+		if outages[i].Untold {
+			s.addOutage(&outages[i], rates)
+		}
+	}
 	s.nameServers(b.catalog)
 	s.status = terminal.LiveStatus{
 		Now: now, Calls: b.calls, Encrypted: b.encrypted, Unsettled: now - min(b.clock.Horizon(), now),
-		Rates: []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)},
+		Rates: rates,
 	}
 	result := s.snapshot
 	return &result
+}
+
+// addOutage draws one that the board has yet to be told of, on its first file, and adds it to the rates. The last has the whole window.
+func (s *builder) addOutage(o *event.Outage, rates []terminal.Rates) {
+	e := entry{cell: cell{glyph: summary.Outage}}
+	if len(o.HeldUp) > 0 && o.HeldUp[0].File != 0 {
+		e.node = s.node(o.HeldUp[0].File)
+	}
+	for e.start = max(o.Start/tickLength*tickLength, rates[len(rates)-1].Since); e.start < o.End; e.start += tickLength {
+		e.Wait = min(o.End, e.start+tickLength) - max(o.Start, e.start)
+		s.entries = append(s.entries, e)
+	}
+	for i := range rates {
+		rates[i].Budget[o.Party()] += max(o.End-max(o.Start, rates[i].Since), 0)
+	}
 }
 
 // ticksUpTo returns those of the last n ticks in which something happened.

@@ -1,0 +1,244 @@
+package diagnose
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+const (
+	// maxPauses is how many outages are told apart. Past it, the two shortest of a kind become one.
+	maxPauses = 256
+	// namedClients is as many as a sentence can list.
+	namedClients = 3
+)
+
+// The variants of server-stall, and then those of network-outage. Those of mtu-black-hole are InCalls and InReplies.
+const (
+	AllCalls  Variant = "all-calls"
+	SomeCalls Variant = "some-calls" // The server answered others meanwhile.
+	OverUDP   Variant = "udp"        // Without TCP, the path cannot be ruled out.
+
+	NoConnection Variant = "no-connection"
+	Resends      Variant = "resends"
+	Keepalives   Variant = "keepalives"
+	DataMissing  Variant = "data-missing"
+	BrokenOff    Variant = "broken-off"
+)
+
+// Direction is the way in which packets did not arrive, or "" if none was seen to be lost. The values are in JSON.
+type Direction string
+
+// The directions.
+const (
+	ToServer Direction = "to-server"
+	ToClient Direction = "to-client"
+	BothWays Direction = "both"
+)
+
+// Outage is the evidence of server-stall, network-outage and mtu-black-hole.
+type Outage struct {
+	Server     netip.Addr   `json:"server"`
+	Time       int64        `json:"time"` // on the packets' own clock
+	Length     int64        `json:"length"`
+	StillGoing bool         `json:"still_going"`
+	Times      uint64       `json:"times"` // more than 1 only for short ones that were added up
+	Clients    uint64       `json:"clients"`
+	Named      []netip.Addr `json:"first_clients"`
+
+	Proc string `json:"proc"` // of the first call that was held up, or ""
+	Path string `json:"path"`
+
+	Acknowledged bool      `json:"acknowledged"`
+	NetworkFine  bool      `json:"network_fine"` // The server was heard well into the silence, or the capture was taken there.
+	Direction    Direction `json:"direction"`
+	Tries        uint64    `json:"tries"`
+	PacketBytes  uint32    `json:"packet_bytes"` // that did not pass, or 0 if unknown
+}
+
+// outageKinds have no detectors, since an outage belongs to a server and all the clients that met it.
+var outageKinds = [exchange.OutageKinds]kind{
+	exchange.Stall:       {name: "server-stall", role: fault},
+	exchange.Unreachable: {name: "network-outage", role: fault},
+	exchange.BlackHole:   {name: "mtu-black-hole", role: fault},
+	exchange.Closed:      {name: "server-restart", role: fault},
+}
+
+// OutageName is the kind of finding that tells of a kind of outage, or "" if none does.
+func OutageName(k exchange.OutageKind) string { return outageKinds[k].name }
+
+// pause is the outages that clients had with one server at one time. It adds up their figures.
+type pause struct {
+	event.Outage
+	length  int64
+	times   uint64
+	clients map[event.HostID]bool
+}
+
+// pauses gathers outages. The zero value is empty.
+type pauses struct {
+	list  []*pause
+	files map[event.FileID]bool // of the calls that they cite
+}
+
+// takes reports whether an outage is part of the pause. One call can hang through many
+// pauses, so an outage in which other calls were answered must also end with it.
+func (p *pause) takes(o *event.Outage) bool {
+	meets := o.Start <= p.End+exchange.SlowTime && p.Start <= o.End+exchange.SlowTime
+	endTogether := max(o.End-p.End, p.End-o.End) <= exchange.StallTime
+	return meets && p.times == 1 && p.Server == o.Server && p.Kind() == o.Kind() && (endTogether || !(p.Signs | o.Signs).Has(exchange.OthersAnswered))
+}
+
+func (ps *pauses) add(o *event.Outage) {
+	next := &pause{Outage: *o, length: o.End - o.Start, times: 1, clients: map[event.HostID]bool{o.Client: true}}
+	next.HeldUp = slices.Clone(o.HeldUp[:min(len(o.HeldUp), citedCalls)])
+	if ps.files == nil {
+		ps.files = map[event.FileID]bool{}
+	}
+	for i := range next.HeldUp {
+		ps.files[next.HeldUp[i].File] = true
+	}
+	if i := slices.IndexFunc(ps.list, func(p *pause) bool { return p.takes(o) }); i >= 0 {
+		ps.list[i].absorb(next)
+		ps.list[i].length = ps.list[i].End - ps.list[i].Start
+		return
+	}
+	ps.list = append(ps.list, next)
+	if len(ps.list) > maxPauses {
+		ps.addUpShortest()
+	}
+}
+
+func (p *pause) absorb(q *pause) {
+	if q.Start < p.Start {
+		p.Start, p.Shift, p.Frame, p.Client = q.Start, q.Shift, q.Frame, q.Client
+		p.HeldUp, q.HeldUp = q.HeldUp, p.HeldUp
+	}
+	p.HeldUp = append(p.HeldUp, q.HeldUp[:min(len(q.HeldUp), citedCalls-len(p.HeldUp))]...)
+	p.End, p.Size, p.Tries = max(p.End, q.End), max(p.Size, q.Size), max(p.Tries, q.Tries)
+	p.Signs, p.Ongoing = p.Signs|q.Signs, p.Ongoing || q.Ongoing
+	p.Wait += q.Wait
+	p.Calls += q.Calls
+	p.Files += q.Files
+	p.Budget.Add(&q.Budget)
+	for client := range q.clients {
+		p.clients[client] = true
+	}
+}
+
+func (ps *pauses) addUpShortest() {
+	slices.SortStableFunc(ps.list, func(a, b *pause) int { return cmp.Compare(a.length/int64(a.times), b.length/int64(b.times)) })
+	var shortest [exchange.OutageKinds]*pause
+	for i, q := range ps.list {
+		if p := shortest[q.Kind()]; p != nil {
+			p.absorb(q)
+			p.length += q.length
+			p.times += q.times
+			ps.list = slices.Delete(ps.list, i, i+1)
+			return
+		}
+		shortest[q.Kind()] = q
+	}
+}
+
+// fold takes a file whose number will be used again.
+func (ps *pauses) fold(file event.FileID) {
+	if !ps.files[file] {
+		return
+	}
+	delete(ps.files, file)
+	for _, p := range ps.list {
+		for i := range p.HeldUp {
+			if p.HeldUp[i].File == file {
+				p.HeldUp[i].File = 0
+			}
+		}
+	}
+}
+
+func (ps *pauses) findings(catalog event.Catalog) (found []Finding) {
+	for _, p := range ps.list {
+		found = append(found, p.finding(catalog))
+	}
+	return found
+}
+
+// Present makes findings of the outages that go on now or have just ended, those that go on first.
+// It also tells of a server that refuses connections, which is a server-restart only in hindsight.
+func Present(outages []event.Outage, catalog event.Catalog) []Finding {
+	var going, over pauses
+	for i := range outages {
+		if o := &outages[i]; OutageName(o.Kind()) != "" && o.Ongoing {
+			going.add(o)
+		} else if OutageName(o.Kind()) != "" {
+			over.add(o)
+		}
+	}
+	slices.SortFunc(over.list, func(a, b *pause) int { return cmp.Compare(b.End, a.End) })
+	return append(going.findings(catalog), over.findings(catalog)...)
+}
+
+func (p *pause) finding(catalog event.Catalog) Finding {
+	f := Finding{
+		Kind: OutageName(p.Kind()), Diagnosis: Diagnosis{Variant: p.variant(), Evidence: p.evidence(catalog)},
+		Calls: p.Calls, Files: p.Files, Cost: p.Wait, Budget: p.Budget, From: p.Start, To: p.End,
+		kind: &outageKinds[p.Kind()], fault: true,
+	}
+	if len(p.clients) == 1 {
+		f.Client = catalog.Host(p.Client)
+	}
+	for i := range p.HeldUp {
+		c := &p.HeldUp[i]
+		f.Frames, f.XIDs = append(f.Frames, c.Frame), append(f.XIDs, c.XID)
+		if example := (Example{c.File, c.Path}); c.Path != "" && !slices.Contains(f.Examples, example) {
+			f.Examples = append(f.Examples, example)
+		}
+	}
+	if len(f.Frames) == 0 && p.Frame != 0 {
+		f.Frames = []uint64{p.Frame}
+	}
+	return f
+}
+
+func (p *pause) variant() Variant {
+	for _, v := range []struct {
+		signs   exchange.Signs
+		variant Variant
+	}{
+		{exchange.Refused, NoService},
+		{exchange.OnlySmall | exchange.ToClient, InReplies}, {exchange.OnlySmall, InCalls},
+		{exchange.SYNsIgnored, NoConnection}, {exchange.DataResent, Resends}, {exchange.ProbesIgnored, Keepalives},
+		{exchange.DataMissing, DataMissing}, {exchange.BrokenOff, BrokenOff},
+		{exchange.OthersAnswered, SomeCalls}, {exchange.WindowShut, ZeroWindow}, {exchange.Datagrams, OverUDP},
+	} {
+		if p.Signs&v.signs == v.signs {
+			return v.variant
+		}
+	}
+	return AllCalls
+}
+
+func (p *pause) evidence(catalog event.Catalog) Outage {
+	directions := map[exchange.Signs]Direction{exchange.ToServer: ToServer, exchange.ToClient: ToClient, exchange.ToServer | exchange.ToClient: BothWays}
+	e := Outage{
+		Server: catalog.Host(p.Server), Time: p.Stamp(), Length: p.length, StillGoing: p.Ongoing, Times: p.times, Clients: uint64(len(p.clients)),
+		Acknowledged: p.Signs.Has(exchange.Acknowledged), NetworkFine: p.Kind() == exchange.Stall && p.Signs.Has(exchange.Alive|exchange.OthersAnswered),
+		Direction: directions[p.Signs&(exchange.ToServer|exchange.ToClient)], Tries: uint64(p.Tries),
+	}
+	for client := range p.clients {
+		e.Named = append(e.Named, catalog.Host(client))
+	}
+	slices.SortFunc(e.Named, netip.Addr.Compare)
+	e.Named = e.Named[:min(len(e.Named), namedClients)]
+	if len(p.HeldUp) > 0 {
+		e.Proc, e.Path = p.HeldUp[0].Proc.String(), p.HeldUp[0].Path
+		e.NetworkFine = e.NetworkFine || p.Kind() == exchange.Stall && p.HeldUp[0].Link.Vantage == event.AtServer
+	}
+	if p.Kind() == exchange.BlackHole {
+		e.PacketBytes = p.Size
+	}
+	return e
+}

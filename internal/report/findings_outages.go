@@ -1,0 +1,227 @@
+package report
+
+import (
+	"fmt"
+	"net/netip"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+// listedTimes is how many outages of one kind an entry gives the times of.
+const listedTimes = 6
+
+const hardMount = "A hard mount waits; on a soft mount, such a pause can end in I/O errors"
+
+func clockTime(at int64) string { return time.Unix(0, at).Format("15:04:05") }
+
+// logTime has the zone too, since the server's log may keep another.
+func logTime(at int64) string { return time.Unix(0, at).Format("15:04:05 MST") }
+
+// lasting says when something began and how long it took, to follow its name.
+func lasting(at, length int64, stillGoing bool) string {
+	if stillGoing {
+		return fmt.Sprintf("at %s, and that is still going after %s", clockTime(at), units.Duration(length))
+	}
+	return fmt.Sprintf("for %s, from %s", units.Duration(length), clockTime(at))
+}
+
+func when(e diagnose.Outage) string {
+	if e.Times > 1 {
+		return fmt.Sprintf("%s for %s in all, from %s on", units.Plural(e.Times, "time"), units.Duration(e.Length), clockTime(e.Time))
+	}
+	return lasting(e.Time, e.Length, e.StillGoing)
+}
+
+func (f *Finding) outage(e diagnose.Outage) {
+	f.Risk = hardMount
+	switch f.Kind {
+	case diagnose.OutageName(exchange.Stall):
+		f.serverStall(e)
+	case diagnose.OutageName(exchange.Unreachable):
+		f.networkOutage(e)
+	case diagnose.OutageName(exchange.BlackHole):
+		f.blackHole(e)
+	default:
+		f.Title = "The server refused connections " + when(e)
+		f.noService(address(e.Server))
+	}
+	if f.Calls > 1 || f.Calls == 1 && f.Kind != diagnose.OutageName(exchange.Stall) {
+		f.Seen += ". It held up " + f.heldUp(e)
+	}
+	if e.Clients > 1 {
+		f.Title += ", for " + units.Plural(e.Clients, "client")
+		f.Seen += fmt.Sprintf(". The clients are %s, who waited %s in all", clientList(e), f.cost())
+	}
+}
+
+// firstCall is like "the WRITE on /export/a.c".
+func firstCall(e diagnose.Outage) string {
+	if e.Path == "" {
+		return "the " + e.Proc
+	}
+	return "the " + e.Proc + " on " + e.Path
+}
+
+func (f *Finding) heldUp(e diagnose.Outage) string {
+	if f.Calls == 1 {
+		return firstCall(e)
+	}
+	text := units.Plural(f.Calls, "call")
+	if len(f.Examples) == 0 {
+		return text
+	}
+	var names phrases
+	for _, example := range f.Examples[:min(len(f.Examples), namedClients)] {
+		names = append(names, path.Base(example.Path))
+	}
+	if more := f.Files - min(f.Files, uint64(len(names))); more > 0 && len(f.Examples) > len(names) {
+		names = append(names, units.Plural(more, "other file"))
+	}
+	return text + " on " + names.and()
+}
+
+func clientList(e diagnose.Outage) string {
+	var names phrases
+	for _, client := range e.Named {
+		names = append(names, address(client))
+	}
+	more := e.Clients - uint64(len(names))
+	names.add(more > 0, units.Count(more)+" more")
+	return names.and()
+}
+
+func (f *Finding) serverStall(e diagnose.Outage) {
+	call, reply := firstCall(e), "and no reply came for "+units.Duration(e.Length)
+	if e.Proc == "" {
+		call = "a call"
+	}
+	f.Title = "The server stopped answering " + when(e)
+	f.Seen = fmt.Sprintf("Its TCP acknowledged %s, %s", call, reply)
+	if !e.Acknowledged {
+		f.Seen = fmt.Sprintf("The client sent %s, %s. TCP did not resend it, so it had arrived", call, reply)
+	}
+	f.Likely = "The NFS service or its storage stalled"
+	f.Do = fmt.Sprintf("Look in the log of %s at %s for a snapshot, a failover or a hung disk", address(e.Server), logTime(e.Time))
+	if e.StillGoing {
+		f.Do += ". While it lasts, see there what the NFS threads wait for (ps -eo stat,wchan,comm)"
+	}
+	switch f.Variant {
+	case diagnose.SomeCalls:
+		f.Title = "The server left some calls unanswered " + when(e)
+		f.Seen += ". Other calls were answered meanwhile"
+		f.Likely = "The network was fine. What these calls need was stuck: a frozen file system, a hung disk, or a file that had to be fetched from elsewhere"
+	case diagnose.ZeroWindow:
+		f.Seen = "It kept its TCP receive window shut, and sent no reply for " + units.Duration(e.Length)
+		f.Likely += ", so nothing read its socket. The network was fine"
+	case diagnose.OverUDP:
+		f.Seen = fmt.Sprintf("The client sent %s again %s over UDP, %s", call, units.Plural(e.Tries, "time"), reply)
+		f.Likely = "The server stalled, or the path to it was down. UDP does not show which"
+		f.Do += ", and check the path with ping"
+	default:
+		if e.NetworkFine {
+			f.Likely += ". The network was fine"
+		} else {
+			f.Likely += ". A path that failed just after the call arrived would look the same, but is far less likely"
+		}
+	}
+}
+
+var directionWords = map[diagnose.Direction]string{
+	diagnose.ToServer: "to the server", diagnose.ToClient: "to the client", diagnose.BothWays: "in both directions",
+}
+
+func (f *Finding) networkOutage(e diagnose.Outage) {
+	server, client := address(e.Server), "the client"
+	if e.Clients == 1 {
+		client = address(e.Named[0])
+	}
+	silent, sender, message := server, client, "call"
+	if e.Direction == diagnose.ToClient {
+		silent, sender, message = client, server, "reply"
+	}
+	f.Title = "The network or a host was down " + when(e)
+	if e.StillGoing {
+		f.Title = "The network or a host went down " + when(e)
+	}
+	f.Likely = fmt.Sprintf("%s was down, or the path lost every packet on the way there or back. A firewall that drops packets looks the same", upperFirst(silent))
+	f.Do = fmt.Sprintf("Check that %s is up and answers ping from %s. Then look at the links, routes and firewalls between them at %s", silent, sender, logTime(e.Time))
+	switch f.Variant {
+	case diagnose.NoConnection:
+		f.Seen = fmt.Sprintf("Attempts to connect to %s had no answer at all, not even a refusal", server)
+	case diagnose.Resends:
+		f.Seen = fmt.Sprintf("TCP sent the same data %s again %s, and no ACK came", directionWords[e.Direction], units.Plural(e.Tries, "time"))
+	case diagnose.Keepalives:
+		f.Seen = fmt.Sprintf("A call had no reply, and %s did not answer TCP's keepalive probes either", server)
+	case diagnose.DataMissing:
+		f.Seen = fmt.Sprintf("TCP's sequence numbers show that %s had sent data that did not arrive", sender)
+		f.Likely = "The path lost the packets " + directionWords[e.Direction]
+	default:
+		f.Seen = fmt.Sprintf("A %s from %s stopped half-way, and nothing more came from there", message, sender)
+		f.Likely = fmt.Sprintf("The path failed, or %s froze as a whole, as a paused virtual machine does", sender)
+		f.Do = fmt.Sprintf("Look in the log of %s at %s, and at the links between the hosts", sender, logTime(e.Time))
+	}
+}
+
+func (f *Finding) blackHole(e diagnose.Outage) {
+	direction, size := directionWords[diagnose.ToServer], fmt.Sprint("the MTU less ", pingHeaders(e.Server))
+	if f.Variant == diagnose.InReplies {
+		direction = directionWords[diagnose.ToClient]
+	}
+	f.Title = fmt.Sprintf("Large packets %s stopped getting through %s", direction, when(e))
+	f.Seen = "TCP's sequence numbers show that a large message was sent. It did not arrive, while small packets did"
+	if e.PacketBytes > 0 {
+		size = fmt.Sprint(e.PacketBytes - pingHeaders(e.Server))
+		f.Seen = fmt.Sprintf("TCP sent a packet of %s again %s and no ACK came, while small packets passed", units.Plural(e.PacketBytes, "byte"), units.Plural(e.Tries, "time"))
+	}
+	f.Likely = "A link on the way has a smaller MTU than the hosts, and drops what is larger without telling them"
+	f.Do = fmt.Sprintf("Find the largest size that passes, with ping -M do -s SIZE %s from the client, starting at %s. "+
+		"Then give both hosts and every switch and tunnel between them the same MTU", address(e.Server), size)
+	f.Risk = "Until then, the mount hangs whenever it needs a large packet"
+}
+
+// pingHeaders is how much larger a packet is than the size that ping takes.
+func pingHeaders(host netip.Addr) uint32 {
+	if host.Is6() {
+		return 48
+	}
+	return 28
+}
+
+func (f *Finding) noService(server string) {
+	f.Seen = server + " answered attempts to connect to its NFS port with a reset"
+	f.Likely = "The host is up, but its NFS service is not running, or a firewall rejects the port"
+	f.Do = fmt.Sprintf("On %s, start the NFS service (systemctl status nfs-server), and check its firewall", server)
+}
+
+// severalOutages makes one entry of the outages of one kind, with the longest in full.
+func severalOutages(g diagnose.Group, worst *Finding) (title string, times Remark) {
+	var list phrases
+	var count uint64
+	for i, f := range g.Findings {
+		e := f.Evidence.(diagnose.Outage)
+		count += e.Times
+		if i < listedTimes {
+			list = append(list, strings.TrimPrefix(strings.TrimPrefix(when(e), "for "), "at "))
+		}
+	}
+	list.add(len(g.Findings) > listedTimes, "and more (--format json lists them)")
+	return fmt.Sprintf("%s. It happened %s in all", worst.Title, units.Plural(count, "time")), Remark{"When", strings.Join(list, "; "), Plain}
+}
+
+// OutageNews is the line that tells of an outage that goes on, or has just ended.
+func OutageNews(finding *diagnose.Finding) string {
+	f, e := Describe([]diagnose.Finding{*finding})[0], finding.Evidence.(diagnose.Outage)
+	hosts := " (server " + address(e.Server) + ")"
+	if f.Client.IsValid() {
+		hosts = fmt.Sprintf(" (client %s, server %s)", address(f.Client), address(e.Server))
+	}
+	if e.StillGoing {
+		return f.Title + hosts
+	}
+	return fmt.Sprintf("Over at %s: %s%s", clockTime(e.Time+e.Length), lowerFirst(f.Title), hosts)
+}
