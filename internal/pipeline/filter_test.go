@@ -56,8 +56,8 @@ func TestFilteredRowsEqualUnfilteredOnes(t *testing.T) {
 		{filter.Flags{To: "0s"}, []int{0}},
 		{filter.Flags{From: time.Unix(15, wiretest.Start).Format(time.RFC3339)}, []int{6}},
 		{filter.Flags{To: "9999-01-01T00:00:00Z"}, []int{0, 1, 2, 3, 4, 5, 6}},
-		{filter.Flags{SlowerThan: "10ms"}, []int{2}},
-		{filter.Flags{Errors: true}, []int{3}},
+		{filter.Flags{SlowerThan: "10ms"}, []int{2, 5}},
+		{filter.Flags{Errors: true}, []int{3, 5}},
 		{filter.Flags{Files: list{"a.c"}, UIDs: list{"1000"}, Procs: list{"CREATE", "GETATTR"}}, []int{1}},
 	} {
 		want := []string{}

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
@@ -18,6 +20,8 @@ func TestEveryCopyOfAClientGetsTheSameFindings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// Together, their smaller troubles are findings too.
+	many.Findings = slices.DeleteFunc(many.Findings, func(f diagnose.Finding) bool { return f.Kind != "getattr-sweep" })
 	if files := many.Summary.Everything.Files; len(once.Findings) != 1 || len(many.Findings) != copies || files < 10_000 {
 		t.Fatalf("%d findings, then %d in %d files", len(once.Findings), len(many.Findings), files)
 	}

@@ -73,7 +73,7 @@ func limitSymptoms(r *analyze.Result) []Symptom {
 		{"evicted_replies", evicted.Replies, "early reply", limit, "", true},
 		{"evicted_holes", evicted.Holes, "TCP hole", limit, "", true},
 		{"evicted_datagrams", r.Health.Walk.EvictedDatagrams, "fragmented datagram", limit, "", true},
-		{"evicted_outages", evicted.Outages, "pair", "of hosts " + limit, "an outage between them may be missed", true},
+		{"evicted_outages", evicted.Outages, "ended connection", limit, "the time taken to reconnect may be missing", true},
 		{"evicted_records", evicted.Records, "long message", "read only in part", "", true},
 		{"folded_files", model.FoldedFiles, "file", "forgotten at the limit of " + units.Count(model.MaxFiles), "counted with their directories", true},
 		{"decided_early", model.DecidedEarly, "call", "judged without hindsight at a memory limit", "causes may be wrong", true},

@@ -24,12 +24,15 @@ type Origin struct {
 //	c1000+    The client sends 1000 bytes of a call that goes on.
 //	s200      The server sends the last 200 bytes of its next reply.
 //	stamps    Segments carry timestamps from now on, or cease to.
+//	tick      The capture shows that it is still going, with no packet.
 //	port=801  The client uses this port from now on. It starts with 800.
 //
 // A call of up to 200 bytes is a READ, and a longer one a WRITE. A record has at least
 // 200 bytes, in whole words. A segment takes options after commas, as in "s,syn,scale=7":
 //
 //	syn       It is the SYN, or its answer.
+//	rst       It resets the connection.
+//	probe     It is a keepalive probe.
 //	scale=N   It offers this window scale.
 //	win=N     It announces this window, and not 65535.
 //	behind=N  It leaves the peer's last N bytes unacknowledged.
@@ -46,6 +49,8 @@ func Script(text string, origin Origin) []capture.Packet {
 			p.steps = append(p.steps, func() { p.Sleep(pause) })
 		} else if port, ok := strings.CutPrefix(word, "port="); ok {
 			p.use(port)
+		} else if word == "tick" {
+			p.steps = append(p.steps, func() { p.packets = append(p.packets, capture.Packet{Time: p.now}) })
 		} else if word == "stamps" {
 			p.steps = append(p.steps, func() { p.stamps = !p.stamps })
 		} else {
@@ -103,7 +108,7 @@ func (p *player) plan(word string) {
 	size, options := number(digits), map[string]int{"win": 0xffff}
 	for _, option := range parts[1:] {
 		name, value, _ := strings.Cut(option, "=")
-		if !slices.Contains(strings.Fields("syn scale win behind back dsack lag echo lost"), name) {
+		if !slices.Contains(strings.Fields("syn rst probe scale win behind back dsack lag echo lost"), name) {
 			panic("wiretest: no such option in " + word)
 		}
 		options[name] = number(value)
@@ -160,6 +165,12 @@ func (p *player) send(t *talk, from, to *speaker, size int, options map[string]i
 		if from == &t.caller {
 			acked, flags = 0, syn
 		}
+	}
+	if has("rst") {
+		flags |= rst
+	}
+	if has("probe") {
+		seq--
 	}
 	var extra Raw
 	if p.stamps {

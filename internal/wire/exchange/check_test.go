@@ -73,7 +73,7 @@ func (r *result) xid(m *Message) uint32 {
 func (r *result) story() string {
 	kinds := [...]string{Call: "call", Reply: "reply", Resend: "resend", Outage: "outage", Tick: "tick"}
 	outcomes := [...]string{Unanswered: "unanswered", ReplyLost: "lost", CutOff: "cutoff", Evicted: "evicted"}
-	flags := [...]string{"+cut", "", "+resent", "+own", "+shut", "+held", "+moved", "+first", "+server"}
+	flags := [...]string{"+cut", "", "+resent", "+own", "+shut", "+held", "+moved", "+first", "+server", "", "", "+high"}
 	var words []string
 	for _, m := range r.Messages {
 		if m.Flags&Ongoing != 0 {

@@ -59,7 +59,7 @@ func mayBeDelayed(bytes uint32, took Micros) bool { return bytes <= segmentBytes
 // acknowledged takes a segment of the peer, which acknowledges the data of d.
 func (d *side) acknowledged(s *packet.Segment, now int64) {
 	f := &d.flow
-	f.window = s.Window
+	f.window, f.trouble.latestACK = s.Window, s.Ack
 	if f.repairs.open || s.DSACK {
 		d.judgeResends(s)
 	}
@@ -133,6 +133,9 @@ func (d *side) sending(s *packet.Segment, size int, now int64) {
 	if d.half.Unfinished() {
 		d.resume(s, now)
 	} else {
+		if d != d.conn.client && d.conn.pending > 0 { // A reply begins, though its end may be far off.
+			d.conn.moved(now - max(f.sentAt, d.peer.flow.sentAt))
+		}
 		f.echoAt, f.beganAt, d.began = 0, now, d.conn.delays
 	}
 	if f.probeAt == 0 {

@@ -50,7 +50,7 @@ type Evictions struct {
 	Replies     uint64 // replies that were waiting for their calls
 	Holes       uint64 // holes given up early, because too much was held behind them
 	Records     uint64 // records of which only the start was kept
-	Outages     uint64 // pairs of hosts whose next outage may be missed
+	Outages     uint64 // ended connections whose successors will not be reported
 }
 
 // Other is the traffic on one server port that is not RPC.

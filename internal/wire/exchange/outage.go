@@ -43,7 +43,7 @@ func (t *Tracker) review(r *route) {
 		t.endOutage(r, r.outage.last)
 		return
 	// Worse signs say what the outage was all along, unless the server has shown that it was something else first.
-	case kind > was.Kind() && (kind == Closed || was.Kind() == Stall && was.Has(Alive)):
+	case kind > was.Kind() && (kind == Closed || was.Kind() == Stall && was.Has(Alive) && found.worstSince-r.outage.since >= StallTime):
 		t.endOutage(r, found.worstSince)
 		found.signs &^= Acknowledged | Alive | OthersAnswered
 		r.begin(found)

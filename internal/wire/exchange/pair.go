@@ -158,7 +158,7 @@ func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool)
 	}
 	t.attach(c, d, r)
 	p.file(row, c, d, rival)
-	if m := t.emitRecord(Call, row, c, r, r.First); c.path.srcPort >= firstUserPort {
+	if m := t.emitRecord(Call, row, c, r, r.First); c.route != nil && c.path.srcPort >= firstUserPort {
 		m.Flags |= HighPort
 	}
 	if e := t.early.find(d, r.XID); e != nil {

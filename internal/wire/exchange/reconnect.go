@@ -42,6 +42,7 @@ func (t *Tracker) disconnected(c *connection, serverClosed bool) {
 	*a = attempts{ended: now, row: c.row, id: c.id, serverClosed: serverClosed}
 	if c.pending > 0 {
 		a.since, a.tried = now, now
+		c.tried()
 		t.routes.watch(c.route)
 	}
 }
@@ -68,6 +69,7 @@ func (t *Tracker) connecting(client *side) {
 		countUp(&a.syns)
 	}
 	a.tried = now
+	client.conn.tried()
 	t.routes.watch(r)
 }
 

@@ -41,6 +41,13 @@ func (c *connection) moved(took int64) {
 	}
 }
 
+// tried notes a packet that shows a host still waiting, which may be the last of an outage.
+func (c *connection) tried() {
+	if c.route != nil {
+		c.route.outage.last = c.tracker.stamp.Time
+	}
+}
+
 // replied notes a reply to a call that took so long.
 func (r *route) replied(at, took, sweptAt int64) {
 	r.repliedAt = at
@@ -78,7 +85,11 @@ func (rs *routes) join(client *side) *route {
 // makeRoom empties a full table. Connections keep the routes that they have.
 func (rs *routes) makeRoom() {
 	if rs.byHosts == nil || len(rs.byHosts) >= maxRoutes {
-		rs.evicted += uint64(len(rs.byHosts))
+		for _, r := range rs.byHosts {
+			if r.attempts != (attempts{}) { // Its next connection will be on another.
+				rs.evicted++
+			}
+		}
 		rs.byHosts, rs.loads = map[[2]Addr]*route{}, map[Addr]*slowness{}
 	}
 }

@@ -141,7 +141,7 @@ var scenarios = map[string]struct {
 		call.Resend()
 		call.Reply()
 		return s.Packets()
-	}, "call reconnected+server(7s) resend+moved reply", Health{TCPConnections: 2}},
+	}, "call outage+server(7s) resend+moved reply", Health{TCPConnections: 2}},
 
 	"a reconnect from another port": {func(s scene) packets {
 		getattr(s.tcp.Handshake(), wiretest.NoReply, wiretest.XID(5))
@@ -149,7 +149,7 @@ var scenarios = map[string]struct {
 		s.Sleep(3 * time.Second)
 		getattr(s.TCP(otherPort, server).Handshake(), wiretest.XID(5))
 		return s.Packets()
-	}, "call reconnected+server(3s) resend+moved reply", Health{TCPConnections: 2}},
+	}, "call outage+server(3s) resend+moved reply", Health{TCPConnections: 2}},
 
 	"a half-sent call on a connection that dies silently": {func(s scene) packets {
 		write(s.tcp.Handshake(), 4000, wiretest.NoReply, wiretest.XID(5))
@@ -179,7 +179,7 @@ var scenarios = map[string]struct {
 		s.tcp.Reconnect()
 		getattr(s.tcp)
 		return s.Packets()
-	}, "call reply reconnected(0s) call reply", Health{TCPConnections: 2}},
+	}, "call reply call reply", Health{TCPConnections: 2}},
 
 	"a reply before its call": {func(s scene) packets {
 		getattr(s.tcp)
@@ -203,10 +203,37 @@ var scenarios = map[string]struct {
 		return slices.Delete(s.idle(11*time.Second), 3, 4)
 	}, "call reply call call reply lost tick", Health{TCPConnections: 1, Holes: 1}},
 
-	"unanswered, after three minutes": {func(s scene) packets {
-		getattr(s.tcp.Handshake(), wiretest.NoReply)
+	"a call that no mount waits for is given up after three minutes": {func(s scene) packets {
+		s.tcp.Handshake().Call(wiretest.Portmap, 2, 0, nil, nil, wiretest.NoReply)
 		return append(s.idle(179*time.Second), capture.Packet{Time: s.Now() + 2e9})
 	}, "call tick unanswered tick", Health{TCPConnections: 1}},
+
+	"a reply after an hour": {func(s scene) packets {
+		getattr(s.tcp.Handshake(), wiretest.Latency(time.Hour))
+		return s.idle(time.Second)
+	}, "call reply outage(1h0m0s) tick", Health{TCPConnections: 1}},
+
+	"a call that is not resent on the next connection is given up after 30 s": {func(s scene) packets {
+		getattr(s.tcp.Handshake(), wiretest.NoReply)
+		s.tcp.Reset()
+		s.Sleep(10 * time.Millisecond)
+		getattr(s.TCP(otherPort, server).Handshake())
+		return append(s.idle(29*time.Second), capture.Packet{Time: s.Now() + 2e9})
+	}, "call call reply tick unanswered tick", Health{TCPConnections: 2}},
+
+	"one stamp leaps ahead": {func(s scene) packets {
+		getattr(s.tcp)
+		getattr(s.tcp)
+		all := s.Packets()
+		all[1].Time += 1 << 40
+		return all
+	}, "call reply call reply", Health{TCPConnections: 1, ClockSteps: 1}},
+
+	"a mount's NULL from an unprivileged port": {func(s scene) packets {
+		s.TCP("192.0.2.11:1024", server).Call(wiretest.NFS, 3, 0, nil, nil)
+		s.TCP("192.0.2.11:1023", server).Call(wiretest.NFS, 3, 0, nil, nil)
+		return s.Packets()
+	}, "call+high reply call reply", Health{TCPConnections: 2}},
 
 	"cut off": {func(s scene) packets {
 		getattr(s.tcp.Handshake(), wiretest.NoReply)

@@ -109,8 +109,8 @@ type trouble struct {
 	unmoved      uint8 // repeats since the receiver was heard among them
 
 	// The sender's sequence numbers show bytes up to gapEnd, which have not passed and have no ACK.
-	gapEnd uint32
-	gapAt  int64
+	gapEnd, latestACK uint32
+	gapAt             int64
 
 	probedAt int64 // the first keepalive probe since the receiver was last heard
 
@@ -128,7 +128,7 @@ func (d *side) watchSegment(s *packet.Segment, size int, now int64) {
 	end := s.Seq + uint32(size)
 	switch {
 	case !f.started:
-	case after(s.Seq, f.sent+1): // A FIN takes one number.
+	case after(s.Seq, f.sent+1) && after(s.Seq, tr.latestACK+1): // A FIN takes one number.
 		if tr.gapAt == 0 {
 			tr.gapAt, tr.frame = now, d.conn.tracker.stamp.Frame
 		}
@@ -159,6 +159,7 @@ func (d *side) repeated(s *packet.Segment, size int, now int64) {
 		countUp(&tr.unmoved)
 	}
 	countUp(&tr.repeats)
+	d.conn.tried()
 	tr.seq, tr.tried, tr.size = s.Seq, now, uint32(size)+headerBytes(s)
 }
 
