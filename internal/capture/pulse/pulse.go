@@ -15,9 +15,12 @@ import (
 const (
 	// interval is the time between heartbeats, which is too short for a viewer to notice.
 	interval = 100 * time.Millisecond
-	// lag keeps heartbeats behind the packets that the writer still holds:
-	// tcpdump takes them from the kernel once a second.
-	lag = 1200 * time.Millisecond
+	// longestHold is how long the writer may hold a packet: tcpdump takes them from the kernel once a second.
+	longestHold = time.Second
+	// lag keeps heartbeats behind the packets that the writer still holds.
+	lag = longestHold + 200*time.Millisecond
+	// The writer's clock is taken to lose at most one part in drift against ours.
+	drift = 1000
 	// drainTime is how long a pipe that never goes quiet is read after the end.
 	drainTime = time.Second
 	// readAhead is enough packets that the two goroutines seldom wait for each other.
@@ -40,7 +43,9 @@ type source struct {
 	current    *item // holds the packet last returned
 	stats      capture.Stats
 	last       int64     // the latest packet's time
-	quietSince time.Time // zero if a packet has come since the last tick
+	heard      bool      // A packet has come since the last tick.
+	quietSince time.Time // the first tick after that packet
+	reached    int64     // a time that the writer's clock had reached by then
 	drainUntil time.Time
 }
 
@@ -85,24 +90,34 @@ func (s *source) Next(p *capture.Packet) error {
 	for {
 		select {
 		case it := <-s.items.Full():
-			s.current, s.stats, s.quietSince = it, it.stats, time.Time{}
+			s.current, s.stats, s.heard = it, it.stats, true
 			*p, s.last = it.packet, it.packet.Time
 			return it.err
 		case <-s.ticker.C:
 		}
 		now := time.Now()
-		quiet := !s.quietSince.IsZero() && len(s.items.Full()) == 0
+		quiet := !s.heard && len(s.items.Full()) == 0
 		if s.drained(now, quiet) {
 			return io.EOF
 		}
 		if !quiet {
-			s.quietSince = now
+			s.followClock(now)
 		} else if s.last != 0 {
-			// The writer's clock may be another host's, so only the time that has passed is ours.
-			*p = capture.Packet{Time: s.last + int64(max(now.Sub(s.quietSince)-lag, 0))}
+			*p = capture.Packet{Time: max(s.last, s.reached+int64(now.Sub(s.quietSince)-lag))}
 			return nil
 		}
 	}
+}
+
+// followClock works out how far the writer's clock has come. That may be another host's, so only the time
+// that has passed is ours. The latest packet may have been held, which an earlier one that came sooner shows.
+func (s *source) followClock(now time.Time) {
+	if s.reached != 0 {
+		passed := now.Sub(s.quietSince)
+		s.reached += int64(passed - passed/drift)
+	}
+	s.reached = min(max(s.reached, s.last), s.last+int64(longestHold))
+	s.quietSince, s.heard = now, false
 }
 
 func (s *source) drained(now time.Time, quiet bool) bool {

@@ -72,3 +72,53 @@ func TestFailureToOpenComesFromNext(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// delivery is a packet's time, and when the pipe gives it. Both count from the start.
+type delivery struct{ stamp, arrival time.Duration }
+
+// latePipe has its packets at their times, and then nothing until ctx ends.
+type latePipe struct {
+	capture.Source
+	ctx   context.Context
+	start time.Time
+	left  []delivery
+}
+
+const writersStart = int64(time.Hour) // Its clock is not ours.
+
+func (l *latePipe) Next(p *capture.Packet) error {
+	if len(l.left) == 0 {
+		<-l.ctx.Done()
+		return io.EOF
+	}
+	time.Sleep(l.left[0].arrival - time.Since(l.start))
+	*p, l.left = capture.Packet{Data: []byte("nfs"), Time: writersStart + int64(l.left[0].stamp)}, l.left[1:]
+	return nil
+}
+
+func TestHeartbeatsFollowTheWritersClock(t *testing.T) {
+	const ms = time.Millisecond
+	for name, c := range map[string]struct {
+		packets []delivery
+		behind  time.Duration // besides the lag
+	}{
+		"the last packet was held":   {[]delivery{{0, 10 * ms}, {100 * ms, 1010 * ms}}, 0},
+		"nothing shows that it was":  {[]delivery{{0, 910 * ms}}, 900 * ms},
+		"the writer has fallen back": {[]delivery{{0, 10 * ms}, {100 * ms, 3110 * ms}}, 3*time.Second - longestHold},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			pipe := &latePipe{wiretest.Source(nil), t.Context(), time.Now(), c.packets}
+			source := Start(t.Context(), func() (capture.Source, error) { return pipe, nil })
+			defer source.Close()
+			var p capture.Packet
+			for time.Since(pipe.start) < 10*time.Second {
+				if err := source.Next(&p); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if off := time.Since(pipe.start) - time.Duration(p.Time-writersStart) - lag - c.behind; off < 0 || off > 2*interval {
+				t.Errorf("%s: the last heartbeat is off by %v", name, off)
+			}
+		})
+	}
+}
