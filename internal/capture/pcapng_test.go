@@ -2,10 +2,13 @@ package capture_test
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
@@ -51,5 +54,33 @@ func TestPcapngLimits(t *testing.T) {
 		if got := complaint(t, file); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestPcapngStatisticsSayHowLongTheCaptureWentOn(t *testing.T) {
+	statistics := func(ticks int64) []byte { return block(5, wiretest.XDR(1, ticks)) }
+	file := timedPcapng(3, 100, 1000)
+	for want, file := range map[int64][]byte{
+		0:     file,
+		109e9: slices.Concat(file, statistics(9000)),
+		108e9: slices.Concat(file, statistics(8000), statistics(2000)),
+		107e9: slices.Concat(file, statistics(7000), statistics(-1)), // That time is out of range.
+	} {
+		if _, stats := read(t, file); stats.End != want || len(stats.Warnings) > 0 {
+			t.Errorf("got %+v, want the end at %d", stats, want)
+		}
+	}
+}
+
+func TestMergedFilesEndWithTheLatest(t *testing.T) {
+	var names []string
+	for i, end := range []int64{5000, 9000, 7000} {
+		names = append(names, filepath.Join(t.TempDir(), "in.pcapng"))
+		if err := os.WriteFile(names[i], slices.Concat(timedPcapng(3, 0, int64(i+1)), block(5, wiretest.XDR(1, end))), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, stats := drain(t, must(capture.Open(names, nil, new(capture.Progress)))); stats.End != 9e9 {
+		t.Errorf("got %+v", stats)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
 )
@@ -81,5 +82,65 @@ func TestAFailedWriteIsToldOnceAndReadingGoesOn(t *testing.T) {
 	}
 	if warnings := source.Stats().Warnings; reads != 2 || told != 1 || len(warnings) != 1 {
 		t.Errorf("%d reads, told %d times, warnings %q", reads, told, warnings)
+	}
+}
+
+// silent is a source of one packet, and then of heartbeats for ever.
+type silent struct {
+	now   int64
+	stats capture.Stats
+}
+
+const heartbeat = int64(100 * time.Millisecond)
+
+func (s *silent) Next(p *capture.Packet) error {
+	s.now += heartbeat
+	*p = capture.Packet{Time: s.now, Link: 101}
+	if s.now == heartbeat {
+		p.Data = []byte("nfs")
+	}
+	return nil
+}
+func (s *silent) Stats() capture.Stats { return s.stats }
+func (*silent) Close() error           { return nil }
+
+func saveTo(t *testing.T, from capture.Source) (source capture.Source, path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "a.pcapng")
+	file, err := Create(path, nil)
+	must(t, err)
+	return file.Tee(from), path
+}
+
+func TestASilenceShowsBeforeTheFileIsClosed(t *testing.T) {
+	from := new(silent)
+	source, path := saveTo(t, from)
+	for _, c := range []struct{ silence, mostBehind time.Duration }{
+		{2 * time.Second, time.Second}, {5 * time.Second, 1250 * time.Millisecond}, {time.Minute, 15 * time.Second}, {time.Hour, time.Minute},
+	} {
+		for from.now < int64(c.silence) {
+			must(t, source.Next(new(capture.Packet)))
+		}
+		if _, stats := readBack(t, path); stats.End > from.now || stats.End < from.now-int64(c.mostBehind) || stats.DropsKnown {
+			t.Errorf("after %v: %+v", c.silence, stats)
+		}
+	}
+	must(t, source.Close())
+	if data, stats := readBack(t, path); data != "nfs" || stats.End != from.now {
+		t.Errorf("when closed: %q, %+v", data, stats)
+	}
+	info, err := os.Stat(path)
+	must(t, err)
+	if info.Size() > 8<<10 {
+		t.Errorf("an hour of silence takes %d bytes", info.Size())
+	}
+}
+
+func TestACopyKeepsTheEndOfItsSource(t *testing.T) {
+	source, path := saveTo(t, &silent{stats: capture.Stats{End: 9e9}})
+	must(t, source.Next(new(capture.Packet)))
+	must(t, source.Close())
+	if _, stats := readBack(t, path); stats.End != 9e9 {
+		t.Errorf("got %+v", stats)
 	}
 }
