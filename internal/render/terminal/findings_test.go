@@ -56,7 +56,7 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 
 func TestDataSafetyOwnsUpToDoubt(t *testing.T) {
 	const figures = "Data 900 B written: 500 B committed, 100 B written again, 300 B left uncommitted"
-	lost := diagnose.Finding{Diagnosis: diagnose.Diagnosis{Evidence: diagnose.WriteError{}, LosesData: true}}
+	lost := diagnose.Finding{Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}, LosesData: true}}
 	for want, change := range map[string]func(*analyze.Result){
 		"":      func(r *analyze.Result) { r.Ledger = diagnose.Ledger{} },
 		figures: func(r *analyze.Result) { r.Findings = []diagnose.Finding{lost} },

@@ -50,6 +50,17 @@ type LiveStatus struct {
 	Rates          []Rates
 	Findings       []diagnose.Finding
 	Outages        []diagnose.Finding // see diagnose.Present
+	Early          []diagnose.Finding // of the outages that Findings has yet to include
+}
+
+// outagesGoing counts those that have not ended.
+func (s *LiveStatus) outagesGoing() (n int) {
+	for i := range s.Outages {
+		if s.Outages[i].Evidence.(diagnose.Outage).StillGoing {
+			n++
+		}
+	}
+	return n
 }
 
 // Live is all that the live screen shows.
@@ -134,6 +145,9 @@ func (v liveScreen) drawTitle() {
 	if v.Paused {
 		facts = []text{{"PAUSED", marked}, spaces(3)}
 	}
+	if v.Page != LanesPage && v.outagesGoing() > 0 { // That page has the banner.
+		facts = append(facts, text{"OUTAGE", bad}, spaces(3))
+	}
 	facts = append(facts, text{s: elapsed.String() + "   " + units.Plural(v.Calls, "NFS call") + "   "}, drops)
 	title := v.keepStart("nfssniff: "+v.clean(v.Title), v.Width-widthOf(facts)-3)
 	v.line(append([]text{{title, strong}, spaces(v.Width - width(title) - widthOf(facts))}, facts...)...)
@@ -172,10 +186,12 @@ func (v liveScreen) drawPage() {
 	switch {
 	case v.Page == HelpPage:
 		v.drawHelp()
-	case v.Page == FindingsPage && len(v.Findings) == 0:
+	case v.Page == FindingsPage && len(v.Early)+len(v.Findings) == 0:
 		v.note(noFindings(v.Live))
 	case v.Page == FindingsPage:
-		v.findings(report.Entries(v.Findings, severalClients(v.Findings)))
+		early, _ := report.Entries(v.Early, true)
+		entries, note := report.Entries(v.Findings, severalClients(v.Findings))
+		v.findings(append(early, entries...), note)
 	case v.Story != nil:
 		storyteller{v.screen, v.Origin}.story(v.Story)
 		v.note("These are the file's latest calls. Earlier ones may no longer be kept.")

@@ -43,7 +43,7 @@ func (v liveScreen) drawLanesPage(room int) LiveFrame {
 	if n := len(v.Warnings); n > 0 {
 		f.Lines = v.lines(func() { v.prose(text{v.alert + " ", bad}, v.Warnings[n-1], bad) })
 	}
-	f.Lines = append(f.Lines, v.lines(func() { v.drawOutages(max(room/10, 1)) })...)
+	section(func() { v.drawOutages(max(room/10, 1)) })
 	if room >= roomForRates {
 		section(func() { v.drawRates() })
 		section(func() { v.drawFindings(max(room/10, 1)) })
@@ -117,24 +117,39 @@ func (v liveScreen) drawRates() {
 	if n := len(v.Rates); n > 0 {
 		v.bar(fmt.Sprintf("Wait in %.0f s  ", units.Seconds(v.Rates[n-1].Period)), report.Bar(&v.Rates[n-1].Budget, 0))
 	}
-	if v.Unsettled > longUnsettled {
+	if v.Unsettled > longUnsettled && v.outagesGoing() == 0 { // The banner says it better.
 		v.line(text{fmt.Sprintf("Calls from %.0f s ago on are not all counted yet: one may have no reply.", units.Seconds(v.Unsettled)), warning})
 	}
 }
 
-// drawOutages tells of those that go on or have just ended, before all else.
+// drawOutages tells of those that go on, or else of the one that has just ended.
 func (v liveScreen) drawOutages(most int) {
-	for i := range v.Outages[:min(len(v.Outages), most)] {
-		mark, in := v.alert+" ", bad
-		if !v.Outages[i].Evidence.(diagnose.Outage).StillGoing {
-			mark, in = "", good
-		}
-		v.prose(text{mark, in}, report.OutageNews(&v.Outages[i]), in)
+	going := v.outagesGoing()
+	for i := range min(going, most) {
+		v.banner(v.alert+" ", &v.Outages[i], bad)
+	}
+	if going > most {
+		v.line(spaces(width(v.alert)+1), text{fmt.Sprintf("+%d more (f shows them)", going-most), bad})
+	}
+	if going == 0 && len(v.Outages) > 0 {
+		v.banner("", &v.Outages[0], good)
 	}
 }
 
+// banner writes the news of an outage. Unless it all fits on one line, the hosts at its end get their own.
+func (v liveScreen) banner(mark string, outage *diagnose.Finding, in ink) {
+	news := report.OutageNews(outage)
+	hosts := strings.LastIndex(news, " (")
+	if hosts < 0 || width(mark+news) <= min(v.Width, proseWidth) {
+		v.prose(text{mark, in}, news, in)
+		return
+	}
+	v.prose(text{mark, in}, news[:hosts], in)
+	v.prose(spaces(width(mark)), news[hosts+1:], in)
+}
+
 func (v liveScreen) drawFindings(most int) {
-	if len(v.Findings) == 0 {
+	if len(v.Findings)+len(v.Outages) == 0 {
 		v.line(text{noFindings(v.Live), faint})
 	}
 	nameClient := severalClients(v.Findings)

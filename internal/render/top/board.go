@@ -5,6 +5,7 @@ package top
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -64,8 +65,9 @@ type Board struct {
 	calls        uint64 // NFS calls since the start
 	encrypted    uint64 // of those
 
-	pace pace
-	told *request // the last request that was answered
+	pace     pace
+	inOutage bool     // at the last update
+	told     *request // the last request that was answered
 
 	// Only these are shared with the screen.
 	latest atomic.Pointer[snapshot]
@@ -191,7 +193,12 @@ func (t *tick) find(blank cell, limit int) *cell {
 }
 
 // Update publishes a snapshot if one is due, and the story that the screen wants.
+// One is due at once when the first outage begins or the last one ends.
 func (b *Board) Update(m *analyze.Moment) {
+	if inOutage := slices.ContainsFunc(m.Outages, func(o event.Outage) bool { return o.Ongoing }); inOutage != b.inOutage {
+		b.inOutage = inOutage
+		b.pace.next = time.Time{}
+	}
 	b.pace.run(func() { b.publish(m) })
 	if wanted := b.wanted.Load(); wanted != nil && wanted != b.told {
 		b.told = wanted

@@ -41,7 +41,7 @@ type stage struct {
 	now int64
 }
 
-func (*stage) Host(event.HostID) netip.Addr                   { return netip.Addr{} }
+func (*stage) Host(id event.HostID) netip.Addr                { return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)}) }
 func (*stage) Exports() []event.Export                        { return nil }
 func (*stage) View(event.ViewID) (event.HostID, event.FileID) { return 0, 0 }
 func (*stage) Operations(event.OpList) []decode.Proc          { return nil }

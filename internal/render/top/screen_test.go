@@ -37,6 +37,7 @@ func watch(t *testing.T, name string) (*Board, *analyze.Result) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	last.Outages = nil // The end of the input has since told the board of them all.
 	b.publish(last)
 	return b, result
 }

@@ -52,6 +52,7 @@ func (b *Board) publish(m *analyze.Moment) {
 	s := b.snapshot(m.Outages)
 	s.status.Origin, s.status.Findings = m.Origin, m.Findings()
 	s.status.Outages = diagnose.Present(m.Outages, m.Catalog)
+	s.status.Early = diagnose.Present(slices.DeleteFunc(slices.Clone(m.Outages), func(o event.Outage) bool { return !o.Untold }), m.Catalog)
 	s.status.Dropped, s.status.DropsKnown = m.Capture.Dropped, m.Capture.DropsKnown
 	s.status.Holes, s.status.Warnings = m.Health.Holes, slices.Clone(m.Capture.Warnings)
 	b.latest.Store(s)
