@@ -28,6 +28,28 @@ tests:
   - name: NFSServerNotAnswering
     interval: 1m
     input_series:
+      - series: 'nfssniff_outage_seconds{instance="a", client="c", server="s", kind="server-stall"}'
+        values: 0 0 30 90 0 0
+      - series: 'nfssniff_outage_seconds{instance="a", client="d", server="s", kind="server-stall"}'
+        values: 0 0 20 80 0 0
+      - series: 'nfssniff_outage_seconds{instance="b", client="c", server="s", kind="server-stall"}'
+        values: 0 0 4 0 0 0
+    alert_rule_test:
+      - {alertname: NFSServerNotAnswering, eval_time: 1m, exp_alerts: []}
+      - alertname: NFSServerNotAnswering
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: a, server: s, kind: server-stall, severity: critical}
+            exp_annotations: {summary: "s has not answered for 30s: server-stall"}
+      - {alertname: NFSServerNotAnswering, eval_time: 4m, exp_alerts: []}
+
+  - name: NFSServerWasSilent
+    interval: 1m
+    input_series:
+      - series: 'nfssniff_outages_total{instance="a", client="c", server="u", kind="network-outage"}'
+        values: 0+0x5 1+0x20
+      - series: 'nfssniff_outages_total{instance="b", client="c", server="u", kind="network-outage"}'
+        values: 2+0x30
       - series: 'nfssniff_unanswered_calls_total{instance="a", client="c", server="s"}'
         values: 0+0x5 1+0x20
       - series: 'nfssniff_unanswered_calls_total{instance="b", client="c", server="s"}'
@@ -37,14 +59,16 @@ tests:
       - series: 'nfssniff_disconnected_seconds_total{instance="b", client="c", server="t"}'
         values: 0+0x5 1+0x20
     alert_rule_test:
-      - {alertname: NFSServerNotAnswering, eval_time: 20m, exp_alerts: []}
-      - alertname: NFSServerNotAnswering
+      - {alertname: NFSServerWasSilent, eval_time: 20m, exp_alerts: []}
+      - alertname: NFSServerWasSilent
         eval_time: 7m
         exp_alerts:
-          - exp_labels: {instance: a, server: s, severity: critical}
-            exp_annotations: {summary: "s left calls unanswered, or clients could not reconnect to it"}
-          - exp_labels: {instance: a, server: t, severity: critical}
-            exp_annotations: {summary: "t left calls unanswered, or clients could not reconnect to it"}
+          - exp_labels: {instance: a, server: s, severity: warning}
+            exp_annotations: {summary: "s had an outage or left calls unanswered in the last 10 minutes"}
+          - exp_labels: {instance: a, server: t, severity: warning}
+            exp_annotations: {summary: "t had an outage or left calls unanswered in the last 10 minutes"}
+          - exp_labels: {instance: a, server: u, severity: warning}
+            exp_annotations: {summary: "u had an outage or left calls unanswered in the last 10 minutes"}
 
   - name: NFSStorageErrors
     interval: 1m
@@ -55,6 +79,14 @@ tests:
         values: 1+0x14 2+0x30
       - series: 'nfssniff_call_errors_total{instance="b", client="c", server="s", status="NOENT"}'
         values: 0+100x45
+      - series: 'nfssniff_call_errors_total{instance="a", client="c", server="s", procedure="WRITE", status="ACCES"}'
+        values: _x15 1+0x30
+      - series: 'nfssniff_call_errors_total{instance="a", client="c", server="s", procedure="COMMIT", status="ROFS"}'
+        values: 1+0x14 2+0x30
+      - series: 'nfssniff_call_errors_total{instance="b", client="c", server="s", procedure="LOOKUP", status="ACCES"}'
+        values: 0+100x45
+      - series: 'nfssniff_call_errors_total{instance="b", client="c", server="s", procedure="WRITE", status="DELAY"}'
+        values: 0+100x45
     alert_rule_test:
       - {alertname: NFSStorageErrors, eval_time: 40m, exp_alerts: []}
       - alertname: NFSStorageErrors
@@ -64,6 +96,10 @@ tests:
             exp_annotations: {summary: "s answers NOSPC"}
           - exp_labels: {instance: a, server: s, status: STALE, severity: warning}
             exp_annotations: {summary: "s answers STALE"}
+          - exp_labels: {instance: a, server: s, status: ACCES, severity: warning}
+            exp_annotations: {summary: "s answers ACCES"}
+          - exp_labels: {instance: a, server: s, status: ROFS, severity: warning}
+            exp_annotations: {summary: "s answers ROFS"}
 
   - name: NFSFlushWait
     interval: 1m

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,7 +55,7 @@ func TestBucketsAndOutcomes(t *testing.T) {
 	unanswered.Marks, unanswered.Outcome = 0, exchange.Unanswered
 	lost.Marks, lost.Outcome = 0, exchange.ReplyLost
 	c := testCounter()
-	c.Outage(&event.Outage{Span: event.Span{Client: 2, Server: 1, End: 3e9}})
+	c.Outage(&event.Outage{Span: event.Span{Client: 2, Server: 1, End: 3e9}, Signs: exchange.Disconnected})
 	p := pageFrom(t, c, getAttr(2, time.Millisecond), getAttr(2, time.Millisecond+1), getAttr(2, time.Hour), unanswered, lost)
 	for bound, want := range map[string]float64{"0.0005": 0, "0.001": 1, "0.0025": 2, "60": 2, "+Inf": 3} {
 		p.expect(t, want, "call_duration_seconds_bucket", "le="+bound)
@@ -65,6 +66,51 @@ func TestBucketsAndOutcomes(t *testing.T) {
 	p.expect(t, 1, "unanswered_calls_total")
 	p.expect(t, 1, "capture_lost_replies_total")
 	p.expect(t, 3, "disconnected_seconds_total")
+}
+
+func outage(client int, signs exchange.Signs, length time.Duration, ongoing bool) event.Outage {
+	return event.Outage{Span: event.Span{Client: event.HostID(client), Server: 1, Start: 1e9, End: 1e9 + int64(length)}, Signs: signs, Ongoing: ongoing}
+}
+
+func pageDuring(t *testing.T, s *Server, outages ...event.Outage) page {
+	t.Helper()
+	s.published = time.Time{}
+	s.Update(&analyze.Moment{Outages: outages})
+	return fetch(t, s)
+}
+
+func TestOutageGaugeRisesAndReturnsToZero(t *testing.T) {
+	s := listen(t)
+	s.counter = testCounter()
+	stall := []string{"client=10.0.0.2", "server=10.0.0.1", "kind=server-stall"}
+	for _, length := range []time.Duration{3 * time.Second, 8 * time.Second} { // No call of these hosts has been counted.
+		p := pageDuring(t, s, outage(2, exchange.NoReplies, length, true), outage(3, exchange.DataResent, 4*time.Second, true))
+		p.expect(t, length.Seconds(), "outage_seconds", stall...)
+		p.expect(t, 4, "outage_seconds", "client=10.0.0.3", "kind=network-outage")
+		p.expect(t, length.Seconds()+4, "outage_seconds")
+		p.expect(t, 0, "outages_total")
+	}
+	over := outage(2, exchange.NoReplies, 9*time.Second, false)
+	s.counter.Outage(&over)
+	p := pageDuring(t, s, over)
+	if want := `nfssniff_outage_seconds{client="10.0.0.2",kind="server-stall",server="10.0.0.1"} 0` + "\n"; !strings.Contains(string(p), want) {
+		t.Errorf("there is no %s", want)
+	}
+	p.expect(t, 1, "outages_total", stall...)
+	p.expect(t, 1, "outages_total")
+	p.expect(t, 0, "disconnected_seconds_total")
+}
+
+func TestOutagesPastTheLimitShowTheLongest(t *testing.T) {
+	s := listen(t)
+	s.counter = testCounter()
+	for client := range maxPairs {
+		e := getAttr(client+1, 0)
+		s.counter.Call(&e)
+	}
+	p := pageDuring(t, s, outage(maxPairs+1, exchange.NoReplies, 7*time.Second, true), outage(maxPairs+2, exchange.NoReplies, 4*time.Second, true))
+	p.expect(t, 7, "outage_seconds", "client=other")
+	p.expect(t, 0, "label_overflows_total")
 }
 
 func TestVersionsHaveTheirOwnSeries(t *testing.T) {

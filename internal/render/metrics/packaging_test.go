@@ -7,10 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
@@ -45,6 +48,26 @@ func TestAlertsUseRealMetrics(t *testing.T) {
 	for _, name := range regexp.MustCompile(`nfssniff_\w+`).FindAllString(string(rules), -1) {
 		if !regexp.MustCompile(`(?m)^` + name + `\b`).Match(golden) {
 			t.Errorf("there is no metric %s", name)
+		}
+	}
+}
+
+// The rule lists the statuses after which the client keeps its data, so that a new or unknown one alerts.
+func TestStorageAlertCoversEveryStatusThatDropsData(t *testing.T) {
+	rules, err := os.ReadFile(packaging + "prometheus/alerts.yml")
+	must(t, err)
+	var spared []string
+	for _, match := range regexp.MustCompile(`status!~"(.*)"`).FindAllStringSubmatch(string(rules), -1) {
+		spared = append(spared, strings.Split(match[1], "|")...)
+	}
+	keeping := []event.Severity{event.TryLater, event.LostSession, event.BadState}
+	for status := decode.Status(1); status < 11_000; status++ {
+		for _, version := range []event.Version{{Major: 3}, {Major: 4}} {
+			name, severity := event.StatusName(decode.NFS, version, status), event.SeverityOf(status)
+			// No WRITE or COMMIT gets a routine status, so the rule need not list those.
+			if is := slices.Contains(spared, name); is != slices.Contains(keeping, severity) && severity != event.Routine {
+				t.Errorf("the rule spares %s: %v", name, is)
+			}
 		}
 	}
 }
