@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,8 +24,14 @@ EXPORT {
 }
 `
 
-// serveGanesha exports a new directory, and returns its path outside the host.
-func (h *host) serveGanesha() string {
+// ganesha is a server with one export.
+type ganesha struct {
+	*process        // unshare, whose only child is the server
+	export   string // the directory's path outside the host
+}
+
+// serveGanesha exports a new directory.
+func (h *host) serveGanesha() ganesha {
 	h.tb.Helper()
 	for _, program := range []string{"ganesha.nfsd", "rpcbind", "rpcinfo"} {
 		sample.Need(h.tb, program)
@@ -35,13 +42,26 @@ func (h *host) serveGanesha() string {
 	must(h.tb, os.Chmod(export, 0o755))
 	must(h.tb, os.WriteFile(h.file("/run/ganesha.conf"), []byte(ganeshaConfig), 0o644))
 	// In a PID namespace, rpcbind ends with the server.
-	h.start("unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec", `
+	p := h.start("unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec", `
 		mkdir /run/rpcbind /run/recovery
 		rpcbind -f &
 		until rpcinfo -p 127.0.0.1 >/dev/null 2>&1; do sleep 0.01; done
 		exec ganesha.nfsd -F -L STDERR -f /run/ganesha.conf -p /run/ganesha.pid`,
-	).untilItSays("NFS SERVER INITIALIZED")
-	return export
+	)
+	p.untilItSays("NFS SERVER INITIALIZED")
+	return ganesha{p, export}
+}
+
+// pid is the server's own, as the test sees it.
+func (g ganesha) pid() int {
+	g.tb.Helper()
+	children, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", g.cmd.Process.Pid))
+	if err != nil {
+		sample.Lack(g.tb, "a kernel that lists a process's children in /proc")
+	}
+	pid, err := strconv.Atoi(strings.TrimSpace(string(children)))
+	must(g.tb, err)
+	return pid
 }
 
 // tsharkCalls has tshark count the NFSv3 calls in a file.
@@ -90,7 +110,7 @@ func TestLibnfsAgainstGanesha(t *testing.T) {
 
 func TestNamesGivePathsToGetattrsAlone(t *testing.T) {
 	client, server := newPair(t)
-	export := server.serveGanesha()
+	export := server.serveGanesha().export
 	m := client.mount(serverAddress)
 	var want []string
 	var handles [][]byte
