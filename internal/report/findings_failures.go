@@ -110,7 +110,7 @@ func whyCredential(x *diagnose.Failure) reason {
 }
 
 func (f *Finding) accessDenied(e diagnose.AccessDenied) {
-	f.Title = fmt.Sprintf("The server denied %s on %s", units.Plural(f.Calls, "call"), f.failedOn(e.Failed))
+	f.Title = fmt.Sprintf("The server denied %s%s", units.Plural(f.Calls, "call"), f.failedOn(e.Failed))
 	f.sayEach(e.Failures, func(x *diagnose.Failure) string {
 		if o := x.Owner; o != nil && x.Status != "ROFS" && x.Status != "AUTH_ERROR" {
 			return fmt.Sprintf("%s; %s belongs to %d:%d, with mode %04o", failed(x), path.Base(o.Path), o.UID, o.GID, o.Mode)
@@ -122,7 +122,7 @@ func (f *Finding) accessDenied(e diagnose.AccessDenied) {
 	}
 }
 
-// failedOn names what the calls were about. A name that could not be made or found is no file.
+// failedOn names what the calls were about, if that is known. A name that could not be made or found is no file.
 func (f *Finding) failedOn(e diagnose.Failed) string {
 	var names phrases
 	for _, x := range e.Failures {
@@ -130,11 +130,11 @@ func (f *Finding) failedOn(e diagnose.Failed) string {
 	}
 	switch {
 	case len(names) == 0:
-		return "no file"
+		return ""
 	case f.Files > uint64(len(names)):
 		names = append(names, "other files")
 	}
-	return names.and()
+	return " on " + names.and()
 }
 
 func whyDenied(x *diagnose.Failure) reason {

@@ -79,7 +79,7 @@ func (f *Finding) heldUp(e diagnose.Outage) string {
 	for _, example := range f.Examples[:min(len(f.Examples), namedClients)] {
 		names = append(names, path.Base(example.Path))
 	}
-	if more := f.Files - min(f.Files, uint64(len(names))); more > 0 && len(f.Examples) > len(names) {
+	if more := f.Files - min(f.Files, uint64(len(names))); more > 0 {
 		names = append(names, units.Plural(more, "other file"))
 	}
 	return text + " on " + names.and()
@@ -99,6 +99,9 @@ func (f *Finding) serverStall(e diagnose.Outage) {
 	call, reply := firstCall(e), "and no reply came for "+units.Duration(e.Length)
 	if e.Proc == "" {
 		call = "a call"
+	}
+	if e.Times > 1 {
+		reply += " in all"
 	}
 	f.Title = "The server stopped answering " + when(e)
 	f.Seen = fmt.Sprintf("Its TCP acknowledged %s, %s", call, reply)
@@ -120,8 +123,12 @@ func (f *Finding) serverStall(e diagnose.Outage) {
 		f.Likely += ", so nothing read its socket. The network was fine"
 	case diagnose.OverUDP:
 		f.Seen = fmt.Sprintf("The client sent %s again %s over UDP, %s", call, units.Plural(e.Tries, "time"), reply)
-		f.Likely = "The server stalled, or the path to it was down. UDP does not show which"
-		f.Do += ", and check the path with ping"
+		if e.NetworkFine {
+			f.Likely += ". The calls had reached its host"
+		} else {
+			f.Likely = "The server stalled, or the path to it was down. UDP does not show which"
+			f.Do += ". Check the path with ping"
+		}
 	default:
 		if e.NetworkFine {
 			f.Likely += ". The network was fine"

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -61,7 +62,10 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 }
 
 func (f *Finding) writeError(e diagnose.WriteError) {
-	first := &e.Failures[0]
+	first := &diagnose.Failure{Status: e.Status.String()}
+	if at := slices.IndexFunc(e.Failures, func(x diagnose.Failure) bool { return x.Status == first.Status }); at >= 0 {
+		first = &e.Failures[at]
+	}
 	why := reason{"The server turned the data down", serverLog}
 	switch words := statusWords[first.Status]; {
 	case words.cure != "":

@@ -54,7 +54,7 @@ func (c *client) findings(discount uint64) (found []Finding) {
 			continue
 		}
 		if diagnosis := each.diagnose(); diagnosis.Variant != "" {
-			found = append(found, each.counts().finding(diagnosis))
+			found = append(found, each.finding(diagnosis))
 		}
 	}
 	if c.matters(discount) {

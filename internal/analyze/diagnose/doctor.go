@@ -54,7 +54,7 @@ func New(catalog event.Catalog, options mount.Options) *Doctor {
 
 // Call implements event.Sink.
 func (d *Doctor) Call(call *event.Call) {
-	call = call.WithoutOutages()
+	call = asWork(call)
 	c := d.client(call.Client)
 	c.add(call)
 	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mount.Sync { // On a sync mount, every file is synced.
@@ -67,14 +67,14 @@ func (d *Doctor) Call(call *event.Call) {
 	if call.Dir != 0 && call.Modifies() {
 		d.changers.At(uint32(call.Dir)).add(call.Client)
 	}
-	if call.Served.Nanos() >= slowCall {
+	troubled := hadTrouble(call)
+	broken := troubled && isBroken(call)
+	if call.Served.Nanos() >= slowCall && !broken {
 		d.loads.add(call)
 	}
 	if call.Wait > 0 {
 		d.detector(c, &d.kinds[firstStep+int(call.Step)]).observe(call)
 	}
-	troubled := hadTrouble(call)
-	broken := troubled && isBroken(call)
 	for _, k := range d.watchers[call.Kind] {
 		if k.sees(broken) {
 			d.detector(c, k).observe(call)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // counter is a detector that holds all that it is told of against the client.
@@ -36,6 +37,9 @@ func RegisterCounter(t *testing.T, call decode.Kind, trouble bool, only event.Fi
 // KindNames lists the registered kinds.
 func KindNames() (names []string) {
 	for _, k := range kinds {
+		names = append(names, k.name)
+	}
+	for _, k := range outageKinds[exchange.Stall:] {
 		names = append(names, k.name)
 	}
 	return names

@@ -22,14 +22,24 @@ type FailingCalls struct {
 type failingCalls struct{ failureTally }
 
 func (d *failingCalls) observe(c *event.Call) {
-	if c.Fault == event.OtherError {
+	if c.Fault == event.OtherError && event.SeverityOf(c.Status) != event.Answer {
+		d.addFailure(c, failureKey{proc: c.Proc})
+	}
+}
+
+// failingQuestions has the statuses that programs ask in order to get. Healthy work has some,
+// which must not be charged to a real error or cited for it.
+type failingQuestions struct{ failingCalls }
+
+func (d *failingQuestions) observe(c *event.Call) {
+	if c.Fault == event.OtherError && event.SeverityOf(c.Status) == event.Answer {
 		d.addFailure(c, failureKey{proc: c.Proc})
 	}
 }
 
 func (d *failingCalls) matters(f *keptFailure) bool {
 	switch {
-	case f.Retried >= manyFailures, f.Retried > 0 && f.Wait >= exchange.StallTime:
+	case f.Retried >= manyFailures, f.Retried > 0 && f.Wait >= exchange.StallTime: // A loop is a fault whatever its status.
 		return true
 	case f.severity == event.Grave:
 		return f.reachedProgram()

@@ -49,6 +49,7 @@ type failureKey struct {
 	status       decode.Status
 	proc         decode.Proc
 	uid          uint32
+	server       event.HostID
 	path, reason string
 }
 
@@ -69,7 +70,7 @@ func (t *failureTally) addFailure(c *event.Call, key failureKey) {
 	key.status, key.reason = c.Status, c.Details.AuthError
 	i := slices.IndexFunc(t.kept, func(f keptFailure) bool { return f.key == key })
 	if i < 0 {
-		if len(t.kept) == keptFailures { // The rarest gives way, so that a frequent one is never missed.
+		if len(t.kept) == keptFailures { // The rarest gives way, so that a frequent one that comes late is still counted.
 			slices.SortStableFunc(t.kept, commonestFirst)
 			t.kept = t.kept[:keptFailures-1]
 		}
@@ -102,6 +103,8 @@ func failureOf(c *event.Call) Failure {
 
 // reachedProgram reports whether the client gave up on such a call, or kept trying in a loop. A retry or two can mend one.
 func (f *keptFailure) reachedProgram() bool { return f.Retried < f.Calls || f.Retried >= manyFailures }
+
+func everyFailure(*keptFailure) bool { return true }
 
 // failures lists those that count, commonest first.
 func (t *failureTally) failures(counts func(*keptFailure) bool) (list Failed, found bool) {

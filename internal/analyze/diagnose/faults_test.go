@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	ioError = 5
+	acces   = 13
 	noSpace = 28
 	stale   = 70
 	jukebox = 10008
@@ -48,12 +50,12 @@ func TestServerRestart(t *testing.T) {
 func TestRetransmits(t *testing.T) {
 	f := firesOnlyIf(t, "retransmits", func(l lab, miss bool) {
 		call := l.Lookup("f", wiretest.NoReply)
-		if l.Sleep(3 * time.Second); !miss {
+		if l.Sleep(1500 * time.Millisecond); !miss {
 			call.Resend()
 		}
 		call.Reply()
 	})
-	wantFigures(t, f, 1, 1, 3*time.Second)
+	wantFigures(t, f, 1, 1, 1500*time.Millisecond)
 	if !strings.HasPrefix(f.Seen, "1 call was sent again") {
 		t.Errorf("seen: %s", f.Seen)
 	}
@@ -142,4 +144,48 @@ func TestALongRoundTripIsNoSlowServer(t *testing.T) {
 		l.Access("")
 	}
 	wantEqual(t, "with one", kindsIn(t, l.Source()), "slow-server")
+}
+
+func TestServerStall(t *testing.T) {
+	f := firesOnlyIf(t, "server-stall", func(l lab, miss bool) {
+		other, latency := l.server.Mount("192.0.2.12"), 10*time.Second
+		if miss {
+			latency = 2 * time.Second
+		}
+		l.Access("")
+		other.Access("", wiretest.Latency(latency), wiretest.NoWait)
+		l.Access("", wiretest.Latency(latency))
+	})
+	wantFigures(t, f, 2, 1, 20*time.Second)
+	wantText(t, f.Title, "for 2 clients")
+}
+
+func TestAccessDenied(t *testing.T) {
+	f := firesOnlyIf(t, "access-denied", func(l lab, miss bool) {
+		l.Create("f", wiretest.Status(acces))
+		if miss {
+			l.Create("f")
+		}
+	})
+	wantText(t, f.Seen, "CREATE on /export/f failed with ACCES")
+}
+
+func TestFailingCalls(t *testing.T) {
+	f := firesOnlyIf(t, "failing-calls", func(l lab, miss bool) {
+		l.Read(l.listed(1)[0], 0, 100, failing(!miss, ioError))
+	})
+	wantText(t, f.Seen, "READ on /export/f0 failed with IO")
+}
+
+func TestMakingDirectoriesThatExistIsNoLoop(t *testing.T) {
+	const exist = 17
+	l := newLab()
+	for n := range 12 {
+		l.Mkdir(string(rune('a'+n)), wiretest.Status(exist))
+	}
+	for range 200 {
+		l.Access("")
+		l.Sleep(50 * time.Millisecond)
+	}
+	wantEqual(t, "the findings", kindsIn(t, l.Source()), "")
 }

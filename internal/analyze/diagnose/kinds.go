@@ -15,6 +15,7 @@ type detector interface {
 	observe(c *event.Call)
 	observeOutage(o *event.Outage)
 	diagnose() Diagnosis
+	finding(d Diagnosis) Finding
 }
 
 // role is how a kind of finding relates to the others.
@@ -73,6 +74,7 @@ var kinds = slices.Concat([]kind{
 	{name: "rewrite-loop", role: fault, trouble: true, new: maker[rewriteLoop]()},
 	{name: "silly-rename", role: fault, trouble: true, new: maker[sillyRename]()},
 	{name: "failing-calls", role: fault, trouble: true, new: maker[failingCalls]()},
+	{name: "failing-calls", role: fault, trouble: true, new: maker[failingQuestions]()},
 
 	// Of two limits on the same calls, the earlier is the deeper cause.
 	{name: "delayed-ack", role: limit, trouble: true, new: maker[delayedACK]()},
@@ -114,6 +116,17 @@ const faultMarks = event.Recovery | event.Rewritten | event.NewVerifier
 // isBroken reports whether a call's time went on a fault. No pattern or limit may have it, for their cures would not help.
 func isBroken(c *event.Call) bool {
 	return c.Fault != event.NoFault || c.Is(event.Recovery) || isRework(c) || c.Postponed()
+}
+
+// asWork returns a call without what a fault added to it: the time of outages, and the claim that a mount option would spare it.
+func asWork(c *event.Call) *event.Call {
+	c = c.WithoutOutages()
+	if c.Saved == 0 || !isBroken(c) {
+		return c
+	}
+	unspared := *c
+	unspared.Saved, unspared.Stale = 0, 0
+	return &unspared
 }
 
 // sees reports whether a kind may be told of a call.

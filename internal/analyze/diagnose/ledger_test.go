@@ -10,6 +10,7 @@ import (
 
 func TestLedgerAccountsForWrittenBytes(t *testing.T) {
 	data := write.bytes(100)
+	full := data.got(decode.NoSpc).judged(event.DataDropped)
 	for _, c := range []struct {
 		says        string
 		calls       []calls
@@ -17,7 +18,9 @@ func TestLedgerAccountsForWrittenBytes(t *testing.T) {
 		uncommitted uint64
 	}{
 		{"A WRITE is uncommitted.", []calls{data}, diagnose.Ledger{Written: 100}, 100},
-		{"A WRITE that failed wrote nothing.", []calls{data.got(decode.NoSpc)}, diagnose.Ledger{}, 0},
+		{"A WRITE that was put off wrote nothing.", []calls{data.got(decode.Jukebox)}, diagnose.Ledger{}, 0},
+		{"One that failed was refused.", []calls{full}, diagnose.Ledger{Refused: 100}, 0},
+		{"It was not if the client sent it again.", []calls{full.retried()}, diagnose.Ledger{}, 0},
 		{"A READ writes nothing.", []calls{read.bytes(100)}, diagnose.Ledger{}, 0},
 		{"A COMMIT secures what it covers.", []calls{data, data, commit.securing(100)}, diagnose.Ledger{Written: 200, Committed: 100}, 100},
 		{"Data that is written again is at risk only once.", []calls{data, data.marked(event.Rewritten)}, diagnose.Ledger{Written: 200, Again: 100}, 100},

@@ -74,18 +74,25 @@ func (c *client) remainders(found []Finding) (more []Finding) {
 	return more
 }
 
-// leave takes the findings out of a step's wait. The patterns add up, but each limit may be about the same calls.
+// leave takes the findings out of a step's wait. The patterns add up, but each limit
+// may be about the same calls. Neither has the calls of a fault.
 func leave(step event.Step, wait int64, found []Finding) leftover {
-	s, limited := leftover{step: step}, int64(0)
+	s := leftover{step: step}
+	var limited, broken int64
 	for i := range found {
-		if part := found[i].steps[step]; found[i].kind.role == limit {
+		part := found[i].steps[step]
+		switch found[i].kind.role {
+		case limit:
 			limited = max(limited, part.cost)
-		} else {
-			s.patterns.cost += part.cost
-			s.patterns.calls += part.calls
+			continue
+		case fault:
+			broken += part.cost
+		default:
 		}
+		s.patterns.cost += part.cost
+		s.patterns.calls += part.calls
 	}
-	s.unexplained = max(wait-max(s.patterns.cost, limited), 0)
+	s.unexplained = max(wait-max(s.patterns.cost, broken+limited), 0)
 	return s
 }
 

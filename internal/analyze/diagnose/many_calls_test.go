@@ -60,7 +60,7 @@ func TestManyCallsNamesTheStepsThatOtherFindingsLeave(t *testing.T) {
 		{"A small step of 0.1 s is worth naming.", steps{removing(920), three(100, 90, 90)}, "(remove) (rename)"},
 		{"A shorter one is not.", steps{removing(920), three(99, 90, 90)}, "(remove)"},
 		{"An outage with no known cause is a step.", steps{dropped}, "(reconnect)"},
-		{"One that a restart explains is not.", steps{refused}, "server-restart"},
+		{"One that a restart explains is not.", steps{instant, refused}, "server-restart"},
 	} {
 		wantEqual(t, c.says, kindsOf(doctorAfter(c.steps).Findings()), c.want)
 	}

@@ -39,7 +39,7 @@ func TestVersion4FindingsSayWhatWasSeen(t *testing.T) {
 		{"v42-two-clients", "retransmits", 9, 9, "192.0.2.11) had a delegation"},
 		{"v42-two-clients", "lock-wait", 3, 1, "held by 192.0.2.11"},
 		{"v40-two-clients", "cache-invalidation", 8, 8, "recalled 8 delegations"},
-		{"v42-restart", "server-restart", 4, 1, "GRACE held up 3 calls"},
+		{"v42-restart", "server-restart", 11, 1, "GRACE held up 3 calls"},
 	} {
 		f := sampleFinding(t, want.name, want.kind)
 		if f.Calls != want.calls || f.Files != want.files {

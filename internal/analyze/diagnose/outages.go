@@ -12,6 +12,8 @@ import (
 const (
 	// maxPauses is how many outages are told apart. Past it, the two shortest of a kind become one.
 	maxPauses = 256
+	// maxPauseFiles is how many files a pause tells apart. Past it, one that several clients waited for counts for each.
+	maxPauseFiles = 256
 	// namedClients is as many as a sentence can list.
 	namedClients = 3
 )
@@ -41,8 +43,8 @@ const (
 
 // Outage is the evidence of server-stall, network-outage and mtu-black-hole.
 type Outage struct {
-	Server     netip.Addr   `json:"server"`
-	Time       int64        `json:"time"` // on the packets' own clock
+	Server     netip.Addr   `json:"server"` // invalid if those of several were added up
+	Time       int64        `json:"time"`   // on the packets' own clock
 	Length     int64        `json:"length"`
 	StillGoing bool         `json:"still_going"`
 	Times      uint64       `json:"times"` // more than 1 only for short ones that were added up
@@ -76,6 +78,7 @@ type pause struct {
 	length  int64
 	times   uint64
 	clients map[event.HostID]bool
+	files   map[event.FileID]bool
 }
 
 // pauses gathers outages. The zero value is empty.
@@ -84,16 +87,20 @@ type pauses struct {
 	files map[event.FileID]bool // of the calls that they cite
 }
 
-// takes reports whether an outage is part of the pause. One call can hang through many
-// pauses, so an outage in which other calls were answered must also end with it.
-func (p *pause) takes(o *event.Outage) bool {
-	meets := o.Start <= p.End+exchange.SlowTime && p.Start <= o.End+exchange.SlowTime
-	endTogether := max(o.End-p.End, p.End-o.End) <= exchange.StallTime
-	return meets && p.times == 1 && p.Server == o.Server && p.Kind() == o.Kind() && (endTogether || !(p.Signs | o.Signs).Has(exchange.OthersAnswered))
+// joins reports whether two pauses are one. One call can hang through many pauses, so
+// one in which other calls were answered must also end with the other.
+func (p *pause) joins(q *pause) bool {
+	meets := q.Start <= p.End+exchange.SlowTime && p.Start <= q.End+exchange.SlowTime
+	endTogether := max(q.End-p.End, p.End-q.End) <= exchange.StallTime
+	return meets && q.times == 1 && p.Server == q.Server && p.Kind() == q.Kind() && (endTogether || !(p.Signs | q.Signs).Has(exchange.OthersAnswered))
 }
 
 func (ps *pauses) add(o *event.Outage) {
-	next := &pause{Outage: *o, length: o.End - o.Start, times: 1, clients: map[event.HostID]bool{o.Client: true}}
+	next := &pause{Outage: *o, length: o.End - o.Start, times: 1, clients: map[event.HostID]bool{o.Client: true}, files: map[event.FileID]bool{}}
+	for i := range o.HeldUp {
+		next.files[o.HeldUp[i].File] = true
+	}
+	delete(next.files, 0)
 	next.HeldUp = slices.Clone(o.HeldUp[:min(len(o.HeldUp), citedCalls)])
 	if ps.files == nil {
 		ps.files = map[event.FileID]bool{}
@@ -101,14 +108,16 @@ func (ps *pauses) add(o *event.Outage) {
 	for i := range next.HeldUp {
 		ps.files[next.HeldUp[i].File] = true
 	}
-	if i := slices.IndexFunc(ps.list, func(p *pause) bool { return p.takes(o) }); i >= 0 {
+	// Clients' outages come in no common order, so a long one can join several that were apart.
+	for i := slices.IndexFunc(ps.list, next.joins); i >= 0; i = slices.IndexFunc(ps.list, next.joins) {
 		ps.list[i].absorb(next)
-		ps.list[i].length = ps.list[i].End - ps.list[i].Start
-		return
+		next = ps.list[i]
+		next.length = next.End - next.Start
+		ps.list = slices.Delete(ps.list, i, i+1)
 	}
 	ps.list = append(ps.list, next)
-	if len(ps.list) > maxPauses {
-		ps.addUpShortest()
+	if len(ps.list) > maxPauses && !ps.addUpShortest(func(p *pause) event.HostID { return p.Server }) {
+		ps.addUpShortest(func(*pause) event.HostID { return 0 })
 	}
 }
 
@@ -127,21 +136,37 @@ func (p *pause) absorb(q *pause) {
 	for client := range q.clients {
 		p.clients[client] = true
 	}
+	for file := range q.files {
+		if p.files[file] {
+			p.Files--
+		} else if len(p.files) < maxPauseFiles {
+			p.files[file] = true
+		}
+	}
 }
 
-func (ps *pauses) addUpShortest() {
+// addUpShortest makes one of the two shortest pauses that have the same kind and go under
+// the same server. It reports whether there were two.
+func (ps *pauses) addUpShortest(serverOf func(*pause) event.HostID) bool {
+	type sort struct {
+		server event.HostID
+		kind   exchange.OutageKind
+	}
 	slices.SortStableFunc(ps.list, func(a, b *pause) int { return cmp.Compare(a.length/int64(a.times), b.length/int64(b.times)) })
-	var shortest [exchange.OutageKinds]*pause
+	shortest := map[sort]*pause{}
 	for i, q := range ps.list {
-		if p := shortest[q.Kind()]; p != nil {
+		key := sort{serverOf(q), q.Kind()}
+		if p := shortest[key]; p != nil {
 			p.absorb(q)
+			p.Server = key.server
 			p.length += q.length
 			p.times += q.times
 			ps.list = slices.Delete(ps.list, i, i+1)
-			return
+			return true
 		}
-		shortest[q.Kind()] = q
+		shortest[key] = q
 	}
+	return false
 }
 
 // fold takes a file whose number will be used again.
@@ -171,9 +196,11 @@ func (ps *pauses) findings(catalog event.Catalog) (found []Finding) {
 func Present(outages []event.Outage, catalog event.Catalog) []Finding {
 	var going, over pauses
 	for i := range outages {
-		if o := &outages[i]; OutageName(o.Kind()) != "" && o.Ongoing {
+		switch o := &outages[i]; {
+		case OutageName(o.Kind()) == "":
+		case o.Ongoing:
 			going.add(o)
-		} else if OutageName(o.Kind()) != "" {
+		default:
 			over.add(o)
 		}
 	}

@@ -81,7 +81,7 @@ func (p *Predictor) Outage(o *event.Outage) {
 
 // Call implements event.Sink.
 func (p *Predictor) Call(call *event.Call) {
-	call = call.WithoutOutages()
+	call = asWork(call)
 	p.clients.At(uint32(call.Client)).add(call)
 	p.distance.add(call)
 	if call.IsNFS() {

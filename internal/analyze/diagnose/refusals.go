@@ -1,7 +1,10 @@
 package diagnose
 
 import (
+	"cmp"
 	"net/netip"
+	"slices"
+	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
@@ -33,52 +36,47 @@ type MountRefused struct {
 // mountRefused finds mounts that failed.
 type mountRefused struct {
 	failureTally
-	server  event.HostID
-	refused bool // a connection was
+	server event.HostID // the latest that refused a connection
 }
 
 func (d *mountRefused) observe(c *event.Call) {
 	if c.Fault == event.MountRefused {
-		d.server = c.Server
-		d.addFailure(c, failureKey{path: c.Details.Path})
+		d.addFailure(c, failureKey{server: c.Server, path: c.Details.Path})
 	}
 }
 
 func (d *mountRefused) observeOutage(o *event.Outage) {
 	if o.Kind() == exchange.Closed && d.client.calls == 0 {
 		d.addOutage(o)
-		d.server, d.refused = o.Server, true
+		d.server = o.Server
 	}
 }
 
 func (d *mountRefused) diagnose() Diagnosis {
-	failures, found := d.failures(func(*keptFailure) bool { return true })
-	e := MountRefused{d.doctor.catalog.Host(d.server), failures}
 	switch {
-	case found:
-		return Diagnosis{Variant: failures.Failures[0].WhyNoMount(), Evidence: e}
-	case d.refused && d.client.calls == 0: // With calls, the server was only away for a while.
-		return Diagnosis{Variant: NoService, Evidence: e}
+	case len(d.kept) > 0: // The cure names one server, so only that one's refusals are listed.
+		server := slices.MinFunc(d.kept, commonestFirst).key.server
+		failures, _ := d.failures(func(f *keptFailure) bool { return f.key.server == server })
+		return Diagnosis{Variant: failures.Failures[0].WhyNoMount(), Evidence: MountRefused{d.doctor.catalog.Host(server), failures}}
+	case d.client.calls == 0: // With calls, the server was only away for a while.
+		return Diagnosis{Variant: NoService, Evidence: MountRefused{Server: d.doctor.catalog.Host(d.server)}}
 	}
 	return Diagnosis{}
+}
+
+// plainRefusals are the statuses that say by themselves why a mount failed.
+var plainRefusals = map[string]Variant{
+	"NOENT": NoSuchPath, "NOTDIR": NoSuchPath, "WRONGSEC": Credential,
+	"PROG_MISMATCH": NoVersion, "PROG_UNAVAIL": NoVersion, "MINOR_VERS_MISMATCH": NoVersion,
 }
 
 // WhyNoMount returns the likely reason for a failure of a mount. Linux answers a call from
 // an unprivileged port with PERM or AUTH_TOOWEAK, and its mountd with ACCES.
 func (f *Failure) WhyNoMount() Variant {
-	switch f.Status {
-	case "NOENT", "NOTDIR":
-		return NoSuchPath
-	case "PROG_MISMATCH", "PROG_UNAVAIL", "MINOR_VERS_MISMATCH":
-		return NoVersion
-	case "WRONGSEC":
-		return Credential
-	case "ACCES", "PERM", "AUTH_ERROR":
-	default:
-		return OtherStatus
-	}
 	switch {
-	case f.HighPort:
+	case f.Status != "ACCES" && f.Status != "PERM" && f.Status != "AUTH_ERROR":
+		return cmp.Or(plainRefusals[f.Status], OtherStatus)
+	case f.HighPort && !strings.HasPrefix(f.AuthError, "RPCSEC_GSS"): // Kerberos fails for its own reasons, from any port.
 		return InsecurePort
 	case f.Status == "AUTH_ERROR":
 		return Credential
@@ -115,7 +113,7 @@ func (f *Failure) WhyDenied() Variant {
 		return Credential
 	case f.UID != nil && *f.UID == 0:
 		return RootSquash
-	case f.AllGroups && f.Status == "ACCES":
+	case f.AllGroups && f.Status == "ACCES": // PERM asks for the owner, which no group makes up for.
 		return ManyGroups
 	}
 	return Permissions

@@ -36,7 +36,8 @@ type retransmits struct {
 	tally
 	Retransmits
 	delegate  event.HostID
-	explained bool // The latest outage is a finding of its own.
+	explained bool         // The latest outage is a finding of its own.
+	lost      event.Budget // of the outages that it has taken
 }
 
 func (d *retransmits) observe(c *event.Call) {
@@ -47,7 +48,7 @@ func (d *retransmits) observe(c *event.Call) {
 			d.Recalls++
 			d.delegate = c.Holder
 		}
-	case c.Is(event.Interrupted) && d.explained, c.Fault != event.NoFault:
+	case c.Is(event.Interrupted) && d.explained, c.Fault != event.NoFault: // Another finding has these.
 		return
 	case c.Is(event.Reconnected):
 		d.Reconnected++
@@ -62,14 +63,30 @@ func (d *retransmits) observeOutage(o *event.Outage) {
 	d.explained = o.Step() == event.StepOutage
 	if !d.explained && o.Calls > 0 {
 		d.addOutage(o)
+		d.lost.Add(&o.Budget)
 	}
 }
+
+// charged returns the tally without the outages if the client has a server-restart, which has them too.
+func (d *retransmits) charged() *tally {
+	t := d.tally
+	if d.client.restart() != nil {
+		t.adjust(event.StepReconnect, 0, -t.steps[event.StepReconnect].cost)
+		for party, wait := range d.lost {
+			t.budget[party] -= wait
+		}
+		t.outage = false
+	}
+	return &t
+}
+
+func (d *retransmits) finding(diagnosis Diagnosis) Finding { return d.charged().finding(diagnosis) }
 
 func (d *retransmits) diagnose() Diagnosis {
 	e, variant := d.Retransmits, Timeout
 	e.Delegate = d.doctor.catalog.Host(d.delegate)
-	switch {
-	case !d.reaches(d.calls, manyRetransmits) && !d.costs(retransmitCost) || !d.standsOut():
+	switch t := d.charged(); {
+	case t.calls == 0 || !t.reaches(t.calls, manyRetransmits) && !t.costs(retransmitCost) || !t.standsOut():
 		return Diagnosis{}
 	case d.client.restart() != nil && e.Reconnected == d.calls: // The restart explains them all.
 		return Diagnosis{}

@@ -13,7 +13,7 @@ const NewVerifiers Variant = "new-verifiers"
 
 // RewriteLoop is the evidence of rewrite-loop.
 type RewriteLoop struct {
-	Verifiers uint64 `json:"new_verifiers"`
+	Verifiers uint64 `json:"new_verifiers"` // those that had no reason
 	Written   uint64 `json:"written_bytes"` // these three are the client's
 	Again     uint64 `json:"written_again_bytes"`
 	Committed uint64 `json:"committed_bytes"`
@@ -22,8 +22,8 @@ type RewriteLoop struct {
 // rewriteLoop finds a write verifier that keeps changing, so that the same data is sent again and again.
 type rewriteLoop struct {
 	tally
-	verifiers, excused, rewrites uint64
-	excuse                       bool // The next new verifier has a reason: a lost connection or a failed write.
+	verifiers, rewrites uint64
+	excuse              bool // The next new verifier has a reason: a lost connection or a failed write.
 }
 
 // isRework reports whether a call sent data a second time, or found that it must be.
@@ -36,9 +36,8 @@ func (d *rewriteLoop) observeOutage(*event.Outage) { d.excuse = true }
 func (d *rewriteLoop) observe(c *event.Call) {
 	d.excuse = d.excuse || c.Fault == event.DataDropped || c.Is(event.Reconnected)
 	if c.Is(event.NewVerifier) {
-		d.verifiers++
-		if d.excuse {
-			d.excused++
+		if !d.excuse {
+			d.verifiers++
 		}
 		d.excuse = false
 	}
@@ -51,7 +50,8 @@ func (d *rewriteLoop) observe(c *event.Call) {
 }
 
 func (d *rewriteLoop) diagnose() Diagnosis {
-	if d.verifiers-d.excused < loopingVerifiers || d.rewrites < loopingVerifiers-1 {
+	// Each new verifier costs a write, but the capture may end before the last one's.
+	if d.verifiers < loopingVerifiers || d.rewrites < loopingVerifiers-1 {
 		return Diagnosis{}
 	}
 	l := &d.client.ledger

@@ -11,6 +11,7 @@ import (
 var (
 	delayed     = read.got(decode.Jukebox)
 	reconnected = read.resent().marked(event.Reconnected)
+	heldUp      = reconnected.marked(event.Interrupted)
 	lossy       = read.marked(event.TCPResent).taking(20 * ms).repaired(20 * ms).tcpResends(1)
 )
 
@@ -44,6 +45,20 @@ func TestRulesOfRetransmits(t *testing.T) {
 		{"A restart explains no other resend.",
 			ten(diagnose.Timeout, e{Reconnected: 9}, reconnected.times(9), resent, read.got(decode.Grace)),
 			given(reconnected.times(10), read.got(decode.Grace))},
+		{"A call that was resent and failed is in the finding of its fault.", given(resent.got(decode.IO).times(10)), ten(diagnose.Timeout, e{}, resent.times(10))},
+		{"The time without a connection counts if it held a call up.",
+			given(dropped.holding(read), heldUp).gives(diagnose.Reconnect, 1, 1, second+ms, e{Reconnected: 1}),
+			given(dropped, heldUp)},
+		{"That time is no finding unless a call was sent again.", given(dropped.holding(read)), given(dropped.holding(read), heldUp).is(diagnose.Reconnect)},
+		{"An outage with a finding of its own explains the calls that it held up, and no others.",
+			given(frozen.holding(read), heldUp.times(10)),
+			ten(diagnose.Reconnect, e{Reconnected: 10}, frozen.holding(read), reconnected.times(10))},
+		{"The time of a restart is not counted again for a delay after it.",
+			given(refused.holding(read), heldUp, delayed),
+			given(dropped.holding(read), heldUp, delayed).gives(diagnose.Reconnect, 2, 1, second+2*ms, e{Delayed: 1, Reconnected: 1})},
+		{"Nor is it for many.",
+			ten(diagnose.Delay, e{Delayed: 9, Reconnected: 1}, refused.holding(read), heldUp, delayed.times(9)),
+			given(dropped.holding(read), heldUp, delayed.times(9)).gives(diagnose.Delay, 10, 1, second+10*ms, e{Delayed: 9, Reconnected: 1})},
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 var (
@@ -29,7 +30,7 @@ func TestRulesOfServerRestart(t *testing.T) {
 	forgot := func(all ...step) scene {
 		return given(all...).gives(away, 1, 1, second+ms, e{Longest: second, Disconnected: true, Forgotten: true})
 	}
-	checkRules(t, "server-restart", []rule{
+	checkRules(t, "server-restart", afterWork([]rule{
 		{"A server that refuses connections for 1 s was away.", stopped(refused), given(outage{length: second - 1, serverClosed: true})},
 		{"An outage that the server did not cause shows nothing.", stopped(refused), given(dropped)},
 		{"A later outage does not undo a refusal.",
@@ -85,7 +86,35 @@ func TestRulesOfServerRestart(t *testing.T) {
 		{"Without a new verifier, uncommitted data is not at risk.",
 			stopped(write.bytes(1000), refused),
 			given(write.bytes(1000), refused, newVerifier).gives(restarted, 0, 0, second, e{Longest: second, Disconnected: true, NewVerifier: true, Uncommitted: 1000}).losingData()},
+		{"A stall in which the connection stayed is no lost connection.", given(frozen, newVerifier), rebooted(dropped, newVerifier)},
+		{"The time of a host that was down is in a finding of its own, and the restart is still told.",
+			given(write.bytes(1000), down.showing(exchange.Disconnected), write.marked(event.NewVerifier)).
+				gives(restarted, 0, 0, 0, e{Longest: 3 * second, Disconnected: true, NewVerifier: true, Uncommitted: 1000}).losingData(),
+			rebooted(dropped, write.marked(event.NewVerifier))},
+		{"A refusal that the capture cuts off is still going.",
+			given(refused.going()).gives(away, 0, 0, second, e{Longest: second, Disconnected: true, StillGoing: true}),
+			stopped(refused)},
+		{"The recovery after a restart is part of it, and shows a forgotten client only if it fails.",
+			given(refused, pause(second), newSession).gives(away, 1, 0, second+ms, e{Longest: second, Disconnected: true}),
+			stopped(refused, pause(second), newSession.without(event.Recovery).resent())},
+	}))
+	checkRules(t, "server-restart", []rule{
+		{"A server was away only for a client that has used it.", stopped(instant, refused), given(refused)},
 	})
+}
+
+// afterWork begins each scene with a call, so that its client has a mount.
+func afterWork(rules []rule) []rule {
+	for i := range rules {
+		rules[i].decides.steps = steps{instant, rules[i].decides.steps}
+		rules[i].nearMiss.steps = steps{instant, rules[i].nearMiss.steps}
+	}
+	return rules
+}
+
+func TestARestartHasTheTimeOfItsLongestStall(t *testing.T) {
+	f := findingOf(t, "server-restart", instant, refused, at{minute, refused.lasting(2 * second)}, at{2 * minute, refused})
+	wantEqual(t, "the time", f.Evidence.(diagnose.ServerRestart).Time, origin+minute)
 }
 
 func TestRulesOfSlowServer(t *testing.T) {

@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -102,8 +103,15 @@ func verdictOf(t *testing.T, kind string, s scene) verdict {
 	if s.onlyVariant {
 		return verdict{Variant: f.Variant}
 	}
+	if e, ok := f.Evidence.(diagnose.ServerRestart); ok {
+		e.Time = 0 // It would differ in every scene, so it has a test of its own.
+		f.Evidence = e
+	}
 	return verdict{f.Variant, f.Calls, f.Files, f.Cost, f.Evidence, f.LosesData}
 }
+
+// garbled matches a wrong verb of fmt, and the gap that an empty word leaves.
+var garbled = regexp.MustCompile(`%!|(?m:^[ .,]| $)|  | [,;]| \.( |$)|invalid IP`)
 
 // sentencesOf checks that a finding has its five sentences, and returns them.
 func sentencesOf(t *testing.T, f diagnose.Finding) string {
@@ -111,7 +119,7 @@ func sentencesOf(t *testing.T, f diagnose.Finding) string {
 	words := report.Describe([]diagnose.Finding{f})[0]
 	five := []string{words.Title, words.Seen, words.Likely, words.Do, words.Risk}
 	text := strings.Join(five, "\n")
-	if slices.Contains(five, "") || strings.Contains(text, "%!") {
+	if slices.Contains(five, "") || garbled.MatchString(text) {
 		t.Errorf("a sentence is missing or malformed:\n%s", text)
 	}
 	return text

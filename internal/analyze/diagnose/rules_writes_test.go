@@ -58,8 +58,11 @@ func TestRulesOfCloseFlush(t *testing.T) {
 			given(slow, later.resent()).gives(small, 2, 1, 100*ms, e{Flushes: singles(1, 100*ms)}),
 			given(slow, later).gives(small, 2, 1, 101*ms, e{Flushes: singles(1, 100*ms)})},
 		{"The wait for a postponed call is not the flush's.",
-			given(slow, later.got(decode.Jukebox)).gives(small, 2, 1, 100*ms, e{Flushes: singles(1, 100*ms)}),
-			given(slow, later.got(decode.IO)).gives(small, 2, 1, 101*ms, e{Flushes: singles(1, 100*ms)})},
+			given(slow, later.got(decode.Jukebox)).gives(small, 1, 1, 100*ms, e{Flushes: singles(1, 100*ms)}),
+			given(slow, later).gives(small, 2, 1, 101*ms, e{Flushes: singles(1, 100*ms)})},
+		{"Nor is that for a call that failed.",
+			given(slow, later.got(decode.IO)).gives(small, 1, 1, 100*ms, e{Flushes: singles(1, 100*ms)}),
+			given(slow.got(decode.IO))},
 	})
 }
 
@@ -85,19 +88,43 @@ func TestRulesOfSyncWrites(t *testing.T) {
 
 func TestRulesOfWriteError(t *testing.T) {
 	type e = diagnose.WriteError
-	record := write.bytes(100)
+	record := write.named("WRITE").bytes(100)
+	full, quota, broken := record.got(decode.NoSpc), record.got(decode.DQuot), record.got(decode.IO)
+	once := func(status string) diagnose.Failure { return failure("WRITE", status, 1) }
 	checkRules(t, "write-error", []rule{
 		{"One WRITE that finds no space is enough.",
-			given(record.got(decode.NoSpc), otherWork(1000)).gives(diagnose.NoSpace, 1, 1, ms, e{Status: decode.NoSpc, Bytes: 100}).losingData(),
+			given(full, otherWork(1000)).gives(diagnose.NoSpace, 1, 1, ms, e{decode.NoSpc, 100, failed(once("NOSPC"))}).losingData(),
 			given(record.resent())},
 		{"A COMMIT counts, and a call whose caller sees the error at once does not.",
-			given(commit.got(decode.IO)).gives(diagnose.IOError, 1, 1, ms, e{Status: decode.IO}).losingData(),
+			given(commit.named("COMMIT").got(decode.IO)).gives(diagnose.IOError, 1, 1, ms, e{decode.IO, 0, failed(failure("COMMIT", "IO", 1))}).losingData(),
 			given(call(decode.KindCreate).got(decode.IO))},
-		{"Only errors of storage count.",
-			given(record.got(decode.Stale), record.got(decode.DQuot)).gives(diagnose.OverQuota, 1, 1, ms, e{Status: decode.DQuot, Bytes: 100}).losingData(),
-			given(record.got(decode.Stale))},
 		{"The first status decides.",
-			given(record.got(decode.DQuot), record.got(decode.IO)).gives(diagnose.OverQuota, 2, 1, 2*ms, e{Status: decode.DQuot, Bytes: 200}).losingData(),
-			given(record.got(decode.IO), record.got(decode.DQuot)).gives(diagnose.IOError, 2, 1, 2*ms, e{Status: decode.IO, Bytes: 200}).losingData()},
+			given(quota, broken.times(2)).gives(diagnose.OverQuota, 3, 1, 3*ms, e{decode.DQuot, 300, failed(failure("WRITE", "IO", 2), once("DQUOT"))}).losingData(),
+			given(broken, quota).gives(diagnose.IOError, 2, 1, 2*ms, e{decode.IO, 200, failed(once("IO"), once("DQUOT"))}).losingData()},
+		{"A failure that a retry mended does not decide.",
+			given(quota.retried(), broken).gives(diagnose.IOError, 2, 1, 2*ms, e{decode.IO, 100, failed(once("IO"))}).losingData(),
+			given(quota.retried())},
+		{"A status with no variant of its own is another.", given(record.failing("INVAL")).is(diagnose.OtherStatus), given(record.failing("FBIG")).is(diagnose.TooLarge)},
+	})
+}
+
+func TestRulesOfRewriteLoop(t *testing.T) {
+	type e = diagnose.RewriteLoop
+	again := write.bytes(1000).marked(event.Rewritten)
+	round := steps{newVerifier, again}
+	loop := func(all ...step) scene { return given(all...).is(diagnose.NewVerifiers) }
+	checkRules(t, "rewrite-loop", []rule{
+		{"It takes 3 new verifiers.",
+			given(write.bytes(1000), repeat(3, round), commit.securing(500)).gives(diagnose.NewVerifiers, 6, 1, 6*ms, e{Verifiers: 3, Written: 4000, Again: 3000, Committed: 500}),
+			given(repeat(2, round), again)},
+		{"It takes 2 writes of the same data.", loop(repeat(2, round), newVerifier), given(round, newVerifier.times(2))},
+		{"A WRITE can show a new verifier, but its time is not wasted.",
+			given(repeat(3, write.marked(event.NewVerifier), again)).gives(diagnose.NewVerifiers, 3, 1, 3*ms, e{Verifiers: 3, Written: 3000, Again: 3000}),
+			given(repeat(3, write.resent(), again))},
+		{"An outage excuses the next new verifier, and only that.",
+			given(dropped, repeat(4, round)).gives(diagnose.NewVerifiers, 8, 1, 8*ms, e{Verifiers: 3, Written: 4000, Again: 4000}),
+			given(dropped, repeat(3, round))},
+		{"So does a write that failed.", given(write.got(decode.IO), read.resent(), repeat(3, round)), loop(read.got(decode.IO), repeat(3, round))},
+		{"So does a call on a new connection.", given(reconnected, repeat(3, round)), loop(read.resent(), repeat(3, round))},
 	})
 }

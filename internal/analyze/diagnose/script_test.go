@@ -86,22 +86,62 @@ func (f fold) play(s *script) {
 	s.sink.Fold(event.FileID(f), 0, []event.ViewID{viewOf(1, event.FileID(f))})
 }
 
-// outage is a time in which client 1 has no connection.
+// outage is a time in which client 1 gets nothing from server 9. Unless it has signs, it only has no connection.
 type outage struct {
-	length       int64
-	serverClosed bool
+	length                int64
+	serverClosed, ongoing bool
+	signs                 exchange.Signs
+	client, server        event.HostID
+	frame                 uint64
+	size                  uint32
+	tries                 uint8
+	held                  calls
 }
 
 func (o outage) play(s *script) {
 	end := s.now + o.length
-	span := event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: 1, Run: 1, Waited: true}
-	if o.serverClosed {
-		span.Budget[event.Server] = o.length
-	} else {
-		span.Budget[event.Unknown] = o.length
+	e := event.Outage{
+		Span:  event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: cmp.Or(o.client, 1), Server: cmp.Or(o.server, 9), Run: 1, Waited: true},
+		Signs: cmp.Or(o.signs, exchange.Disconnected), Frame: o.frame, Size: o.size, Tries: o.tries, ServerClosed: o.serverClosed, Ongoing: o.ongoing,
 	}
-	s.sink.Outage(&event.Outage{Span: span, ServerClosed: o.serverClosed})
+	e.Budget[e.Party()] = o.length
+	for n := range o.held.count {
+		s.frame++
+		h := event.HeldUp{Call: o.held.Call}
+		h.Frame, h.XID = s.frame, 0x100+uint32(s.frame)
+		if h.File != 0 {
+			h.File += event.FileID(n % o.held.files)
+			h.Path = catalog{}.Path(h.File)
+			e.Files = uint64(min(n+1, o.held.files))
+		}
+		e.Calls++
+		e.HeldUp = append(e.HeldUp, h)
+	}
+	s.sink.Outage(&e)
 	s.now = end
+}
+
+func (o outage) with(change func(o *outage)) outage {
+	change(&o)
+	return o
+}
+
+func (o outage) lasting(t int64) outage          { return o.with(func(o *outage) { o.length = t }) }
+func (o outage) showing(s exchange.Signs) outage { return o.with(func(o *outage) { o.signs |= s }) }
+func (o outage) by(id event.HostID) outage       { return o.with(func(o *outage) { o.client = id }) }
+func (o outage) from(id event.HostID) outage     { return o.with(func(o *outage) { o.server = id }) }
+func (o outage) holding(c calls) outage          { return o.with(func(o *outage) { o.held = c }) }
+func (o outage) going() outage                   { return o.with(func(o *outage) { o.ongoing = true }) }
+
+// at plays a step so long after the script began.
+type at struct {
+	after int64
+	step  step
+}
+
+func (a at) play(s *script) {
+	s.now = origin + a.after
+	a.step.play(s)
 }
 
 // calls are some like calls. Each method returns a changed copy.
@@ -110,6 +150,8 @@ type calls struct {
 	count, files  int
 	latency, held int64
 	sharers       int64
+	details       event.Details
+	harmless      bool
 }
 
 // call is one NFS call by client 1 on file 1, which takes 1 ms and succeeds. Nothing shows where that time goes.
@@ -149,6 +191,15 @@ func (c calls) play(s *script) {
 		e.Until = e.End + c.held
 		e.Flush.End = e.End
 		e.Step = stepOf(&e)
+		if !c.harmless {
+			e.Fault = cmp.Or(e.Fault, faultOf(&e))
+		}
+		if details := c.details; e.Fault != event.NoFault || details != (event.Details{}) {
+			if e.File != 0 {
+				details.Path = cmp.Or(details.Path, catalog{}.Path(e.File))
+			}
+			e.Details = &details
+		}
 		if e.Run != 0 && e.Cause != event.Background && e.Until > e.Start {
 			e.Waited = true
 			e.Wait = (e.Until - e.Start) / c.sharers
@@ -162,6 +213,9 @@ func (c calls) play(s *script) {
 
 // stepOf is the step that the model would give a call.
 func stepOf(c *event.Call) event.Step {
+	if c.Is(event.Recovery) {
+		return event.StepRecover
+	}
 	if c.Flags&decode.Creates != 0 {
 		return event.StepCreate
 	}
@@ -177,6 +231,48 @@ var (
 		decode.KindOpen: event.StepOpenClose, decode.KindClose: event.StepOpenClose, decode.KindLock: event.StepLock,
 	}
 )
+
+// faultOf is the fault that the model would give a call that is no part of a mount.
+func faultOf(c *event.Call) event.Fault {
+	switch severity := event.SeverityOf(c.Status); {
+	case severity == event.Routine, c.Status == decode.Jukebox, c.Status == decode.Grace:
+		return event.NoFault
+	case c.Status == decode.NoEnt && (c.Kind == decode.KindLookup || c.Kind == decode.KindOpen):
+		return event.NoFault
+	case severity == event.LostSession, severity == event.BadState:
+		return event.StateLost
+	case c.Kind == decode.KindWrite, c.Kind == decode.KindCommit:
+		return event.DataDropped
+	case c.Status == decode.Stale:
+		return event.StaleHandle
+	case severity == event.Forbidden:
+		return event.AccessDenied
+	}
+	return event.OtherError
+}
+
+// statusNamed returns the status with a name, since few have constants.
+func statusNamed(name string) decode.Status {
+	for _, first := range []decode.Status{0, 10000, decode.NoReply} {
+		for status := first; status < first+100; status++ {
+			if status.String() == name {
+				return status
+			}
+		}
+	}
+	panic("there is no status " + name)
+}
+
+// procNamed returns the NFSv4 operation with a name.
+func procNamed(name string) decode.Proc {
+	const first decode.Proc = 1<<31 | 1<<27 | 4<<20
+	for proc := first; proc < first+100; proc++ {
+		if proc.String() == name {
+			return proc
+		}
+	}
+	panic("there is no operation " + name)
+}
 
 // budgetOf divides a call's wait as the model would.
 func budgetOf(c *event.Call) event.Budget {
@@ -221,6 +317,21 @@ func (c calls) securing(n uint64) calls     { return c.with(func(c *calls) { c.S
 func (c calls) at(offset uint64) calls      { return c.with(func(c *calls) { c.Offset = offset }) }
 func (c calls) from(id event.HostID) calls  { return c.with(func(c *calls) { c.Server = id }) }
 func (c calls) inRun(n uint32) calls        { return c.with(func(c *calls) { c.Run = n }) }
+
+func (c calls) failing(status string) calls { return c.got(statusNamed(status)) }
+func (c calls) named(proc string) calls     { return c.with(func(c *calls) { c.Proc = procNamed(proc) }) }
+func (c calls) judged(f event.Fault) calls  { return c.with(func(c *calls) { c.Fault = f }) }
+func (c calls) retried() calls              { return c.marked(event.Retried) }
+
+func (c calls) explained(d event.Details) calls { return c.with(func(c *calls) { c.details = d }) }
+
+// mended makes a failure one that the client mends by itself, which is no fault.
+func (c calls) mended() calls { return c.with(func(c *calls) { c.harmless = true }) }
+
+// user gives the calls a credential.
+func (c calls) user(uid uint32) calls {
+	return c.marked(event.HasUID).with(func(c *calls) { c.UID = uid })
+}
 
 func micros(t int64) exchange.Micros { return exchange.Micros(t / us) }
 

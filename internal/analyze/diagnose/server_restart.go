@@ -59,8 +59,10 @@ func (d *serverRestart) observeOutage(o *event.Outage) {
 	if !o.Signs.Has(exchange.Disconnected) {
 		return
 	}
-	if o.Step() == event.StepReconnect { // Otherwise its time is in a finding of its own.
+	if o.Step() == event.StepReconnect {
 		d.addOutage(o)
+	} else { // Its time is in a finding of its own, so it only says when the restart was.
+		d.addSpan(&event.Span{Start: o.Start, Until: o.Until}, o.Step(), 0)
 	}
 	d.Disconnected, d.StillGoing = true, o.Ongoing
 	d.refused = d.refused || o.ServerClosed && o.End-o.Start >= minRefusal
@@ -114,6 +116,7 @@ func (d *serverRestart) weighVerifier() {
 	d.NewVerifier = d.NewVerifier || d.verifierAt > d.lostFrom && d.verifierAt-d.lostTo < restartWindow
 }
 
+// found needs a call to trust a refusal. With none, the client never had a mount: see mountRefused.
 func (d *serverRestart) found() bool {
 	return d.NewVerifier || d.Graces > 0 || d.refused && !d.sameVerifier && d.client.calls > 0
 }

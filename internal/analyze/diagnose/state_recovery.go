@@ -52,24 +52,23 @@ func (d *stateRecovery) observe(c *event.Call) {
 		d.revoked = d.revoked || status == "EXPIRED" || status == "ADMIN_REVOKED" || status == "DELEG_REVOKED"
 	case c.Is(event.Recovery):
 		d.add(c)
-		switch c.Proc.String() {
-		case "TEST_STATEID":
+		if proc := c.Proc.String(); proc == "TEST_STATEID" {
 			d.Tests++
-		case "CREATE_SESSION", "SETCLIENTID_CONFIRM":
+		} else if proc == "CREATE_SESSION" || proc == "SETCLIENTID_CONFIRM" {
 			d.Sessions++
 		}
 	}
 }
 
-// followsRestart reports whether a restart of the server explains all of it.
+// followsRestart reports whether a restart of the server explains all of it. Each restart takes one new session.
 func (d *stateRecovery) followsRestart() bool {
 	restart := d.client.restart()
-	return restart != nil && d.Sessions <= restart.stalls && d.to-restart.lostTo < restartWindow
+	return restart != nil && d.Sessions <= restart.stalls && restart.from-d.from < restartWindow && d.to-restart.lostTo < restartWindow
 }
 
 func (d *stateRecovery) diagnose() Diagnosis {
 	e, variant := d.StateRecovery, TestLoop
-	e.Failed, _ = d.failures(func(*keptFailure) bool { return true })
+	e.Failed, _ = d.failures(everyFailure)
 	switch {
 	case d.followsRestart():
 		return Diagnosis{}
@@ -84,6 +83,8 @@ func (d *stateRecovery) diagnose() Diagnosis {
 		return Diagnosis{}
 	case d.failed > 0:
 		variant = BadState
+	case d.Tests == 0: // A filter has left out what began the recovery.
+		return Diagnosis{}
 	}
 	return Diagnosis{Variant: variant, Evidence: e}
 }

@@ -107,6 +107,10 @@ func (t *transportTally) observe(c *event.Call) {
 	if moving := tcp.Moving.Nanos(); t.calls == 1 && moving > 0 && passed > sliceTime+2*moving {
 		passed = moving
 	}
+	// Taking an outage out of a call moves it past the calls that it overlapped, whose time is counted already.
+	if c.Is(event.Interrupted) && c.Start > t.end && t.traffic > 0 {
+		passed = min(passed, int64(float64(t.busy)*float64(c.Traffic)/float64(t.traffic)))
+	}
 	t.end = max(t.end, c.End)
 	t.busy += passed
 	t.open += c.Latency()

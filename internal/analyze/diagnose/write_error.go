@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -22,20 +23,16 @@ var variantOfStatus = map[string]Variant{
 
 // WriteError is the evidence of write-error.
 type WriteError struct {
-	Status decode.Status `json:"status"` // the first
+	Status decode.Status `json:"status"` // the first that no retry mended
 	Bytes  uint64        `json:"bytes"`  // in the WRITEs that failed and were not sent again
 	Failed
 }
 
 // writeError finds data that the server refused after write() had succeeded.
-type writeError struct {
-	failureTally
-	first decode.Status
-}
+type writeError struct{ failureTally }
 
 func (d *writeError) observe(c *event.Call) {
 	if c.Fault == event.DataDropped {
-		d.first = cmp.Or(d.first, c.Status)
 		d.addFailure(c, failureKey{})
 	}
 }
@@ -45,6 +42,7 @@ func (d *writeError) diagnose() Diagnosis {
 	if !found {
 		return Diagnosis{}
 	}
-	e := WriteError{d.first, d.client.ledger.Refused, failures}
-	return Diagnosis{Variant: cmp.Or(variantOfStatus[d.first.String()], OtherStatus), Evidence: e, LosesData: true}
+	first := d.kept[slices.IndexFunc(d.kept, func(f keptFailure) bool { return f.reachedProgram() })].key.status
+	e := WriteError{first, d.client.ledger.Refused, failures}
+	return Diagnosis{Variant: cmp.Or(variantOfStatus[first.String()], OtherStatus), Evidence: e, LosesData: true}
 }
