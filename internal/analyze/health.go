@@ -41,9 +41,9 @@ func (r *Result) Obstacle() Obstacle {
 	return r.hiddenWait()
 }
 
-// hungCalls counts the calls without a reply that an outage explains.
+// hungCalls counts the calls without a reply that an outage explains. A brief loss of the connection explains none.
 func (r *Result) hungCalls() uint64 {
-	if r.Runs.Total.Steps[event.StepOutage].Wait+r.Runs.Total.Steps[event.StepReconnect].Wait == 0 {
+	if r.Runs.Total.Steps[event.StepOutage].Wait+r.Runs.Total.Steps[event.StepReconnect].Wait < exchange.StallTime {
 		return 0
 	}
 	return r.Summary.NFS.Ended[exchange.Unanswered] + r.Summary.NFS.Ended[exchange.CutOff]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -34,8 +35,32 @@ func TestObstacles(t *testing.T) {
 			t.Errorf("%s: got %q and %v, want %q", what, r.Obstacle(), r.VerdictPossible(), c.want)
 		}
 		r.Findings = make([]diagnose.Finding, 1)
-		if r.Obstacle() != c.want || !r.VerdictPossible() {
+		if c.want == NoCalls { // An outage needs no call.
+			c.want = ""
+		}
+		if r.Obstacle() != c.want || !r.VerdictPossible() || r.Empty() {
 			t.Errorf("%s, with a finding: got %q and %v", what, r.Obstacle(), r.VerdictPossible())
+		}
+	}
+}
+
+func TestAnOutageExplainsTheCallsWithNoReply(t *testing.T) {
+	nfs := summary.Tally{Calls: 10, Ended: exchange.Outcomes{exchange.Answered: 1, exchange.Unanswered: 3, exchange.CutOff: 3}}
+	for _, c := range []struct {
+		step    event.Step
+		wait    int64
+		noReply bool
+	}{
+		{event.StepOutage, exchange.StallTime, false},
+		{event.StepReconnect, exchange.StallTime, false},
+		{event.StepReconnect, exchange.StallTime - 1, true},
+		{event.StepRead, exchange.StallTime, true},
+	} {
+		r := &Result{Summary: &summary.Summary{NFS: nfs}}
+		r.Summary.Everything.Calls = nfs.Calls
+		r.Runs.Total.Steps[c.step].Wait = c.wait
+		if got := r.Obstacle(); (got == MostlyNoReply) != c.noReply {
+			t.Errorf("with %d ns of %v, the obstacle is %q", c.wait, c.step, got)
 		}
 	}
 }

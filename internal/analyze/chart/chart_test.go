@@ -140,3 +140,18 @@ func TestCostliestAndPinnedFilesKeepTheirRows(t *testing.T) {
 		t.Errorf("what was left out is not counted: %d partial, step %d, %+v", c.Partial, c.Step, c.Summed)
 	}
 }
+
+func TestAnOutageIsAMarkOnTheFileThatItHeldUp(t *testing.T) {
+	c := wiretest.New()
+	m := c.Server("192.0.2.1", "/export").Mount("192.0.2.11")
+	m.Create("f")
+	m.GetAttr("f", wiretest.Latency(10*time.Second))
+	r, sum := record(t, pipeline.Job{Input: pipeline.Memory("stall", c.Pcap())}, roomy)
+	drawn := r.Chart(nil)
+	checkSums(t, drawn, sum.Everything.Totals, roomy)
+	row := drawn.Rows[slices.IndexFunc(drawn.Rows, func(row Row) bool { return row.Name == "f" })]
+	at := slices.IndexFunc(row.Marks, func(m Mark) bool { return m.Glyph == summary.Outage && m.Calls == 0 })
+	if at < 0 || time.Duration(row.Marks[at].Wait).Round(time.Second) != 10*time.Second || time.Duration(row.Wait).Round(time.Second) != 10*time.Second {
+		t.Errorf("want an outage of 10 s, counted once: %+v", row)
+	}
+}

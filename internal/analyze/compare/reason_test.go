@@ -38,6 +38,7 @@ func sideOf(bursts []burst) Side {
 
 func TestReasonsHoldBothWays(t *testing.T) {
 	const list, check, read, create, lock = event.StepList, event.StepRevalidate, event.StepRead, event.StepCreate, event.StepLock
+	const regain = event.StepRecover
 	mixed := []burst{serial(create, 100, ms), serial(check, 100, ms)}
 	for what, c := range map[string]struct {
 		fast, slow  []burst
@@ -52,6 +53,7 @@ func TestReasonsHoldBothWays(t *testing.T) {
 		"a little less parallel": {[]burst{{read, 120, ms, 4, 0}}, []burst{{read, 120, 2 * ms, 3, 0}}, SlowerCalls, read, StepAlone, 0, 0},
 		"a few slow calls":       {[]burst{serial(read, 100, ms), serial(read, 2, 2*ms)}, []burst{serial(read, 100, ms), serial(read, 2, 900*ms)}, SlowerCalls, read, FewStalled, 0, 0},
 		"a few slow locks":       {[]burst{serial(lock, 100, ms), serial(lock, 2, 2*ms)}, []burst{serial(lock, 100, ms), serial(lock, 2, 900*ms)}, SlowerCalls, lock, StepAlone, 0, 0},
+		"a few slow recoveries":  {[]burst{serial(regain, 100, ms), serial(regain, 2, 2*ms)}, []burst{serial(regain, 100, ms), serial(regain, 2, 900*ms)}, SlowerCalls, regain, StepAlone, 0, 0},
 		"a slow disk":            {mixed, []burst{serial(create, 100, 8*ms), serial(check, 100, 3*ms)}, SlowerCalls, create, DiskOnly, 7 * ms, 2 * ms},
 		"all slower":             {mixed, []burst{serial(create, 100, 6*ms), serial(check, 100, 3*ms)}, SlowerCalls, create, DiskAndOthers, 5 * ms, 2 * ms},
 		"only calls to the disk": {mixed[:1], []burst{serial(create, 100, 8*ms)}, SlowerCalls, create, StepAlone, 0, 0},

@@ -148,10 +148,20 @@ func (s *sink) Outage(o *event.Outage) {
 	}
 	if kept, all := uint64(len(part.HeldUp)), uint64(len(o.HeldUp)); kept < all {
 		part.Calls = o.Calls * kept / all
-		part.Files, part.Wait = min(o.Files, part.Calls), o.Wait/int64(all)*int64(kept)
+		part.Files = min(o.Files, filesOf(part.HeldUp)+part.Calls-kept)
+		part.Wait = o.Wait / int64(all) * int64(kept)
 		part.Budget = o.Budget.ScaledTo(part.Wait)
 	}
 	s.Sink.Outage(&part)
+}
+
+func filesOf(calls []event.HeldUp) uint64 {
+	files := map[event.FileID]bool{}
+	for i := range calls {
+		files[calls[i].File] = true
+	}
+	delete(files, 0)
+	return uint64(len(files))
 }
 
 func (s *sink) selectsHosts(span *event.Span) bool {

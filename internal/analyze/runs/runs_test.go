@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 func nowhere(event.HostID) netip.Addr { return netip.Addr{} }
@@ -52,5 +53,24 @@ func TestACallAllocatesNothing(t *testing.T) {
 	c, e := New(Options{Detail: true}), call(1, 1, 0, 1e6)
 	if n := testing.AllocsPerRun(100, func() { c.Call(e) }); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestAnOutageIsAStepOfItsOwnAndInNoAverage(t *testing.T) {
+	c, held := New(Options{Detail: true}), call(1, 1, 0, 6e9+2e6)
+	held.Stalled, held.Wait = 6e9, 2e6
+	c.Outage(&event.Outage{Span: call(1, 1, 1e6, 6e9).Span, Signs: exchange.NoReplies})
+	c.Call(held)
+	c.Outage(&event.Outage{Span: call(2, 1, 0, 1e9).Span, Signs: exchange.Disconnected})
+	l := c.List(nowhere)
+	steps := l.Total.Steps
+	if steps[event.StepOutage].Wait != 6e9 || steps[event.StepReconnect].Wait != 1e9 || steps[event.StepRead].Wait != 2e6 || l.Total.Calls != 1 {
+		t.Errorf("the steps are %+v", steps)
+	}
+	if l.Total.Wall != 7e9+2e6 || l.Total.InFlight() != 1 {
+		t.Errorf("the wall time is %d, with %v in flight", l.Total.Wall, l.Total.InFlight())
+	}
+	if median := steps[event.StepRead].Median(); median > 3e6 {
+		t.Errorf("the median READ took %d ns", median)
 	}
 }

@@ -74,7 +74,7 @@ func TestFailedWriteMovesNoData(t *testing.T) {
 	w.Call(write)
 	s := w.Summarize(View{})
 	equal(t, "written", s.Everything.Written+s.Procedures[0].Data, 0)
-	equal(t, "failures", s.Failures, []Failure{{"NOSPC", 1, []string{"UNKNOWN"}}})
+	equal(t, "failures", s.Failures, []Failure{{"NOSPC", 1, []string{write.Proc.String()}}})
 }
 
 func TestProcedures(t *testing.T) {

@@ -28,7 +28,7 @@ func TestVersionsStayApart(t *testing.T) {
 	s := w.Summarize(View{})
 	equal(t, "rows", len(s.Procedures), 5)
 	equal(t, "versions", fmt.Sprint(s.Versions()), "[3 4.0 4.1 4.2]")
-	equal(t, "failures", s.Failures, []Failure{{"DELAY", 3}, {"JUKEBOX", 1}})
+	equal(t, "failures", s.Failures, []Failure{{"DELAY", 3, []string{in4(0, getAttr(0, 0, ms)).Proc.String()}}, {"JUKEBOX", 1, []string{getAttr(0, 0, ms).Proc.String()}}})
 
 	hidden := call(0, decode.KindOther, event.NoCause, 0, ms)
 	hidden.Version.Major, hidden.Proc, hidden.Status, hidden.Marks = 4, null4+1, decode.Encrypted, event.Undecoded
