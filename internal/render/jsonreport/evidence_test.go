@@ -3,6 +3,7 @@ package jsonreport
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"maps"
 	"net/netip"
 	"os"
@@ -32,6 +33,9 @@ var evidenceOf = map[string]any{
 	"many-calls": diagnose.ManyCalls{}, "slow-storage": diagnose.SlowStorage{}, "call-per-entry": diagnose.CallPerEntry{}, "relisting": diagnose.Relisting{},
 	"small-io": diagnose.SmallIO{}, "read-ahead": diagnose.ReadAhead{}, "link-full": diagnose.LinkFull{}, "tcp-window": diagnose.TCPWindow{},
 	"slot-limit": diagnose.SlotLimit{}, "delayed-ack": diagnose.DelayedACK{},
+	"server-stall": diagnose.Outage{}, "network-outage": diagnose.Outage{}, "mtu-black-hole": diagnose.Outage{},
+	"mount-refused": diagnose.MountRefused{}, "access-denied": diagnose.AccessDenied{}, "failing-calls": diagnose.FailingCalls{},
+	"state-recovery": diagnose.StateRecovery{}, "rewrite-loop": diagnose.RewriteLoop{}, "silly-rename": diagnose.SillyRename{},
 }
 
 // declared searches the source of package diagnose, so that nothing new can be left out of the golden files.
@@ -86,18 +90,23 @@ func wantGolden(t *testing.T, name string, fields map[string]json.RawMessage) {
 // fill gives every field a value that shows its type: a time is 1.5 s, and a count is 7.
 func fill(v reflect.Value) {
 	address := netip.MustParseAddr("192.0.2.1")
-	for _, value := range []any{int64(1_500_000_000), uint32(7), uint64(7), 0.5, event.StepCreate, true, "text", decode.NoSpc, address, []netip.Addr{address}} {
+	for _, value := range []any{int64(1_500_000_000), uint32(7), uint64(7), 0.5, event.StepCreate, true, "text", decode.NoSpc, address, diagnose.ToServer} {
 		if reflect.TypeOf(value) == v.Type() {
 			v.Set(reflect.ValueOf(value))
 			return
 		}
 	}
-	if v.Kind() == reflect.Pointer {
+	switch v.Kind() {
+	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		v = v.Elem()
-	}
-	for i := range v.NumField() {
-		fill(v.Field(i))
+		fill(v.Elem())
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0))
+	default:
+		for i := range v.NumField() {
+			fill(v.Field(i))
+		}
 	}
 }
 
@@ -132,6 +141,12 @@ func TestVariantsKeepTheirValues(t *testing.T) {
 	wantGolden(t, "variants.json", all)
 }
 
+func TestDirectionsKeepTheirValues(t *testing.T) {
+	if got := fmt.Sprintln(diagnose.ToServer, diagnose.ToClient, diagnose.BothWays); got != "to-server to-client both\n" {
+		t.Errorf("the directions are %s", got)
+	}
+}
+
 func TestEvidenceHasTimesInSecondsAndNullForWhatIsAbsent(t *testing.T) {
 	for _, c := range []struct {
 		evidence any
@@ -141,6 +156,8 @@ func TestEvidenceHasTimesInSecondsAndNullForWhatIsAbsent(t *testing.T) {
 		{diagnose.LookupRepeat{}, `{"mean_latency":0.0,"remedy":null}`},
 		{diagnose.Retransmits{Delayed: 2}, `{"delayed_calls":2,"recall_calls":0,"delegate":null,"reconnected_calls":0}`},
 		{diagnose.LockWait{}, `{"waits":0,"longest_wait":0.0,"denied_calls":0,"holders":[],"more_holders":false}`},
+		{diagnose.MountRefused{}, `{"server":null,"failures":[]}`},
+		{diagnose.SillyRename{Directory: "caf\xe9\""}, `{"directory":"caf\\xe9\"","name":null,"former_name":null,"open_on":null}`},
 	} {
 		if got := string(written(t, diagnose.Diagnosis{Evidence: c.evidence}, "evidence")); got != c.want {
 			t.Errorf("%T is written as %s, want %s", c.evidence, got, c.want)

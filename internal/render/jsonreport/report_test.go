@@ -58,6 +58,16 @@ func TestReportJSON(t *testing.T) {
 	}
 }
 
+func TestDataSafetyIsThereIfEveryWriteWasRefused(t *testing.T) {
+	for want, ledger := range map[string]diagnose.Ledger{`"uncommitted_bytes":0,"refused_bytes":100,`: {Refused: 100}, `"data_safety":null`: {}} {
+		r := oddNamesResult()
+		r.Ledger = ledger
+		if got := compactReport(t, r); !strings.Contains(got, want) {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
+
 func TestTimelineJSON(t *testing.T) {
 	var out strings.Builder
 	if err := Timeline(&out, report.New(oddNamesResult())); err != nil {
