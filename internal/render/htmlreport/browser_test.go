@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
@@ -42,6 +43,7 @@ func TestInBrowser(t *testing.T) {
 		{"directories", untar, checkDirectories},
 		{"narrow", untar, checkNarrow},
 		{"outage", reportPage(t, sampleInput(t, "server-restart")), checkOutage},
+		{"stall", reportPage(t, faultsInput()), checkStall},
 		{"left out", tightPage(t), checkLeftOut},
 		{"diff", diff, checkDiff},
 		{"odd names", reportPage(t, sampleInput(t, "namespace")), checkOddNames},
@@ -238,9 +240,32 @@ func checkNarrow(b *tab) {
 func checkOutage(b *tab) {
 	b.wantPart(".loses-data h3", "data at risk")
 	b.click(".finding button")
-	b.want(".row .name", "big.dat|(no known file)")
-	b.hover(".row:last-child canvas", 0.5)
-	b.wantPart("#details", "no connection for")
+	b.wantPart(".row .name", "big.dat")
+	b.hover(".row:first-child canvas", 0.5)
+	b.wantPart("#details", "#  outage: ")
+}
+
+// faultsInput has a stall and a denial, on names that are markup.
+func faultsInput() pipeline.Input {
+	const acces = 13
+	c := wiretest.New()
+	m := c.Server("192.0.2.1", "/export").Mount("192.0.2.11")
+	m.Create("<img src=a>")
+	m.GetAttr("<img src=a>", wiretest.Latency(10*time.Second))
+	m.Create("<img src=b>\xff", wiretest.Status(acces))
+	return pipeline.Memory("faults", c.Pcap())
+}
+
+func checkStall(b *tab) {
+	b.wantPart(".finding", "GETATTR on /export/<img src=a>", `CREATE on /export/<img src=b>\xff failed`)
+	b.wantPart(".last-left td", "ACCES", "permission denied; from CREATE")
+	if n := value[int](b, `$$("img").length`); n != 0 {
+		b.Errorf("names made %d elements", n)
+	}
+	b.click(".finding button")
+	b.want(".row .name", "<img src=a>")
+	b.hover(".row canvas", 0.5)
+	b.wantPart("#details", "#  outage: 1 call, 10.0 s of wait", "Slowest: GETATTR, took 10.0 s")
 }
 
 func checkLeftOut(b *tab) {

@@ -158,7 +158,7 @@ func (e *encoder) callIndex(call chart.Call) int {
 
 func (e *encoder) callName(call chart.Call) string {
 	if call == (chart.Call{}) {
-		return "no connection"
+		return "outage"
 	}
 	name := call.Proc.String()
 	if call.Program != decode.NFS {

@@ -80,11 +80,13 @@ function describeTime(model, rows, within) {
  * @param {Row[]} rows Those of the lane, to tell whether a call's file needs naming.
  */
 function describeMarks(model, marks, rows) {
-  const slowest = marks.reduce((a, b) => (model.slowest[b] > model.slowest[a] ? b : a));
+  // An outage is a mark with no call, so a call that it held up says more.
+  const slowest = marks.reduce((a, b) => (model.slowest[b] > model.slowest[a] || model.calls[a] === 0 ? b : a));
   const row = model.rowOf[slowest];
   const file = rows.length === 1 && rows[0] === row ? [] : [`on ${fullPath(model, row)}`];
   if (marks.length === 1 && model.calls[slowest] <= 1) {
-    const facts = [model.works[model.work[slowest]].label, `${duration(model.wait[slowest])} of wait`];
+    const facts = [`${duration(model.wait[slowest])} of wait`];
+    if (model.calls[slowest] > 0) facts.unshift(model.works[model.work[slowest]].label);
     if (model.bytes[slowest] > 0) facts.push(bytes(model.bytes[slowest]));
     return [`At ${clock(model.from[slowest], 1)}: ${describeCall(model, slowest)}`, facts.join(", "), ...file];
   }
@@ -100,8 +102,9 @@ function describeMarks(model, marks, rows) {
     [from, to] = [Math.min(from, model.from[i]), Math.max(to, model.to[i])];
   }
   const ranked = [...works].sort((a, b) => b[1].wait - a[1].wait);
-  const lines = ranked.slice(0, LISTED_WORKS).map(([label, sum]) => `${sum.letter}  ${label}: ${plural(sum.calls, "call")}, ${duration(sum.wait)} of wait`);
+  const lines = ranked.slice(0, LISTED_WORKS).map(([label, sum]) => `${sum.letter}  ${label}: ${sum.calls > 0 ? `${plural(sum.calls, "call")}, ` : ""}${duration(sum.wait)} of wait`);
   if (ranked.length > LISTED_WORKS) lines.push(`and ${plural(ranked.length - LISTED_WORKS, "other kind")}`);
   const step = Math.min((to - from) / 10, 1000);
-  return [`From ${clock(from, step)} to ${clock(to, step)}`, ...lines, `Slowest: ${describeCall(model, slowest)}`, ...file];
+  if (model.calls[slowest] > 0) lines.push(`Slowest: ${describeCall(model, slowest)}`, ...file);
+  return [`From ${clock(from, step)} to ${clock(to, step)}`, ...lines];
 }

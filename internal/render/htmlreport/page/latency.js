@@ -118,7 +118,7 @@ class LatencyPlot {
   }
 
   /**
-   * The line breaks where there were no calls.
+   * The line breaks where there were no calls. It leaves out those that an outage held up.
    * @param {Surface} surface
    * @param {ReturnType<LatencyPlot["dots"]>} dots
    */
@@ -126,6 +126,7 @@ class LatencyPlot {
     const { model, colors } = this.painter;
     const columns = Array.from({ length: Math.floor(width / MEAN_COLUMN) + 1 }, () => ({ latency: 0, calls: 0, x: 0 }));
     for (const { mark, x } of dots) {
+      if (model.works[model.work[mark]].key === "outage") continue;
       const column = columns[Math.floor(x / MEAN_COLUMN)];
       column.latency += model.latency[mark];
       column.calls += model.timed[mark];
