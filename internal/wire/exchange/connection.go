@@ -108,8 +108,8 @@ func (t *Tracker) sender(s *packet.Segment) *side {
 	c := d.conn
 	// Refiling on every packet would cost more than an exact order is worth.
 	if t.clock-c.refiled > streamSweep {
-		if c.route != nil && t.clock-c.last >= StallTime && s.TCP && d.skips(s) {
-			t.missed(c.route)
+		if c.route != nil && t.clock-c.last >= StallTime && s.TCP {
+			t.silenceBroken(d, s)
 		}
 		c.refiled = t.clock
 		cs.age.remove(c.row)

@@ -31,6 +31,8 @@ type flow struct {
 	started  bool
 	spoiled  bool // Outstanding data was resent, so its acknowledgement times nothing (Karn's rule).
 
+	passesUnseen bool // The receiver acknowledged new data before the capture had any packet of this direction.
+
 	// While a transfer goes on, one segment and one ACK at a time are timed.
 	probeAt, echoAt int64
 	probe, echo     uint32 // the segment's end, and the ACK's timestamp
@@ -59,6 +61,9 @@ func mayBeDelayed(bytes uint32, took Micros) bool { return bytes <= segmentBytes
 // acknowledged takes a segment of the peer, which acknowledges the data of d.
 func (d *side) acknowledged(s *packet.Segment, now int64) {
 	f := &d.flow
+	if !d.seen && f.trouble.latestACK != 0 && s.Ack != f.trouble.latestACK {
+		f.passesUnseen = true
+	}
 	f.window, f.trouble.latestACK = s.Window, s.Ack
 	if f.repairs.open || s.DSACK {
 		d.judgeResends(s)

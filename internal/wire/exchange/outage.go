@@ -1,5 +1,7 @@
 package exchange
 
+import "github.com/nfssniff/nfssniff/internal/wire/packet"
+
 // An outage is a silence that has lasted for StallTime. Each sweep gathers the silences of calls,
 // of TCP's data and of attempts to connect by route, and then reviews every route that has one.
 
@@ -66,10 +68,14 @@ func (t *Tracker) endOutage(r *route, at int64) {
 	r.outage = silence{}
 }
 
-// missed takes a route whose first packet after a silence shows that the capture was blind
-// meanwhile. An outage that rests on nothing but that silence is taken back.
-func (t *Tracker) missed(r *route) {
-	if r.outage.signs != 0 && !r.outage.signs.Has(Alive|DataResent|ProbesIgnored|Disconnected) {
+// silenceBroken takes a connection's first segment after a silence. If that shows that the capture
+// was blind meanwhile, an outage that rests on nothing but the silence is taken back.
+func (t *Tracker) silenceBroken(d *side, s *packet.Segment) {
+	switch r := d.conn.route; {
+	case !d.seen && !d.flow.passesUnseen: // Until now, the capture may have lacked this direction.
+		d.seen = true
+		t.sweep()
+	case d.skips(s) && r.outage.signs != 0 && !r.outage.signs.Has(Alive|DataResent|ProbesIgnored|Disconnected):
 		r.outage.signs = 0
 		t.endOutage(r, t.stamp.Time)
 	}

@@ -96,6 +96,7 @@ func TestRulesOfAStall(t *testing.T) {
 	checkOutageRules(t, []rule{
 		{"A silence takes 3 s.", mounted + "c200 s {3300ms|2900ms} s200 c", "{silent,acked 0s-3.3s|}"},
 		{"A call that TCP does not resend has arrived.", mounted + "c200 5s s200 c", "silent 0s-5s"},
+		{"The capture's first call can hang, before it has shown any reply.", "c200 1m {s200 c|tick}", "{silent 0s-1m0s|}"},
 		{"It goes on until the capture ends.", mounted + "c200 s {10m|0s} tick", "{silent,acked 0s-|}"},
 		{"With no call, a silence is nothing.", mounted + "1m c200 1ms s200 c", ""},
 		{"An answered probe shows that the server's TCP is alive.", mounted + "c200 s {1s|900ms} c,probe s 4s s200 c", "{silent,acked,alive 0s-5s|silent,acked 0s-4.9s}"},
@@ -106,6 +107,7 @@ func TestRulesOfAStall(t *testing.T) {
 		{"A queue that moves is no stall.", mounted + "c200 c200 c200 s 2s s200 c 2s s200 c {2s|4s} s200 c", "{|silent,acked 4s-8s}"},
 		{"A capture that missed the time in between shows no stall.", mounted + "c200 s 1ms s200,lost c200,lost 5s {c200 1ms s200 s200|s200,lost c200 1ms s200} c", "{|}"},
 		{"A capture that lost the reply shows none.", mounted + "c200 1ms s200,lost c 1m tick", ""},
+		{"It goes on if the client gives up and starts afresh.", mounted + "c200 s 5s c,rst port=801 c,syn s,syn c c200 s 500ms tick 1500ms tick 3s s200 c", "silent,acked,disconnected 0s-10s"},
 		{"It ends when the client gives up.", mounted + "c200 s 5s c,rst 500ms tick 1m tick", "silent,acked,disconnected 0s-5s"},
 	})
 }
@@ -117,7 +119,7 @@ func TestRulesOfANetworkOutage(t *testing.T) {
 		{"Resends that soon have an ACK are a loss.", mounted + "c200 200ms c200,back=200 400ms c200,back=200 800ms c200,back=200 s200 c 5s tick", ""},
 		{"One resend is none, unless it comes as late as a later one would.", mounted + "c200 1ms s200 {4s|200ms} s200,back=200 3s tick", "{resent,to-client 0s-|}"},
 		{"A mirror's copies are no resends.", mounted + "c200 1ms s200 {99ms|100ms} s200,back=200 {1ms|100ms} s200,back=200 5s tick", "{|resent,to-client 0s-}"},
-		{"The capture can begin in the outage.", "c200 7s c200,back=200 14s c200,back=200 1s tick", "resent,to-server 0s-"},
+		{"The capture can begin in the outage.", "c200 7s c200,back=200 14s c200,back=200 1s tick", "silent,resent,to-server 0s-"},
 		{"New data shows ACKs that the capture lacks.", "c200 200ms c200,back=200 400ms c200,back=200 {c200|0s} 3s tick", "{|silent,resent,to-server 0s-}"},
 		{"It ends with the last resend if the next is overdue.", mounted + "c200 1ms s200" + resends("s200,back=200") + "{16s|14s} tick", "resent,to-client 0s-{3s|}"},
 		{"A probe with no answer shows that it was the network all along.", mounted + "c200 s 5s c,probe {4s|2s} tick", "silent,acked{,probes,to-server|} 0s-"},

@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"math"
+
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/table"
 	"github.com/nfssniff/nfssniff/internal/wire/stream"
@@ -130,8 +132,10 @@ func (t *Tracker) prospect(c *call) (Outcome, int64) {
 	case isOneWay(&c.header):
 		return ReplyLost, c.sent + oneWayTimeout
 	case c.resends > 0 && !c.path.tcp && replies.seen:
-	case !replies.seen && !caller.flow.trouble.stuck(), !c.path.tcp:
+	case !c.path.tcp, !replies.seen && replies.flow.passesUnseen && !caller.flow.trouble.stuck():
 		return ReplyLost, c.sent + unseenTimeout
+	case !replies.seen && !caller.flow.trouble.stuck(): // Only the callee's first packet can show that the capture has its direction.
+		return ReplyLost, math.MaxInt64
 	case replies.lostAt >= c.sent && replies.flow.trouble.gapAt == 0: // Bytes that the client lacks too were lost by the network.
 		return ReplyLost, c.sent + lostTimeout
 	}

@@ -241,9 +241,10 @@ var scenarios = map[string]struct {
 	}, "call cutoff", Health{TCPConnections: 1}},
 
 	"one direction": {func(s scene) packets {
+		getattr(s.tcp)
 		getattr(s.tcp, wiretest.NoReply)
-		return s.idle(6 * time.Second)
-	}, "call lost tick", Health{TCPConnections: 1, OneDirection: 1}},
+		return slices.Delete(s.idle(6*time.Second), 1, 2)
+	}, "call call lost lost tick", Health{TCPConnections: 1, OneDirection: 1}},
 
 	"a one-way lock call": {func(s scene) packets {
 		s.tcp.Handshake().Call(100021, 4, 10, nil, nil, wiretest.NoReply)

@@ -50,9 +50,13 @@ func (t *Tracker) suspectCalls() {
 			c.excused = r.slow.at
 		}
 		since := max(c.asked, c.excused)
-		// Once the route has an outage, what the server does for others no longer ends it.
-		if t.clock-since < StallTime || r.outage.signs == 0 && t.clock-r.load.at < StallTime && r.load.excuses(since) {
+		switch {
+		case r.outage.signs != 0 && max(r.repliedAt, r.slow.at)-r.outage.since < proofTime:
+			// Nothing has moved, so a new call carries on the outage of one that its client gave up.
+		case t.clock-since < StallTime:
 			continue
+		case r.outage.signs == 0 && t.clock-r.load.at < StallTime && r.load.excuses(since):
+			continue // The server is as slow for others. Once the route has an outage, that no longer ends it.
 		}
 		if s := t.silenceOf(c, since); s.signs != 0 {
 			t.suspect(r, s)
