@@ -12,17 +12,25 @@ import (
 )
 
 // snapped returns a sample as tcpdump -s would have captured it.
-func snapped(t *testing.T, name string, length int) []byte {
+func packetsOf(t *testing.T, name string) (packets []capture.Packet) {
 	t.Helper()
 	source, err := capture.Open([]string{sample.Path(t, name)}, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer source.Close()
-	var packets []capture.Packet
 	for p := (capture.Packet{}); source.Next(&p) == nil; {
-		p.Data = bytes.Clone(p.Data[:min(len(p.Data), length)])
+		p.Data = bytes.Clone(p.Data)
 		packets = append(packets, p)
+	}
+	return packets
+}
+
+func snapped(t *testing.T, name string, length int) []byte {
+	t.Helper()
+	packets := packetsOf(t, name)
+	for i, p := range packets {
+		packets[i].Data = p.Data[:min(len(p.Data), length)]
 	}
 	return wiretest.Pcap(packets)
 }
