@@ -38,8 +38,8 @@ rows of many captures can be queried together.`,
 	}
 	o := newOptions(p, command, formatCSV, formatParquet)
 	flags := command.Flags()
-	flags.StringVar(&o.filter.SlowerThan, "slower-than", "", "only calls whose reply took longer than this `duration`, such as 10ms")
-	flags.BoolVar(&o.filter.Errors, "errors", false, "only calls that failed")
+	flags.StringVar(&o.filter.SlowerThan, "slower-than", "", "only calls that waited for a reply longer than this `duration`, such as 10ms")
+	flags.BoolVar(&o.filter.Errors, "errors", false, "only calls that failed or were never answered")
 	ops := flags.Bool("ops", false, "list every operation of an NFSv4 call; the other formats always do")
 	// One set of layout flags serves every command, though a row is never cut to fit.
 	o.addWidthFlag()
