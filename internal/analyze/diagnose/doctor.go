@@ -58,17 +58,18 @@ func (d *Doctor) Call(call *event.Call) {
 	c := d.client(call.Client)
 	c.add(call)
 	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mount.Sync { // On a sync mount, every file is synced.
-		if call.Cause == event.Sync && call.BeginsFlush() {
+		if call.BeginsFlush() {
 			c.syncs++
 		}
-		c.database = c.database || call.Is(event.Guarded) || c.syncs >= fewSyncFlushes
+		if call.Is(event.Guarded) || c.syncs >= fewSyncFlushes {
+			c.database = true
+		}
 		d.guarded.Add(uint32(call.View))
 	}
 	if call.Dir != 0 && call.Modifies() {
 		d.changers.At(uint32(call.Dir)).add(call.Client)
 	}
-	troubled := hadTrouble(call)
-	broken := troubled && isBroken(call)
+	broken := isBroken(call)
 	if call.Served.Nanos() >= slowCall && !broken {
 		d.loads.add(call)
 	}
@@ -80,7 +81,7 @@ func (d *Doctor) Call(call *event.Call) {
 			d.detector(c, k).observe(call)
 		}
 	}
-	if troubled {
+	if hadTrouble(call) {
 		for _, k := range d.troubleWatchers {
 			if k.sees(broken) && !slices.Contains(k.calls, call.Kind) {
 				d.detector(c, k).observe(call)
@@ -93,7 +94,7 @@ func (d *Doctor) Call(call *event.Call) {
 func (d *Doctor) Outage(o *event.Outage) {
 	c := d.client(o.Client)
 	if o.Step() == event.StepOutage { // The client's other findings are weighed as if it had not been.
-		c.burden.skip(&o.Span)
+		c.skip(&o.Span)
 		d.pauses.add(o)
 	} else {
 		c.burden.add(&o.Span)

@@ -13,9 +13,6 @@ var discounts = []uint64{10, 5, 2}
 // The test returns what a client that passes it has lost. Together that must be a wait that matters.
 func (d *Doctor) findDiscount(discount *uint64, test func(*client) (cost int64, passes bool)) {
 	for _, *discount = range discounts {
-		if len(d.clients) < int(*discount*fleetFactor) {
-			continue
-		}
 		var clients uint64
 		var lost int64
 		for _, c := range d.clients {

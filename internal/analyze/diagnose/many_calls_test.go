@@ -54,6 +54,8 @@ func TestManyCallsNamesTheStepsThatOtherFindingsLeave(t *testing.T) {
 		{"Patterns add up.", steps{known.times(500), missed.times(400), lookup.taking(50 * ms)}, "lookup-repeat missing-names"},
 		{"A limit that leaves a quarter of a step explains it.", steps{ten.heldACK(75 * ms), otherWait(1100 * ms)}, "(other) delayed-ack"},
 		{"One that leaves more does not.", steps{ten.heldACK(74 * ms), otherWait(1100 * ms)}, "(other) delayed-ack (remove)"},
+		{"A limit and a fault add up, for they share no call.", steps{ten.heldACK(95 * ms), removing(1000).got(decode.IO)}, "failing-calls delayed-ack"},
+		{"A limit and a pattern do not.", steps{known.times(500).heldACK(ms), lookup.taking(500 * ms)}, "delayed-ack lookup-repeat (look up)"},
 		{"Limits do not add up.", steps{ten.heldACK(45 * ms).repaired(45 * ms).tcpResends(1).marked(event.TCPResent)}, "delayed-ack packet-loss (remove)"},
 		{"Small steps may have a fifth of the wait.", steps{removing(8000), three(700, 700, 600)}, "(remove)"},
 		{"Past that, the largest of them are named until they do.", steps{removing(7999), three(700, 701, 600)}, "(remove) (look up)"},

@@ -163,7 +163,7 @@ func TestAnOutageCitesItsCallsOrElseAPacket(t *testing.T) {
 }
 
 func TestAnOutageKeepsThePathButNotTheNumberOfAFoldedFile(t *testing.T) {
-	doctor := doctorAfter(frozen.holding(read.times(2).over(2)), fold(3), fold(1))
+	doctor := doctorAfter(frozen.holding(read.times(2).over(2)), pause(minute), down, fold(3), fold(1))
 	g := diagnose.Groups(doctor.Findings())[0]
 	wantEqual(t, "the examples", g.Findings[0].Examples, []diagnose.Example{{0, "/export/f1"}, {2, "/export/f2"}})
 	wantEqual(t, "the files", doctor.Files(g), map[event.FileID]bool{2: true})
@@ -275,6 +275,12 @@ func TestNoMountOptionIsSaidToSpareAFault(t *testing.T) {
 	spared := uncached.savedBy(proposed)
 	p := predict(t, "actimeo=60", false, spared, spared.got(decode.Jukebox).heldFor(5*second).staleUnder(proposed))
 	wantEqual(t, "the saving", []int64{int64(p.Calls), p.Least, int64(p.Stale), p.Distance.After}, []int64{1, ms, 0, 5*second + ms})
+}
+
+func TestAFailureThatRepeatsAllocatesNothing(t *testing.T) {
+	doctor := newDoctor(catalog{})
+	failure := &event.Call{Span: event.Span{Client: 1}, Kind: decode.KindRead, Status: decode.IO, Fault: event.OtherError, Details: new(event.Details)}
+	wantEqual(t, "allocations", testing.AllocsPerRun(100, func() { doctor.Call(failure) }), 0)
 }
 
 func TestAFailuresTimeAtTheServerIsNoLoad(t *testing.T) {

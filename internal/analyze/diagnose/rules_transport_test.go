@@ -34,6 +34,7 @@ func TestRulesOfLinkFull(t *testing.T) {
 	down := diagnose.LinkFull{Transport: transportOf(100 * ms), Bits: 32_000_000}
 	up := down
 	up.Writes, up.Sender, up.Receiver = true, host(1), host(9)
+	late := queued.taking(2 * second).moving(2 * second)
 	swollen, elsewhere := queued.across(100*ms), getattr.from(8)
 	checkRules(t, "link-full", []rule{
 		{"The server sends what is read, and the client what is written.",
@@ -45,6 +46,12 @@ func TestRulesOfLinkFull(t *testing.T) {
 			given(queued.carrying(1_260_000).times(2), queued.carrying(740_000).times(2))},
 		{"The first call may have queued behind unseen ones.", full(queued.taking(750*ms+1), four), given(queued.taking(750*ms), four)},
 		{"A later one has not.", full(queued, four), given(queued, queued.taking(second), four)},
+		{"A call that an outage moved past the others is taken to keep their rate.",
+			full(four, pause(second), late.marked(event.Interrupted)),
+			given(four, pause(second), late)},
+		{"That takes a gap before it, and some others.",
+			given(four, late.marked(event.Interrupted)),
+			full(queued.marked(event.Interrupted), queued.times(3))},
 		{"The round trip must swell by a half and 1 ms.", full(four.loaded(17 * ms)), given(four.loaded(16 * ms))},
 		{"Half of the time must be spent in the middle of a record.", full(four.moving(125 * ms)), given(four.moving(124 * ms))},
 		{"It takes a tenth of the wait.", full(four, otherWait(9*second)), given(four, otherWait(9*second+1))},

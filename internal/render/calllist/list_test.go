@@ -205,7 +205,7 @@ func TestARowSaysThatItsCallHungInAnOutage(t *testing.T) {
 	hung.End, hung.Until, hung.Stalled, hung.Resends = hung.Start, hung.Start+7e9, 6.5e9, 0
 	hung.Status, hung.Outcome, hung.Marks = decode.NoReply, exchange.Unanswered, event.Interrupted
 	for want, newWriter := range map[string]func(io.Writer) Writer{
-		` >7000\.000 .*  in an outage  no reply: unanswered\n`:                 func(w io.Writer) Writer { return NewText(w, Style{}) },
+		`>7000\.000 .*  in an outage  no reply: unanswered\n`:                  func(w io.Writer) Writer { return NewText(w, Style{}) },
 		`"seconds":null,.*"outcome":"unanswered".*"outage_seconds":6\.500000}`: NewJSON,
 		`,unanswered,tcp,6\.500000\n`:                                          NewCSV,
 	} {
