@@ -54,7 +54,8 @@ type Call struct {
 	Offset  uint64 // of a read, write or lock; the cookie of a listing
 	Secured uint64 // bytes that this WRITE or COMMIT made stable
 
-	// Details is nil unless the call has a Fault, or a part in a client's recovery. It never changes once the call is told.
+	// Details is nil unless the call has or nearly had a Fault, has a part in a recovery, or has a Rival.
+	// It never changes once the call is told.
 	Details *Details
 
 	// Entry is the directory entry that the call names. It is kept only if the model

@@ -20,7 +20,8 @@ type judge interface {
 
 // backlog holds each client's calls until hindsight has settled them, and releases
 // them in the order sent. An unanswered call thus holds back only its own client, and that
-// only for a while. Then it is parked: its wait begins, and ends whenever its reply comes.
+// only for a while. Then it is parked: its wait begins, with no end in sight. Once its reply
+// has come or its outage is over, it joins the queue again and is settled like any other.
 type backlog struct {
 	clock *clock
 	judge judge
@@ -37,6 +38,7 @@ type backlog struct {
 type clientBacklog struct {
 	queue  queue // what has not been released yet
 	waits  waits // what has been, but whose wait goes on
+	newest int64 // the latest start of anything that has finished
 	active bool
 }
 
@@ -75,7 +77,7 @@ func (b *backlog) unreleased(client event.HostID, n int) iter.Seq[*held] {
 		}
 		items := b.clients.At(uint32(client)).queue.items()
 		for _, item := range items[:min(len(items), n)] {
-			if !yield(item.held) {
+			if item.held.parked == 0 && !yield(item.held) {
 				return
 			}
 		}
@@ -84,13 +86,26 @@ func (b *backlog) unreleased(client event.HostID, n int) iter.Seq[*held] {
 
 // finished takes a call or an outage that has just ended.
 func (b *backlog) finished(h *held) {
-	if h.parked == 0 {
+	c := b.clients.At(uint32(h.Client))
+	c.newest = max(c.newest, h.Start)
+	if h.parked != 0 {
+		c.requeue(h, h.awaitedUntil())
+	}
+	if h.outage == nil {
 		return
 	}
-	b.judge.force(h)
-	b.judge.conclude(h)
-	if !b.clients.At(uint32(h.Client)).waits.finish(h) {
-		b.emit(h)
+	for _, call := range c.waits.parked {
+		if call.Server == h.Server {
+			c.requeue(call, h.End)
+		}
+	}
+}
+
+// requeue lets a parked call hold back what follows a time, since its share is unknown from then on.
+func (c *clientBacklog) requeue(h *held, at int64) {
+	if !h.requeued {
+		h.requeued = true
+		c.queue.insert(timed{at, h})
 	}
 }
 
@@ -103,7 +118,11 @@ func (b *backlog) advance() (ticked bool) {
 		ticked = true
 	}
 	if b.held.Live() >= maxHeld {
-		b.tick(max(b.held.Live()/len(b.active)/2, 1))
+		movable := b.held.Live() // Nothing forces a parked call out, but the wire has at most half so many pending.
+		for _, c := range b.active {
+			movable -= len(c.waits.parked)
+		}
+		b.tick(max(movable/len(b.active)/2, 1))
 		ticked = true
 	}
 	return ticked
@@ -121,7 +140,7 @@ func (b *backlog) tick(crowded int) {
 			forced = (c.queue.len() + 1) / 2
 		}
 		b.decidedEarly += b.release(c, forced)
-		limit := now - settleTime
+		limit := min(now-settleTime, c.waits.knownUntil())
 		if c.queue.len() > 0 {
 			limit = min(limit, c.queue.first().at)
 			horizon = min(horizon, limit)
@@ -149,12 +168,13 @@ func (b *backlog) tick(crowded int) {
 // go whether they are settled or not, and it returns how many of those took a guess.
 func (b *backlog) release(c *clientBacklog, forced int) (guesses uint64) {
 	for ; c.queue.len() > 0; forced-- {
-		h := c.queue.first().held
-		if forced <= 0 && b.clock.now-c.queue.first().at < settleTime {
+		at, h := c.queue.first().at, c.queue.first().held
+		if forced <= 0 && b.clock.now-at < settleTime {
 			break
 		}
 		if !b.judge.settled(h) {
-			if items := c.queue.items(); forced <= 0 && (!b.judge.hung(h) || !items[len(items)-1].held.finished) {
+			// A hung call gives way only to one that is answered behind it, since that costs its flush the hindsight.
+			if forced <= 0 && (c.newest <= at || !b.judge.hung(h)) {
 				break
 			}
 			if b.judge.force(h) && forced > 0 {
@@ -162,9 +182,10 @@ func (b *backlog) release(c *clientBacklog, forced int) (guesses uint64) {
 			}
 		}
 		c.queue.pop()
+		h.requeued = false
 		b.judge.conclude(h)
 		b.sweep(c, h.Start)
-		if !c.waits.begin(h) {
+		if !c.waits.take(h) {
 			b.emit(h)
 		}
 	}

@@ -27,6 +27,7 @@ func newBench() *bench {
 type benchJudge bench
 
 func (*benchJudge) settled(h *held) bool { return h.finished }
+func (*benchJudge) hung(*held) bool      { return false }
 func (*benchJudge) force(h *held) bool   { return h.Kind == decode.KindWrite }
 func (*benchJudge) conclude(*held)       {}
 func (j *benchJudge) emit(h *held)       { j.emitted = append(j.emitted, h.Start) }
@@ -87,6 +88,14 @@ func TestTheHorizonStaysBehindWhatIsHeld(t *testing.T) {
 		active  int
 	}{
 		{"an unanswered call holds it", func(b *bench) { b.add(1, start) }, start, 1},
+		{"so does a parked one", func(b *bench) {
+			b.add(1, start)
+			b.release(b.clients.At(1), 1)
+		}, start, 1},
+		{"it does for 3 minutes", func(b *bench) {
+			b.add(1, now-200_000*ms)
+			b.release(b.clients.At(1), 1)
+		}, now - 180_000*ms, 1},
 		{"so does a wait that goes on", func(b *bench) { b.answered(1, start, now) }, start, 1},
 		{"otherwise it is 5 s back", func(b *bench) { b.answered(1, start, 2*start) }, now - 5000*ms, 0},
 	} {
@@ -109,8 +118,27 @@ func TestAFullBacklogForcesOutHalfOfEachLongQueue(t *testing.T) {
 		t.Fatal("it looked with room for one more call")
 	}
 	b.add(1, 0)
-	if !b.advance() || len(b.emitted) != maxHeld/2 || b.decidedEarly != maxHeld/4 || len(b.latest(2, 9)) != 1 {
-		t.Errorf("%d calls are out and %d were guesses, and the short queue has %d", len(b.emitted), b.decidedEarly, len(b.latest(2, 9)))
+	looked := b.advance()
+	if parked := len(b.clients.At(1).waits.parked); !looked || parked != maxHeld/2 || b.decidedEarly != maxHeld/4 || len(b.latest(2, 9)) != 1 {
+		t.Errorf("%d calls are parked and %d were guesses, and the short queue has %d", parked, b.decidedEarly, len(b.latest(2, 9)))
+	}
+}
+
+func TestParkedCallsDoNotKeepAFullBacklogFromMakingRoom(t *testing.T) {
+	b := newBench()
+	for range maxHeld / 2 {
+		b.add(1, 0)
+	}
+	b.release(b.clients.At(1), maxHeld)
+	for n := range maxHeld / 2 { // The queue and the waits each get half of them.
+		b.answered(1, 0, 100*ms)
+		if n == maxHeld/4 {
+			b.release(b.clients.At(1), maxHeld)
+		}
+	}
+	b.clock.now, b.lastTick = 100*ms, 100*ms
+	if b.advance(); b.held.Live() >= maxHeld {
+		t.Errorf("%d calls are still held", b.held.Live())
 	}
 }
 
@@ -136,8 +164,8 @@ func TestWhichForcedCallsAreGuesses(t *testing.T) {
 		cause    event.Cause
 		want     bool
 	}{
-		{"one with no reply is", false, false, event.NoCause, true},
-		{"one with a reply is not", true, false, event.NoCause, false},
+		{"one with no reply is not, since it is only parked", false, false, event.NoCause, false},
+		{"nor is one with a reply", true, false, event.NoCause, false},
 		{"one whose flush has no cause is", true, true, event.NoCause, true},
 		{"one whose flush has a cause is not", true, true, event.Sync, false},
 	} {
@@ -150,8 +178,8 @@ func TestWhichForcedCallsAreGuesses(t *testing.T) {
 			f.cause = c.cause
 			f.writer, _ = m.flushes.writers.New()
 		}
-		if got := m.force(h); got != c.want || (h.Outcome == 0) != c.finished {
-			t.Errorf("%s: guessed is %t, and the outcome %d", c.rule, got, h.Outcome)
+		if got := m.force(h); got != c.want || h.finished != c.finished {
+			t.Errorf("%s: guessed is %t, and finished %t", c.rule, got, h.finished)
 		}
 	}
 }

@@ -92,7 +92,7 @@ func TestWhoKeptTheClientWaitingAfterTheReply(t *testing.T) {
 			s.do(next)
 		}},
 		{"a delay is the server's", "network:7ms server:103ms", "network:7ms server:3ms", func(s *script) {
-			retry(s, getAttr("f"), pick(s, decode.Jukebox, decode.IO))
+			retry(s, getAttr("f"), pick(s, decode.Jukebox, decode.Denied))
 		}},
 		{"a call that is never answered is nobody's", "unknown:100ms", "", func(s *script) {
 			s.send(getAttr("f"))
@@ -101,7 +101,7 @@ func TestWhoKeptTheClientWaitingAfterTheReply(t *testing.T) {
 		}},
 		{"an outage is the server's if it closed the connection", "server:1s", "unknown:1s", func(s *script) {
 			s.flags = pick(s, exchange.ServerClosed, 0)
-			s.apply(exchange.Message{Kind: exchange.Reconnected, Since: s.now - int64(sec)}, nil)
+			s.apply(exchange.Message{Kind: exchange.Outage, Signs: exchange.Disconnected, Since: s.now - int64(sec)}, nil)
 		}},
 	}, func(s *script) { s.apart(prompt(10), prompt(5000)) })
 

@@ -188,11 +188,15 @@ func (m *Model) answer(msg *exchange.Message, call *decode.Call) {
 	}
 	m.listOps(h, call) // The reply shows what a cut call hid.
 	m.learner.learn(h, call)
-	m.outages.answered(h)
-	m.faults.judge(h, call)
+	if !h.Is(event.Callback) {
+		m.outages.answered(h)
+		m.faults.judge(h, call)
+	}
 	if h.Status != decode.OK || h.Is(event.Recovery) {
 		m.recoveries.answered(h, op)
 		m.failed(h, op)
+	} else {
+		m.retries.worked(h)
 	}
 	if h.flush != 0 && op.Status == decode.OK {
 		m.flushes.secure(h, op, p.covers)

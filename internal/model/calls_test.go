@@ -132,22 +132,6 @@ func TestListsOfOperations(t *testing.T) {
 	}, func(s *script) { s.options.ListOps = true })
 }
 
-func TestOutages(t *testing.T) {
-	outage := func(s *script, milliseconds int64, flags exchange.Flags) {
-		s.flags = flags
-		s.apply(exchange.Message{Kind: exchange.Reconnected, Since: s.now - milliseconds*int64(ms)}, nil)
-	}
-	checkRules(t, func(r *record) (text string) {
-		for _, o := range r.outages {
-			text += fmt.Sprint(rounded(o.Wait, ms), " ", o.ServerClosed)
-		}
-		return text
-	}, []rule{
-		{"100 ms without a connection is a wait", "100ms false", "", func(s *script) { outage(s, pick[int64](s, 100, 99), 0) }},
-		{"the server may have closed it", "1s true", "1s false", func(s *script) { outage(s, 1000, pick(s, exchange.ServerClosed, 0)) }},
-	})
-}
-
 func TestWhatCannotBeReadIsCounted(t *testing.T) {
 	flagged := func(decided, missed exchange.Flags) func(*script) {
 		return func(s *script) {

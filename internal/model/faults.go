@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/tree"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -27,11 +28,8 @@ type faults struct {
 	doubts   int                 // in all
 }
 
-// judge takes every answered call, once its reply has been learned from.
+// judge takes every answered call of a client, once its reply has been learned from.
 func (t *faults) judge(h *held, call *decode.Call) {
-	if h.Is(event.Callback) {
-		return
-	}
 	op := call.Main()
 	if t.doubts > 0 {
 		t.mend(h, op)
@@ -51,51 +49,9 @@ func (t *faults) judge(h *held, call *decode.Call) {
 		t.doubt(h, mountTime)
 	case h.Fault == event.StaleHandle && followsPath(h):
 		t.doubt(h, pollTime)
+	case isRedirected(h):
+		t.doubt(h, mountTime)
 	}
-}
-
-// faultOf judges a failed call by itself.
-func faultOf(h *held, op *decode.Op) event.Fault {
-	severity := event.SeverityOf(h.Status)
-	switch {
-	case h.Program != decode.NFS && h.Program != decode.NFSACL && h.Program != decode.NLM, isPing(h), severity == event.Routine:
-		return event.NoFault
-	case severity == event.LostSession || severity == event.BadState:
-		return event.StateLost
-	case h.Status == decode.Jukebox, h.Status == decode.Grace: // These have findings of their own.
-		return event.NoFault
-	case op.Status == decode.OK && h.Kind != decode.KindLookup: // Only the GETATTR after it failed, which any other call can do without.
-		return event.NoFault
-	case severity == event.TryLater:
-		return event.OtherError
-	case h.Kind == decode.KindWrite || h.Kind == decode.KindCommit: // nfs_write_completion in fs/nfs/write.c drops the data on any other error.
-		return event.DataDropped
-	case h.Status == decode.Stale && (h.Kind == decode.KindClose || h.Kind == decode.KindReturn): // The client was done with the file.
-		return event.NoFault
-	case h.Status == decode.Stale:
-		return event.StaleHandle
-	case severity == event.Forbidden && !readsExtras(op):
-		return event.AccessDenied
-	case isSearch(h):
-		return event.NoFault
-	}
-	return event.OtherError
-}
-
-func isPing(h *held) bool { return h.Kind == decode.KindSession && h.Proc.String() == "NULL" }
-
-// isSearch reports whether a failure only says what is at a name. NFSv4 finds that out by opening it.
-func isSearch(h *held) bool {
-	if h.Kind != decode.KindLookup && h.Kind != decode.KindOpen && h.Kind != decode.KindMount {
-		return false
-	}
-	return h.Status == decode.NoEnt || slices.Contains([]string{"NOTDIR", "ISDIR", "SYMLINK", "WRONG_TYPE"}, h.Status.String())
-}
-
-// followsPath reports whether a call can come of a path, which the kernel walks
-// again after ESTALE (retry_estale in include/linux/namei.h). One on an open file cannot.
-func followsPath(h *held) bool {
-	return h.Kind != decode.KindRead && h.Kind != decode.KindLock && h.Kind != decode.KindUnlock
 }
 
 // explain gives a failed call its details.
@@ -141,8 +97,10 @@ func (t *faults) mend(h *held, op *decode.Op) {
 		switch {
 		case failed.Server != h.Server || h.Start < failed.End || h.Start > failed.doubtedUntil:
 			return false
+		case isRedirected(failed) && h.Status == decode.OK && h.Kind != decode.KindSession && h.NameHash == failed.NameHash:
+			failed.Fault = event.NoFault
 		case failed.mountStep != notMounting && t.mounts.goesOn(failed, h, op):
-		case failed.mountStep == notMounting && t.findsAgain(failed, h, op):
+		case failed.mountStep == notMounting && failed.Status == decode.Stale && t.findsAgain(failed, h, op):
 			failed.Fault = event.NoFault
 		default:
 			return false
@@ -158,8 +116,18 @@ func (t *faults) findsAgain(stale, h *held, op *decode.Op) bool {
 	if h.Kind != decode.KindLookup && h.Kind != decode.KindOpen || len(op.Name) == 0 {
 		return false
 	}
-	name := t.files.tree.Name(stale.File)
-	return h.Status == decode.OK && len(name) == 0 || bytes.Equal(name, op.Name) && (h.Status == decode.OK || h.Status == decode.NoEnt)
+	names, file := t.files.tree, cmp.Or(stale.Dir, stale.File) // A call on a name has only the directory's handle.
+	if h.Status == decode.OK {
+		return len(names.Name(file)) == 0 || bytes.Equal(names.Name(file), op.Name)
+	}
+	// The walk ends at the first name that is gone, which may be that of a directory above.
+	for depth := 0; h.Status == decode.NoEnt && file != 0 && depth < tree.MaxDepth; depth++ {
+		if bytes.Equal(names.Name(file), op.Name) {
+			return true
+		}
+		file = names.Parent(file)
+	}
+	return false
 }
 
 // settle ends the doubt about a failure if that is overdue or if forced, and reports whether there is none.

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -27,6 +26,7 @@ type held struct {
 	parked uint32 // one more than its place in waits.parked, or 0
 
 	finished  bool      // it has had its reply, or never will
+	requeued  bool      // it is parked, and in the queue again
 	sharing   bool      // its wait is under way, and not paused
 	mountStep mountStep // of a failure
 }
@@ -40,7 +40,7 @@ func (h *held) mark(m event.Marks, on bool) {
 
 // settled reports whether hindsight has no more to say of h.
 func (m *Model) settled(h *held) bool {
-	if !h.finished || m.caches.mayBeOpen(h) && m.clock.now < h.accessDue() {
+	if !h.finished || !m.outages.knownPast(h) || m.caches.mayBeOpen(h) && m.clock.now < h.accessDue() {
 		return false
 	}
 	if !m.retries.settle(h, false) || !m.faults.settle(h, false) || !m.flushes.settle(h, false) || !m.links.settle(h) {
@@ -51,7 +51,7 @@ func (m *Model) settled(h *held) bool {
 
 // hung reports whether h waits for a reply that an outage holds up, and has done so for long.
 func (m *Model) hung(h *held) bool {
-	return m.clock.now-h.Start >= longestHold && (!h.finished || m.flushes.inFlight(h)) && m.outages.since(h.Client, math.MaxInt64) != nil
+	return m.clock.now-h.Start >= longestHold && (!h.finished || m.flushes.inFlight(h)) && m.outages.ongoing(h.Client, h.Server) != nil
 }
 
 // force settles all that it can of h with what is known so far, and reports whether that took a guess.

@@ -67,6 +67,7 @@ type Model struct {
 	faults     faults
 	recoveries recoveries
 	outages    outages
+	allowances sideTable[route, allowance]
 	links      links
 	streams    streams
 	learner    learner
@@ -135,7 +136,7 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 // Finish releases all that is still held back. Call it once, at the end.
 func (m *Model) Finish() {
 	for _, o := range m.outages.present {
-		if o.until() == math.MaxInt64 {
+		if o.goesOn() {
 			m.outages.end(o)
 			m.backlog.finished(o.held)
 		}

@@ -73,7 +73,7 @@ func (t *mounts) stepOf(h *held) mountStep {
 }
 
 // goesOn reports whether a later call shows that a failed one did not end a mount.
-func (*mounts) goesOn(failed, h *held, op *decode.Op) bool {
+func (t *mounts) goesOn(failed, h *held, op *decode.Op) bool {
 	name := h.Proc.String()
 	// Linux falls back to NFSv3 if NFSv4 fails. MNT says for which path, unless it is not in the capture.
 	fellBack := name == "FSINFO" && failed.Version.Major == 4 ||
@@ -84,6 +84,8 @@ func (*mounts) goesOn(failed, h *held, op *decode.Op) bool {
 		if name == "DESTROY_SESSION" || h.Kind == decode.KindMount { // The client leaves, or starts afresh.
 			failed.mountStep = export
 		}
+		m := t.byClient.At(uint32(h.Client))
+		m.worked = m.worked || isWork(h)
 		return isWork(h) // Then it is a program's failure.
 	case h.Status != decode.OK || failed.mountStep == export:
 		return false

@@ -6,34 +6,32 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const (
-	// slowestDisk is the rate, in bytes a second, below which a COMMIT is no longer just busy. Any disk that works is faster.
-	slowestDisk = 10_000_000
 	// maxOutages is how many of one client's outages are remembered for the calls that are still held.
 	maxOutages = 256
 	// newsTime is how long an outage that has ended is still part of the present.
 	newsTime = int64(time.Minute)
-	// maxCounted bounds the files that an outage tells apart, and the calls that are searched for it.
-	maxCounted = 4096
 )
 
 // outage is an event.Outage while the model learns of it.
 type outage struct {
 	event.Outage
-	held  *held // its place in the backlog, until it is emitted
-	seq   uint64
-	files map[event.FileID]bool
+	held   *held // its place in the backlog, until it is emitted
+	seq    uint64
+	serial uint64 // of the file of the call that it keeps after that
+	files  map[event.FileID]bool
 }
+
+func (o *outage) goesOn() bool { return o.held != nil && !o.held.finished }
 
 // until is the end of the outage, which is unknown while it goes on.
 func (o *outage) until() int64 {
-	if o.held != nil && !o.held.finished {
+	if o.goesOn() {
 		return math.MaxInt64
 	}
 	return o.End
@@ -64,7 +62,7 @@ func (h *held) awaitedUntil() int64 {
 	return h.Until
 }
 
-// outages remembers each client's latest outages, and finds the calls that they held up.
+// outages remembers each client's latest outages, and takes their time out of the calls that they held up.
 type outages struct {
 	clock    *clock
 	files    *files
@@ -79,36 +77,10 @@ type clientOutages struct {
 	reply   reply // the latest
 }
 
-// reply is what is kept of an answered call, in case its reply turns out not to have arrived.
-type reply struct {
-	at     int64
-	frame  uint64
-	xid    uint32
-	server event.HostID
-	file   event.FileID
-	proc   decode.Proc
-}
-
-func (t *outages) answered(h *held) {
-	t.byClient.At(uint32(h.Client)).reply = reply{h.End, h.Frame, h.XID, h.Server, h.File, h.Proc}
-}
-
-// claimReply takes an outage in which the server resends its data. If that began
-// with a reply, its client is still waiting, though the capture has seen the reply.
-func (t *outages) claimReply(o *outage) {
-	r := t.byClient.At(uint32(o.Client)).reply
-	if r.server != o.Server || r.at > o.Start || o.Start-r.at > exchange.SlowTime || r.file != 0 && t.files.tree.Serial(r.file) == 0 {
-		return
-	}
-	h := held{Call: event.Call{Span: o.Span, Frame: r.frame, XID: r.xid, File: r.file, Proc: r.proc}}
-	o.add(&h, t.files)
-	t.files.pin(r.file)
-}
-
 // ongoing returns the outage between two hosts that has yet to end, or nil.
 func (t *outages) ongoing(client, server event.HostID) *outage {
-	for _, o := range slices.Backward(t.byClient.Peek(uint32(client)).list) {
-		if o.Server == server && o.until() == math.MaxInt64 {
+	for _, o := range slices.Backward(t.since(client, math.MaxInt64)) {
+		if o.Server == server && o.goesOn() {
 			return o
 		}
 	}
@@ -126,6 +98,7 @@ func (t *outages) begin(h *held) *outage {
 	c.ongoing++
 	if len(t.present) == cap(t.present) {
 		t.forgetOld()
+		t.present = slices.Grow(t.present, len(t.present)) // So many more come before the next search.
 	}
 	t.present = append(t.present, o)
 	return o
@@ -162,37 +135,14 @@ func (t *outages) since(client event.HostID, from int64) []*outage {
 	return nil
 }
 
-// claim adds a call to the outages that hold it up, once for each.
-func (t *outages) claim(h *held) {
-	for _, o := range t.since(h.Client, h.Start) {
-		if o.seq > h.claimed && o.held != nil && o.holds(h) {
-			h.claimed = o.seq
-			if o.add(h, t.files) {
-				t.files.pin(h.File)
-			}
+// knownPast reports whether each outage of its client that goes on is known to have lasted until a call ended.
+// Otherwise the next message may say that it was over by then.
+func (t *outages) knownPast(h *held) bool {
+	for _, o := range t.since(h.Client, math.MaxInt64) {
+		if o.goesOn() && o.End < h.awaitedUntil() {
+			return false
 		}
 	}
-}
-
-// add counts a call, and reports whether there was room to list it.
-func (o *outage) add(h *held, files *files) (listed bool) {
-	o.Calls++
-	if h.File != 0 && !o.files[h.File] && len(o.files) < maxCounted {
-		if o.files == nil {
-			o.files = map[event.FileID]bool{}
-		}
-		o.files[h.File] = true
-		o.Files++
-	}
-	if len(o.HeldUp) == event.MaxHeldUp {
-		return false
-	}
-	call := event.HeldUp{Call: h.Call, Path: string(h.AppendPath(nil, files.tree))}
-	call.Until, call.Marks = min(h.awaitedUntil(), files.clock.now), call.Marks|event.Interrupted
-	if !h.finished { // So it is for now, which is what a filter must go by.
-		call.Outcome = exchange.Unanswered
-	}
-	o.HeldUp = append(o.HeldUp, call)
 	return true
 }
 
@@ -201,12 +151,12 @@ func (t *outages) stalled(h *held, until int64) (stalled int64) {
 	for _, o := range t.since(h.Client, h.Start) {
 		stalled += o.overlap(h.Server, h.Start, until)
 	}
-	return stalled
+	return min(stalled, until-h.Start) // The hosts past the limit are one, so their outages can overlap.
 }
 
 // deduct takes the time of its outages out of all that is measured of a call.
 func (t *outages) deduct(h *held) {
-	if h.outage != nil || h.Is(event.Callback) || t.since(h.Client, h.Start) == nil {
+	if h.outage != nil || h.Is(event.Callback) {
 		return
 	}
 	if h.BeginsFlush() {
@@ -227,10 +177,7 @@ func (t *outages) emit(o *outage, sink event.Sink) {
 	if o.Signs != 0 {
 		sink.Outage(&o.Outage)
 	}
-	for i := range o.HeldUp {
-		t.files.unpin(o.HeldUp[i].File)
-	}
-	o.files, o.HeldUp = nil, slices.Clone(o.HeldUp[:min(len(o.HeldUp), 1)]) // One says enough for the news.
+	o.dropCalls(t.files)
 }
 
 // outage takes a message about a silence between a client and its server.
@@ -238,42 +185,17 @@ func (m *Model) outage(msg *exchange.Message) {
 	client, server := m.hosts.id(&msg.Caller), m.hosts.id(&msg.Callee)
 	o := m.outages.ongoing(client, server)
 	if o == nil {
-		if msg.Signs == 0 || msg.Signs.Kind() == exchange.Stall && msg.Time-msg.Since < m.commitTime(client, server, msg.Since) {
+		if msg.Signs.Kind() == exchange.Stall && msg.Time-msg.Since < m.allowance(client, server, msg.Since) {
 			return
 		}
 		o = m.outages.begin(m.hold(&msg.Caller, &msg.Callee, msg.Since, msg.Shift))
-		for h := range m.backlog.parked(client) {
-			m.outages.claim(h)
-		}
-		if resent := exchange.DataResent | exchange.ToClient; msg.Signs&resent == resent && !m.holdsAny(o) {
-			m.outages.claimReply(o)
-		}
+		m.claimFor(o, msg.Signs)
 	}
 	o.update(msg)
 	if !o.Ongoing {
 		m.outages.end(o)
 		m.backlog.finished(o.held)
 	}
-}
-
-func (m *Model) holdsAny(o *outage) bool {
-	for h := range m.backlog.unreleased(o.Client, maxCounted) {
-		if o.holds(h) {
-			return true
-		}
-	}
-	return false
-}
-
-// commitTime is how long a silence may last for the sake of the COMMITs that were open when it began.
-func (m *Model) commitTime(client, server event.HostID, since int64) int64 {
-	var bytes uint64
-	for h := range m.backlog.unreleased(client, maxCounted) {
-		if h.Kind == decode.KindCommit && !h.finished && h.Server == server && h.Start < since+exchange.SlowTime {
-			bytes += m.pending.Peek(h.slot).covers
-		}
-	}
-	return exchange.StallTime + int64(float64(bytes)/slowestDisk*float64(time.Second))
 }
 
 // Outages returns the outages that go on now or have ended in the last minute, as far as they are known.
@@ -291,6 +213,9 @@ func (m *Model) Outages() (list []event.Outage) {
 			}
 			now.Wait, now.Untold = o.End-o.Start, true
 			now.Budget[o.Party()] = now.Wait
+		} else if len(o.HeldUp) > 0 && m.files.tree.Serial(o.HeldUp[0].File) != o.serial { // The file has been folded.
+			now.HeldUp = slices.Clone(o.HeldUp)
+			now.HeldUp[0].File, now.HeldUp[0].Dir, now.HeldUp[0].View = 0, 0, 0
 		}
 		if o.Signs != 0 {
 			list = append(list, now.Outage)

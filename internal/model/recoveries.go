@@ -20,7 +20,7 @@ var recoveryCalls = []string{
 
 // recoveries finds the calls with which an NFSv4 client gets its state back. All its programs wait meanwhile.
 type recoveries struct {
-	until  table.Rows[int64] // by HostID: when its recovery is taken to be over
+	until  sideTable[route, int64] // when a recovery is taken to be over
 	owners sideTable[clientOwner, [2]event.HostID]
 }
 
@@ -33,21 +33,25 @@ type clientOwner struct {
 // begin takes a call that is no work on a file.
 func (t *recoveries) begin(h *held, op *decode.Op) {
 	name := h.Proc.String() // Linux tests its states only when it has reason to doubt them.
-	h.mark(event.Recovery, name == "TEST_STATEID" || h.Start < *t.until.Peek(uint32(h.Client)) && slices.Contains(recoveryCalls, name))
-	if owner := op.ClientOwner(); len(owner) > 0 {
-		key := clientOwner{h.Server, string(owner)}
-		latest := t.owners[key] // the last two clients that used it
-		if latest[0] != h.Client {
-			latest = [2]event.HostID{h.Client, latest[0]}
-			t.owners.put(key, latest)
-		}
-		h.details().ClientOwner, h.details().Rival = key.name, latest[1]
+	h.mark(event.Recovery, name == "TEST_STATEID" || h.Start < t.until[route{h.Client, h.Server}] && slices.Contains(recoveryCalls, name))
+	owner := op.ClientOwner()
+	if len(owner) == 0 {
+		return
+	}
+	owner = owner[:min(len(owner), table.MaxString)]
+	latest := t.owners[clientOwner{h.Server, string(owner)}] // the last two clients that used it
+	if latest[0] != h.Client {
+		latest = [2]event.HostID{h.Client, latest[0]}
+		t.owners.put(clientOwner{h.Server, string(owner)}, latest)
+	}
+	if h.Is(event.Recovery) || latest[1] != 0 {
+		h.details().ClientOwner, h.details().Rival = string(owner), latest[1]
 	}
 }
 
 // answered takes a call that has its fault.
 func (t *recoveries) answered(h *held, op *decode.Op) {
-	if h.Fault == event.StateLost && !isWork(h) {
+	if h.Fault == event.StateLost && !isWork(h) && h.Kind != decode.KindReturn { // Nobody waits for a delegation that is gone already.
 		if name := h.Proc.String(); name == "DESTROY_SESSION" || name == "DESTROY_CLIENTID" { // The client is leaving anyway.
 			h.Fault = event.NoFault
 			return
@@ -57,7 +61,7 @@ func (t *recoveries) answered(h *held, op *decode.Op) {
 	if !h.Is(event.Recovery) && h.Fault != event.StateLost {
 		return
 	}
-	*t.until.At(uint32(h.Client)) = h.End + recoveryGap
+	t.until.put(route{h.Client, h.Server}, h.End+recoveryGap)
 	for status := range op.Tested {
 		if status != decode.OK {
 			h.details().Tested = status

@@ -22,7 +22,8 @@ func TestHowLongACallIsHeldBack(t *testing.T) {
 			s.options.Paths = pick(s, false, true)
 			after(getAttr("f"), getAttr("f"))(s)
 		}},
-		{"a delayed call waits 40 s for its retry", "40s", "0s", after(getAttr("/").status(decode.Jukebox), getAttr("/").status(decode.IO))},
+		{"a delayed call waits 40 s for its retry", "40s", "1s", after(getAttr("/").status(decode.Jukebox), getAttr("/").status(decode.IO))},
+		{"one that failed waits a second", "1s", "0s", after(getAttr("/").status(decode.IO), getAttr("/").status(decode.Denied))},
 		{"one with no file cannot be told from others", "0s", "40s", after(putFH().status(decode.Jukebox), getAttr("/").status(decode.Jukebox))},
 	})
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -37,17 +38,38 @@ func retryKeyOf(h *held) retryKey {
 	key := retryKey{h.Offset, h.owner, h.Client, cmp.Or(h.Dir, h.File), h.Kind, 0}
 	switch {
 	case h.Is(event.Recovery): // Each step of a recovery leads to the next.
-		return retryKey{owner: uint64(h.Server), client: h.Client}
+		return recoveryKey(h)
 	case h.Kind == decode.KindGranted || h.Kind == decode.KindUnlock:
 		key.kind = decode.KindLock
-	case h.Kind == decode.KindOther: // These have nothing else in common.
+	case h.Kind == decode.KindOther || h.Kind == decode.KindAccess: // Several procedures are of each of these kinds.
 		key.proc = h.Proc
 	}
 	return key
 }
 
+func recoveryKey(h *held) retryKey { return retryKey{owner: uint64(h.Server), client: h.Client} }
+
+// stateIsGone are the statuses that leave nothing to close or to unlock (nfs4_close_done and nfs4_locku_done in fs/nfs/nfs4proc.c).
+var stateIsGone = []string{"BAD_STATEID", "STALE_STATEID", "EXPIRED", "ADMIN_REVOKED"}
+
+// isFinal reports whether a failed call is given up, so that the next with its key is another piece of work.
+func isFinal(h *held) bool {
+	switch status := h.Status.String(); h.Kind {
+	case decode.KindClose, decode.KindUnlock:
+		return slices.Contains(stateIsGone, status)
+	case decode.KindCommit: // nfs_commit_release_pages in fs/nfs/write.c drops the data. Only RPC tries again, with a new credential.
+		return h.Fault == event.DataDropped && status != "AUTH_ERROR"
+	case decode.KindSetAttr: // A chown that is not permitted is followed by a chmod, which looks the same.
+		return status == "PERM"
+	}
+	return false
+}
+
 // expect takes a call that was refused for now.
 func (r *retries) expect(h *held) {
+	if isFinal(h) {
+		return
+	}
 	r.resume(h) // An earlier call may hold the same key.
 	switch {
 	case h.Is(event.Recovery):
@@ -71,6 +93,17 @@ func (r *retries) resume(h *held) {
 			earlier.Marks |= event.Retried
 		}
 		r.remove(earlier)
+	}
+}
+
+// worked takes a successful call. A program's shows that its client no longer waits for a
+// recovery, unless it is of a kind with which the client may be reclaiming its state.
+func (r *retries) worked(h *held) {
+	if len(r.waiting) == 0 || !isWork(h) || h.Kind == decode.KindOpen || h.Kind == decode.KindLock {
+		return
+	}
+	if step := r.waiting[recoveryKey(h)]; step != nil && h.Start >= step.End {
+		r.remove(step)
 	}
 }
 

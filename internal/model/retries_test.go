@@ -122,3 +122,29 @@ func TestWhoIsInTheWay(t *testing.T) {
 		}},
 	})
 }
+
+func TestWhatCountsAsARetry(t *testing.T) {
+	twice := func(decided, missed op) func(*script) {
+		return func(s *script) {
+			o := pick(s, decided, missed)
+			s.do(o, o.status(decode.OK))
+		}
+	}
+	setAttr, access := on(decode.KindSetAttr, "f"), askAccess("f").fails("IO")
+	checkRules(t, func(r *record) string { return fmt.Sprint(r.events[0].Is(event.Retried)) }, []rule{
+		{"a fault is retried, but a search is not", "true", "false", twice(lookUp("f").fails("IO"), lookUp("f").fails("NOENT"))},
+		{"a CLOSE of a state that is gone is not", "false", "true", twice(closeFile().fails("EXPIRED"), closeFile().fails("OLD_STATEID"))},
+		{"nor is an unlock", "false", "true", twice(unlock(0, 1).fails("BAD_STATEID"), lock(0, 1).fails("BAD_STATEID"))},
+		{"the COMMIT after one that failed is for other data", "false", "true", twice(commit().fails("IO"), commit().fails("JUKEBOX"))},
+		{"RPC does repeat one with a new credential", "true", "false", twice(commit().fails("AUTH_ERROR"), commit().fails("ACCES"))},
+		{"a chmod does not repeat a chown", "false", "true", twice(setAttr.fails("PERM"), setAttr.fails("IO"))},
+		{"a GETACL does not repeat an ACCESS", "false", "true", func(s *script) { s.do(access, pick(s, access.called("GETACL"), access)) }},
+		{"calls of no known kind go by their procedure", "false", "true", func(s *script) {
+			seek := on(decode.KindOther, "f").called("SEEK").fails("IO")
+			s.do(seek, pick(s, seek.called("LOCKT"), seek))
+		}},
+		{"a READ_PLUS may be repeated as a READ", "true", "false", func(s *script) {
+			s.do(read(0, 1).called("READ_PLUS").fails("IO"), read(pick[uint64](s, 0, 1), 1).called("READ"))
+		}},
+	})
+}

@@ -4,7 +4,7 @@ import "testing"
 
 func TestACallThatIsMetLateSharesOnlyTheTimeThatIsLeft(t *testing.T) {
 	var w waits
-	first, late := new(held), new(held)
+	first, late := &held{finished: true}, &held{finished: true}
 	first.Until, late.Start, late.Until = 100, 20, 100
 	w.begin(first)
 	w.endBy(50)

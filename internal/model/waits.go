@@ -34,6 +34,25 @@ func isWork(h *held) bool {
 	return h.Kind != decode.KindSession && h.Kind != decode.KindMount && h.Kind != decode.KindReturn && !h.Is(event.Callback) || h.Is(event.Recovery)
 }
 
+// take takes what the queue releases, and reports whether it keeps that.
+func (w *waits) take(h *held) (kept bool) {
+	if h.parked == 0 {
+		return w.begin(h)
+	}
+	return !h.finished || w.finish(h)
+}
+
+// knownUntil is how far the outages that go on are known to have lasted. The news of an end comes a little after it.
+func (w *waits) knownUntil() int64 {
+	known := int64(math.MaxInt64)
+	for _, o := range w.outages {
+		if o.goesOn() {
+			known = min(known, o.End)
+		}
+	}
+	return known
+}
+
 // begin takes the calls in the order sent, each after endBy has reached its start. It
 // gives h its run, and reports whether it keeps h, as it does if anyone waits for it.
 func (w *waits) begin(h *held) (kept bool) {
@@ -68,19 +87,18 @@ func (w *waits) beginSharing(h *held) {
 	w.swept = max(w.swept, h.Start)
 	w.resume(h)
 	h.InFlight = uint16(min(w.sharing, math.MaxUint16))
-	for _, o := range w.outages {
-		if o.holds(h) {
-			w.pause(h)
-		}
+	if w.holds(h) {
+		w.pause(h)
 	}
 	if h.outage == nil {
 		return
 	}
 	w.outages = append(w.outages, h.outage)
 	for call := range w.all {
-		if call.sharing && h.outage.holds(call) {
+		if h.outage.holds(call) {
 			w.pause(call)
-			late := min(w.swept-h.Start, call.Wait) // The call was parked before the outage was known.
+			// If the call was released before the outage was known, it keeps no more than the time before that.
+			late := max(call.Wait-max(h.Start-call.Start, 0), 0)
 			call.Wait -= late
 			h.Wait += late
 		}
@@ -140,14 +158,24 @@ func (w *waits) endBy(limit int64) *held {
 	h := w.open[0].held
 	w.open.pop()
 	w.pause(h)
-	h.Wait = min(h.Wait, h.Last()-h.Start) // A parked call can turn out to have ended long ago.
+	h.Wait = min(h.Wait, h.Length()) // A parked call can turn out to have ended long ago.
 	if h.outage != nil {
-		w.outages = slices.DeleteFunc(w.outages, func(o *outage) bool { return o == h.outage })
-		for call := range w.all {
-			if call.Waited && !call.sharing && call.Server == h.Server && !slices.ContainsFunc(w.outages, func(o *outage) bool { return o.holds(call) }) {
-				w.resume(call)
-			}
-		}
+		w.endOutage(h.outage)
 	}
 	return h
+}
+
+// endOutage resumes the calls that no other outage holds up.
+func (w *waits) endOutage(ended *outage) {
+	w.outages = slices.DeleteFunc(w.outages, func(o *outage) bool { return o == ended })
+	for call := range w.all {
+		if call.Waited && !call.sharing && !w.holds(call) {
+			w.resume(call)
+		}
+	}
+}
+
+// holds reports whether an outage whose wait is under way holds up a call.
+func (w *waits) holds(h *held) bool {
+	return slices.ContainsFunc(w.outages, func(o *outage) bool { return o.holds(h) })
 }
