@@ -84,7 +84,7 @@ func TestRulesOfGetAttrReopen(t *testing.T) {
 			given(loop, atOpen.on(2).times(2), fold(3), atOpen.on(2)).gives(cto, 103, 2, 103*ms, e{Mean: ms})},
 		{"Only opens that find no change count.", plain(loop, atOpen.without(event.Unchanged)), given(loop.without(event.Unchanged))},
 		{"An expired check counts only if it may be an open.", plain(expired.marked(event.Reopened).times(100)), given(expired.times(100))},
-		{"An OPEN counts only if it succeeds.", opens(100*ms, open.times(100)), given(open.times(99), open.got(decode.Stale))},
+		{"An OPEN counts only if it succeeds.", opens(100*ms, open.times(100)), given(open.times(99), open.got(decode.Stale).mended())},
 		{"It is close-to-open unless most of the opens are OPENs.",
 			given(atOpen.times(50), open.on(2).times(50)).gives(cto, 100, 2, 100*ms, e{Mean: ms, Opens: 50}),
 			given(atOpen.times(49), open.on(2).times(51)).gives(none, 100, 2, 100*ms, e{Mean: ms, Opens: 51})},

@@ -65,7 +65,7 @@ func TestRulesOfRelisting(t *testing.T) {
 			given(repeat(4, pass)).gives(again, 8, 1, 800*ms, e{Passes: 4, Names: 80}),
 			given(start.times(8).over(4))},
 		{"It takes a tenth of the wait.", changedBy(0, otherWait(5400*ms)), given(otherWait(5400*ms+1), thrice)},
-		{"A listing that failed does not count.", changedBy(0, start.got(decode.Stale)), given(start.got(decode.Stale).times(6))},
+		{"A listing that failed does not count.", changedBy(0, start.got(decode.Stale).mended()), given(start.got(decode.Stale).mended().times(6))},
 		{"A listing of an unknown directory does not count.", changedBy(0, start.on(0)), given(start.on(0).times(6))},
 		{"A directory that was forgotten starts anew.", changedBy(0, pass, changing(2), fold(1)), given(pass, pass, fold(1), pass)},
 		{"The client that changes the directory is named.", changedBy(2, changing(2)), changedBy(0, changing(2).naming(3, 1))},

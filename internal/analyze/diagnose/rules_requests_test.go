@@ -34,7 +34,7 @@ func TestRulesOfSmallIO(t *testing.T) {
 		{"It takes 50 calls.", given(fifty).gives(scattered, 50, 1, 500*ms, evidence), given(fifty.times(49).taking(second))},
 		{"It takes a tenth of the wait.", given(fifty, otherWait(4500*ms)).is(scattered), given(fifty, otherWait(4500*ms+1))},
 		{"A request is small up to 32 KiB.", given(fifty.bytes(32 << 10)).is(scattered), given(fifty.bytes(32<<10 + 1))},
-		{"A call that failed does not count.", given(fifty).is(scattered), given(fifty.got(decode.IO))},
+		{"A call that failed does not count.", given(fifty).is(scattered), given(fifty.got(decode.Stale).mended())},
 		{"The first request on a file does not count.", given(fifty).is(scattered), given(fifty.without(event.Jumps))},
 		{"Nor does it count if others are in flight.", given(capped.times(50)).is(diagnose.Capped), given(small.times(50))},
 		{"Eight at a time are enough.", given(fifty.taking(second).sharedBy(7)).is(scattered), given(fifty.taking(second).sharedBy(8))},

@@ -158,7 +158,7 @@ func TestRulesOfSlowServer(t *testing.T) {
 			given(slow.served(21*ms).times(3)).gives(busy, 3, 1, 600*ms, e{Mean: 200 * ms, Longest: 200 * ms, RoundTrip: 200 * ms}),
 			given(getattr, slow.served(20*ms).times(3))},
 		{"Each server has its own round trip.", plain(stall), given(getattr.from(8), slow.times(3))},
-		{"A call that failed does not count.", plain(stall, slow.got(decode.Stale)), given(getattr, slow.got(decode.Stale).times(3))},
+		{"A call that failed does not count.", plain(stall, slow.got(decode.Stale).mended()), given(getattr, slow.got(decode.Stale).mended().times(3))},
 		{"A call that was not timed does not count.", plain(stall, slow.without(event.Timed)), given(getattr, slow.without(event.Timed).times(3))},
 		{"A call with other trouble does not count.", plain(stall, slow.resent()), given(getattr, slow.marked(event.TCPResent).times(3))},
 		{"A call may have queued behind the client's own data.", given(during(-ms+1, read.bytes(1))), plain(during(-ms, read.bytes(1)))},

@@ -35,6 +35,7 @@ func TestRulesOfLinkFull(t *testing.T) {
 	up := down
 	up.Writes, up.Sender, up.Receiver = true, host(1), host(9)
 	late := queued.taking(2 * second).moving(2 * second)
+	single := queued.taking(second).carrying(4_000_000).moving(0).marked(event.Onward)
 	swollen, elsewhere := queued.across(100*ms), getattr.from(8)
 	checkRules(t, "link-full", []rule{
 		{"The server sends what is read, and the client what is written.",
@@ -46,6 +47,7 @@ func TestRulesOfLinkFull(t *testing.T) {
 			given(queued.carrying(1_260_000).times(2), queued.carrying(740_000).times(2))},
 		{"The first call may have queued behind unseen ones.", full(queued.taking(750*ms+1), four), given(queued.taking(750*ms), four)},
 		{"A later one has not.", full(queued, four), given(queued, queued.taking(second), four)},
+		{"Nor has one of a single segment, which shows no time of its own.", full(single, four), given(single.moving(ms), four)},
 		{"A call that an outage moved past the others is taken to keep their rate.",
 			full(four, pause(second), late.marked(event.Interrupted)),
 			given(four, pause(second), late)},
@@ -60,7 +62,7 @@ func TestRulesOfLinkFull(t *testing.T) {
 		{"A call of one segment counts only if it goes on from another.",
 			full(queued.times(3), queued.moving(0).marked(event.Onward)),
 			given(queued.times(3), queued.moving(0))},
-		{"A call that failed does not count.", full(four, queued.got(decode.IO)), given(queued.times(3), queued.got(decode.IO))},
+		{"A call that failed does not count.", full(four, queued.got(decode.Stale).mended()), given(queued.times(3), queued.got(decode.Stale).mended())},
 		{"The round trip must be known.", full(four), given(four.with(func(c *calls) { c.Link.Vantage = event.UnknownVantage }))},
 		{"A receiver that shuts its window is the limit, and not the link.", full(four), given(four.marked(event.ClientShut))},
 		{"An earlier call can show the round trip with no queue.", full(getattr.across(10*ms), swollen.times(4)), given(getattr, swollen.times(4))},
