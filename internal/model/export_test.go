@@ -13,6 +13,9 @@ func (m *Model) Leftovers() (found []string) {
 	note("flushes", m.flushes.all.Live() != 0)
 	note("expected retries", len(m.retries.waiting) != 0)
 	note("doubts", m.faults.doubts != 0)
+	for client := range m.faults.byClient.Len() {
+		note("a doubted call", len(*m.faults.byClient.Peek(client)) != 0)
+	}
 	note("something in the flush that stands for none", *m.flushes.all.At(0) != flush{})
 	note("something in the writer that stands for none", *m.flushes.writers.At(0) != writer{})
 	note("something in the file that stands for none", *m.files.states.Peek(0) != fileState{})

@@ -36,7 +36,7 @@ func faultOf(h *held, op *decode.Op) event.Fault {
 	return event.OtherError
 }
 
-func isPing(h *held) bool { return h.Kind == decode.KindSession && h.Proc.String() == "NULL" }
+func isPing(h *held) bool { return h.Proc.String() == "NULL" }
 
 // isSearch reports whether a failure only says what is at a name. NFSv4 finds that out by opening it.
 func isSearch(h *held) bool {

@@ -68,7 +68,7 @@ func (t *faults) explain(h *held, call *decode.Call) {
 	if ownership, known := t.files.ownership(guard); known && h.Fault == event.AccessDenied {
 		d.OwnerOf, d.Ownership = names.Path(guard), ownership
 	}
-	if silly, found := names.Silly(h.File); found && h.File != h.Dir && h.Status.String() == "NOTEMPTY" {
+	if silly, found := names.Silly.Oldest(h.File); found && h.File != h.Dir && h.Status.String() == "NOTEMPTY" {
 		h.Fault, d.SillyName, d.FormerName, d.Opener = event.SillyRename, silly.Name, silly.Former, silly.Client
 	}
 }
@@ -100,7 +100,7 @@ func (t *faults) mend(h *held, op *decode.Op) {
 		case isRedirected(failed) && h.Status == decode.OK && h.Kind != decode.KindSession && h.NameHash == failed.NameHash:
 			failed.Fault = event.NoFault
 		case failed.mountStep != notMounting && t.mounts.goesOn(failed, h, op):
-		case failed.mountStep == notMounting && failed.Status == decode.Stale && t.findsAgain(failed, h, op):
+		case failed.Status == decode.Stale && t.findsAgain(failed, h, op):
 			failed.Fault = event.NoFault
 		default:
 			return false

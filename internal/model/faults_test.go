@@ -9,6 +9,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 var faultNames = map[event.Fault]string{
@@ -134,6 +135,7 @@ func TestWhichFailuresTheClientMends(t *testing.T) {
 			s.do(pick(s, g, f))
 		}},
 		{"asking which flavour is not yet that", "other", "-", then(wrongFlavour, in(decode.KindSession, "d/", "f"), f)},
+		{"the way to its directory is not that", "other", "-", then(wrongFlavour, lookUp("d/"), f)},
 		{"it follows a referral", "-", "other", oneOf(f.fails("MOVED"), f.fails("IO"), f)},
 		{"but only from a name", "other", "-", oneOf(getAttr("f").fails("MOVED"), f.fails("MOVED"), getAttr("f"), f)},
 	}, func(s *script) { s.do(lookUp("d/"), f) })
@@ -176,8 +178,12 @@ func TestWhichFailuresRefuseAMount(t *testing.T) {
 			s.header.Version = 3
 			s.do(session("FSINFO"))
 		}},
+		{"only a mount's own call shows that", "mount", "-", func(s *script) {
+			s.header.Version = 4
+			s.do(oldMinor, pick(s, session("PATHCONF"), session("FSINFO")))
+		}},
 		{"any MNT shows that", "-", "mount mount", func(s *script) {
-			s.do(oldMinor)
+			s.do(lookUp("d/"), on(decode.KindSession, "d/").called("FSINFO").fails("IO"))
 			mount3(s, mnt("/e", "/").fails(pick(s, "OK", "ACCES")))
 		}},
 		{"after a walk, it must be of that path", "-", "mount", func(s *script) {
@@ -204,6 +210,7 @@ func TestWhichFailuresRefuseAMount(t *testing.T) {
 		}},
 		{"it touches only directories", "mount", "-", between(root, getAttr("/"), getAttr("f"), missing)},
 		{"it checks their access, and does not list them", "mount", "-", between(root, askAccess("/"), on(decode.KindReadDir, "/"), missing)},
+		{"a refusal may hide that one is", "denied mount", "-", between(root, getAttr("x").fails("ACCES"), getAttr("x"), missing)},
 		{"it may ask about the server", "mount", "denied", between(root, session("SECINFO"), work, denied)},
 		{"only a LOOKUP ends it", "denied", "mount", then(root, askAccess("/").fails("ACCES"), denied)},
 		{"or one that starts at the root", "mount", "-", func(s *script) {
@@ -243,6 +250,41 @@ func TestWhatExplainsAFault(t *testing.T) {
 			then(hide, in(decode.KindRemove, "d/", "sub/").fails("NOTEMPTY"), rmdir.fails("NOTEMPTY"))},
 	}, func(s *script) {
 		s.do(mnt("/", "/"), owned(lookUp("d/"), 1), owned(in(decode.KindLookup, "d/", "f"), 2))
+	})
+}
+
+func TestWhatElseAFailureShows(t *testing.T) {
+	denied := getAttr("f").fails("ACCES")
+	checkRules(t, last(func(ev *told) string {
+		return fmt.Sprint(ev.Details != nil && ev.Details.AllGroups, ev.Is(event.HighPort))
+	}), []rule{
+		{"a credential has room for 16 groups", "true false", "false false", func(s *script) {
+			s.header.Groups = pick[uint8](s, 16, 15)
+			s.do(denied)
+		}},
+		{"a port may be unprivileged", "false true", "false false", func(s *script) {
+			s.flags = pick(s, exchange.HighPort, 0)
+			s.do(denied)
+		}},
+	})
+	checkRules(t, faultsOf, []rule{
+		{"that of a callback is no fault", "-", "denied", func(s *script) {
+			s.header = pick(s, decode.Header{Program: decode.NLM, Version: 4, Procedure: 5}, s.header)
+			s.do(denied)
+		}},
+	})
+	checkRules(t, last(func(ev *told) string { return fmt.Sprint(ev.Saved != 0) }), []rule{
+		{"no mount option would have spared it", "false", "true", func(s *script) {
+			s.options.Alternatives = append(s.options.Alternatives, mounted(s.tb, "nocto").Mount)
+			s.do(lookUp("f"), pick(s, denied, getAttr("f")))
+		}},
+	})
+	checkRules(t, each(decode.KindGetAttr, func(ev *told) string { return rounded(ev.at-ev.Start, sec) }), []rule{
+		{"a doubt holds it back no longer than it lasts", "1s", "0s", func(s *script) {
+			s.options.Paths = false
+			s.do(pick(s, getAttr("f").fails("STALE"), getAttr("f")))
+			s.sleep(3 * sec)
+		}},
 	})
 }
 
@@ -289,7 +331,7 @@ func TestStateRecovery(t *testing.T) {
 		}
 	}
 	checkRules(t, func(r *record) string { return rounded(r.events[0].Wait, sec) }, []rule{
-		{"the client waits from one step to the next", "4s", "0s", paused(lost, 4*sec, 6*sec, create)},
+		{"the client waits from one step to the next", "4s", "0s", paused(test, 4*sec, 6*sec, test)},
 		{"it does not if its programs work meanwhile", "0s", "2s", across(read(0, 1), session("SEQUENCE"))},
 		{"an OPEN or a lock may be a reclaim", "2s", "2s", across(open(), lock(0, 1))},
 		{"a call that was in flight shows nothing", "2s", "2s", func(s *script) {

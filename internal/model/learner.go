@@ -138,7 +138,7 @@ func (l *learner) learnEntry(h *held, op *decode.Op, dir event.FileID, own, main
 		to := names.Intern(h.Server, op.ToHandle)
 		l.changedByClient(h, names.Rename(dir, op.Name, to, op.ToName), &decode.Attr{})
 		l.changedByClient(h, to, &op.ToAttr)
-		names.NoteSilly(to, op.ToName, op.Name, h.Client)
+		names.Silly.Note(to, op.ToName, op.Name, h.Client)
 	case len(op.Result) > 0:
 		l.learnResult(h, op, dirView, own, main)
 	}

@@ -45,3 +45,36 @@ func TestListsOfOperationsAreLimited(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnersAreLimited(t *testing.T) {
+	var table owners
+	for uid := range uint32(math.MaxUint16) {
+		table.number(event.Ownership{UID: uid})
+	}
+	if known, unknown := table.number(event.Ownership{UID: 1}), table.number(event.Ownership{GID: 1}); known != 2 || unknown != 0 {
+		t.Errorf("a known owner has the number %d, and a new one %d", known, unknown)
+	}
+}
+
+func TestAnOwnerKeepsItsNumber(t *testing.T) {
+	var table owners
+	for _, uid := range []uint32{1, 2, 2, 1} {
+		if got := table.number(event.Ownership{UID: uid}); uint32(got) != uid {
+			t.Errorf("owner %d has the number %d", uid, got)
+		}
+	}
+}
+
+func TestOnlyTheLatestOutagesAreRemembered(t *testing.T) {
+	for ongoing, want := range map[bool]int{false: maxOutages, true: 1000} {
+		m := newModel(t, Options{})
+		for range 1000 {
+			m.clock.now += newsTime
+			o := m.outages.begin(m.backlog.add(1, m.clock.now))
+			o.Ongoing, o.held.finished = ongoing, !ongoing
+		}
+		if kept, news := len(m.outages.byClient.At(1).list), len(m.outages.present); kept != want || news > want {
+			t.Errorf("%d are kept and %d are news, want at most %d", kept, news, want)
+		}
+	}
+}

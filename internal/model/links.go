@@ -137,7 +137,7 @@ func (h *held) keptWaitingBy() event.Party {
 	switch {
 	case h.Is(event.Refused) || h.Holder != 0:
 		return event.OtherClients
-	case h.Postponed() || h.Is(event.Recovery|event.Retried):
+	case h.Is(event.Retried):
 		return event.Server
 	}
 	return event.Unknown

@@ -84,9 +84,10 @@ func (t *mounts) goesOn(failed, h *held, op *decode.Op) bool {
 		if name == "DESTROY_SESSION" || h.Kind == decode.KindMount { // The client leaves, or starts afresh.
 			failed.mountStep = export
 		}
-		m := t.byClient.At(uint32(h.Client))
-		m.worked = m.worked || isWork(h)
-		return isWork(h) // Then it is a program's failure.
+		if isWork(h) { // Then it is a program's failure, and the client has its mount.
+			t.byClient.At(uint32(h.Client)).worked = true
+		}
+		return isWork(h)
 	case h.Status != decode.OK || failed.mountStep == export:
 		return false
 	case event.SeverityOf(failed.Status) == event.Forbidden && failed.Status.String() != "AUTH_ERROR": // No other version or flavour mends that.

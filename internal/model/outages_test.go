@@ -152,6 +152,11 @@ func TestAnOutageHasTheWaitOfItsCalls(t *testing.T) {
 			s.sleep(pick(s, sec, 0))
 			s.silence(stall).lasts(5 * sec).ends(reply)
 		}},
+		{"an earlier one takes nothing from a call", "4s 5s | 0s+5s", "5s | 0s+5s", func(s *script) {
+			s.hang(pick(s, 4*sec, 0), askAccess("/"))
+			s.sleep(sec)
+			s.hang(5*sec, f)
+		}},
 		{"the end of the capture ends one", "4s | 0s+0s", "| 0s+0s", func(s *script) {
 			s.send(f)
 			s.silence(stall).lasts(pick(s, 4*sec, 2*sec))
@@ -196,6 +201,16 @@ func TestACommitMayTakeAsLongAsASlowDisk(t *testing.T) {
 			s.send(commit())
 			s.at(pick[byte](s, secondServer, 1), func() { s.hang(4*sec, getAttr("f")) })
 		}},
+		{"nor one after the COMMIT's reply", "1", "0", func(s *script) {
+			reply := s.send(commit())
+			pick(s, reply, func() {})()
+			s.hang(4*sec, getAttr("f"))
+		}},
+		{"nor one of a call that took over the COMMIT's slot", "1", "1", func(s *script) {
+			s.do(commit())
+			s.slots -= pick[uint32](s, 1, 0)
+			s.hang(4*sec, getAttr("f"))
+		}},
 		{"nor one that began 300 ms before the COMMIT", "1", "0", func(s *script) {
 			reply := s.send(getAttr("g"))
 			outage := s.silence(stall).lasts(pick(s, 300*ms, 290*ms))
@@ -234,6 +249,17 @@ func TestAHungCallIsParked(t *testing.T) {
 		}},
 	}, func(s *script) { s.options.Paths = false })
 
+	checkRules(t, each(decode.KindGetAttr, func(ev *told) string { return rounded(ev.at-ev.Start, sec) }), []rule{
+		{"it is told once it has its reply, though the outage goes on", "20s", "30s", func(s *script) {
+			reply, outage := s.park(f)
+			pick(s, reply, func() {})()
+			outage.lasts(10 * sec).ends(reply)
+		}},
+	})
+	checkRules(t, func(r *record) string { return fmt.Sprint(r.losses.DecidedEarly) }, []rule{
+		{"its flush's cause is no loss to a limit", "0", "0", func(s *script) { s.park(pick(s, write(0), f)) }},
+	})
+
 	first := func(r *record) string {
 		ev := &r.events[0]
 		return fmt.Sprint(ev.Status, " ", faultNames[ev.Fault], " ", rounded(ev.Until-ev.End, sec), " ", ev.Run)
@@ -252,6 +278,19 @@ func TestAHungCallIsParked(t *testing.T) {
 		}},
 	})
 	checkRules(t, last(func(ev *told) string { return fmt.Sprint(ev.Run) }), []rule{
+		{"its run lasts as long as it waits", "1", "1", func(s *script) {
+			_, outage := s.park(f)
+			outage.lasts(pick(s, 0, 5*sec))
+			s.do(f)
+			outage.lasts(sec)
+		}},
+		{"an outage that is taken back is in no run", "1", "2", func(s *script) {
+			outage := s.silence(stall).lasts(4 * sec)
+			outage.signs = pick(s, 0, stall)
+			outage.ends()
+			s.sleep(2 * sec)
+			s.do(f)
+		}},
 		{"its run lasts until 2 s after its reply", "1", "2", func(s *script) {
 			reply, outage := s.park(f)
 			outage.ends(reply)
@@ -313,6 +352,15 @@ func TestWhichCallsAnOutageLists(t *testing.T) {
 	}
 	checkRules(t, func(r *record) string { return heldUp(r.outages) }, []rule{
 		{"a file counts once", "2/1 /f /f", "2/2 /f /g", func(s *script) { s.hang(4*sec, f, pick(s, f, g)) }},
+		{"a callback is none of them", "1/1 /f", "2/1 /f /f", func(s *script) {
+			if !s.nearMiss {
+				s.header.Program, s.client, s.server = callbackProgram, s.server, s.client
+			}
+			reply := s.send(f)
+			s.header.Program, s.client, s.server = decode.NFS, 11, 1
+			s.hang(4*sec, f)
+			reply()
+		}},
 		{"a call may have none", "1/0 ", "1/1 /f", func(s *script) { s.hang(4*sec, pick(s, putFH(), f)) }},
 		{"a parked call counts once in each, with no reply so far", "1/1 /f? 1/1 /f?", "1/1 /f?", func(s *script) {
 			reply, outage := s.park(f)
@@ -390,7 +438,7 @@ func TestTheOutagesOfThePresent(t *testing.T) {
 		}},
 		{"a parked call counts once", "1/1 /f? 20s untold=true file=true", "2/2 /f? /? 20s untold=true file=true", func(s *script) {
 			s.park(f)
-			pick(s, func(o ...op) func() { return nil }, s.send)(getAttr("/"))
+			pick(s, func(...op) func() { return nil }, s.send)(getAttr("/"))
 			look(s)
 		}},
 		{"one that is taken back is gone", "", "1/1 /f? 4s untold=true file=true", func(s *script) {

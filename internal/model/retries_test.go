@@ -46,6 +46,9 @@ func TestHowLongARefusedCallWaits(t *testing.T) {
 			retry(s, denied, pick(s, 900*ms, 1100*ms), l)
 		}},
 		{"one that blocks may take longer", "2s;", "0s;", func(s *script) { retry(s, denied.with(pick(s, decode.Blocking, 0)), 2*sec, l) }},
+		{"one that failed is not in a queue", "0s;", "2s;", func(s *script) {
+			retry(s, pick(s, l.status(decode.IO), denied).with(decode.Blocking), 2*sec, l)
+		}},
 		{"a grant ends the wait", "2s;", "0s;", func(s *script) {
 			retry(s, denied.with(decode.Blocking), 2*sec, on(decode.KindGranted, pick(s, "f", "g")))
 		}},

@@ -1,6 +1,13 @@
 package model
 
-import "testing"
+import (
+	"math"
+	"testing"
+
+	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
 
 func TestACallThatIsMetLateSharesOnlyTheTimeThatIsLeft(t *testing.T) {
 	var w waits
@@ -14,5 +21,48 @@ func TestACallThatIsMetLateSharesOnlyTheTimeThatIsLeft(t *testing.T) {
 	w.endBy(100)
 	if first.Wait != 75 || late.Wait != 25 {
 		t.Errorf("the shares are %d and %d, want 75 and 25", first.Wait, late.Wait)
+	}
+}
+
+func TestWaitsAreSharedOnlyAsFarAsAnOutageIsKnown(t *testing.T) {
+	for finished, want := range map[bool]int64{false: 50, true: math.MaxInt64} {
+		o := &outage{held: &held{finished: finished}}
+		o.End = 50
+		if w := (waits{outages: []*outage{o}}); w.knownUntil() != want {
+			t.Errorf("finished is %t, and all is known until %d", finished, w.knownUntil())
+		}
+	}
+}
+
+func TestOnlyAParkedCallThatIsWorkProlongsARun(t *testing.T) {
+	for kind, want := range map[decode.Kind]uint32{decode.KindRead: 1, decode.KindSession: 2} {
+		for _, answered := range []bool{false, true} {
+			var w waits
+			parked, later := new(held), &held{finished: true}
+			parked.Kind, later.Start = kind, 2*runGap
+			w.begin(&held{finished: true})
+			w.begin(parked)
+			if answered {
+				parked.finished, parked.End = true, later.Start
+				w.finish(parked)
+			}
+			if w.begin(later); later.Run != want {
+				t.Errorf("after a call of kind %v, answered %t, the run is %d", kind, answered, later.Run)
+			}
+		}
+	}
+}
+
+func TestAnOutageThatIsMetLateTakesItsTimeFromAParkedCall(t *testing.T) {
+	var w waits
+	call, late := new(held), &held{finished: true}
+	late.Start, late.End = 20, 100
+	late.outage = &outage{Outage: event.Outage{Span: late.Span, Signs: exchange.NoReplies}}
+	w.begin(call)
+	w.endBy(50)
+	w.begin(late)
+	w.endBy(100)
+	if call.Wait != 20 || late.Wait != 80 {
+		t.Errorf("the shares are %d and %d, want 20 and 80", call.Wait, late.Wait)
 	}
 }

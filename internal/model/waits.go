@@ -81,7 +81,7 @@ func (w *waits) parkedAtWork() bool {
 }
 
 func (w *waits) beginSharing(h *held) {
-	if len(w.open)+len(w.parked) == 0 {
+	if len(w.open)+len(w.parked) == 0 { // A small total keeps its precision.
 		w.share = 0
 	}
 	w.swept = max(w.swept, h.Start)

@@ -94,7 +94,7 @@ func (t *Tree) learn(hash uint32, dir event.FileID, name []byte, id event.FileID
 
 // Remove records that dir no longer has this name.
 func (t *Tree) Remove(dir event.FileID, name []byte) {
-	t.forgetSilly(dir, name)
+	t.Silly.forget(dir, name)
 	if row := t.findLink(hashOf(dir, name), dir, name); row != 0 {
 		t.unlink(row)
 	}
@@ -102,7 +102,7 @@ func (t *Tree) Remove(dir event.FileID, name []byte) {
 
 // Rename moves a name, and returns the file that has it, or 0 if that is unknown.
 func (t *Tree) Rename(dir event.FileID, name []byte, toDir event.FileID, toName []byte) event.FileID {
-	t.forgetSilly(dir, name)
+	t.Silly.forget(dir, name)
 	row := t.findLink(hashOf(dir, name), dir, name)
 	id := t.links.At(row).file
 	switch {

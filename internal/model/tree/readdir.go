@@ -33,7 +33,7 @@ func (t *Tree) LearnListing(dir event.FileID, op *decode.Op, visit func(event.Fi
 			continue
 		}
 		names++
-		t.NoteSilly(dir, entry.Name, nil, 0)
+		t.Silly.Note(dir, entry.Name, nil, 0)
 		if len(entry.Handle) == 0 {
 			continue
 		}

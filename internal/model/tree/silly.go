@@ -26,34 +26,37 @@ func isSilly(name []byte) bool {
 	return len(name) >= len(".nfs")+fewestDigits && string(name[:4]) == ".nfs" && len(bytes.Trim(name[4:], "0123456789abcdefABCDEF.")) == 0
 }
 
-// NoteSilly remembers a name in dir if it is a silly one.
-func (t *Tree) NoteSilly(dir event.FileID, name, former []byte, client event.HostID) {
+// SillyNames holds those of each directory.
+type SillyNames map[event.FileID][]SillyName
+
+// Note remembers a name in dir if it is a silly one.
+func (s *SillyNames) Note(dir event.FileID, name, former []byte, client event.HostID) {
 	if !isSilly(name) {
 		return
 	}
-	if t.silly == nil || len(t.silly) >= maxSillyDirs {
-		t.silly = map[event.FileID][]SillyName{}
+	if *s == nil || len(*s) >= maxSillyDirs {
+		*s = SillyNames{}
 	}
-	names := t.silly[dir]
-	if !slices.ContainsFunc(names, func(s SillyName) bool { return s.Name == string(name) }) {
-		t.silly[dir] = append(names[max(len(names)+1-maxSillyNames, 0):], SillyName{string(name), string(former), client})
+	names := (*s)[dir]
+	if !slices.ContainsFunc(names, func(n SillyName) bool { return n.Name == string(name) }) {
+		(*s)[dir] = append(names[max(len(names)+1-maxSillyNames, 0):], SillyName{string(name), string(former), client})
 	}
 }
 
-func (t *Tree) forgetSilly(dir event.FileID, name []byte) {
+func (s *SillyNames) forget(dir event.FileID, name []byte) {
 	if !isSilly(name) {
 		return
 	}
-	if names := slices.DeleteFunc(t.silly[dir], func(s SillyName) bool { return s.Name == string(name) }); len(names) > 0 {
-		t.silly[dir] = names
+	if names := slices.DeleteFunc((*s)[dir], func(n SillyName) bool { return n.Name == string(name) }); len(names) > 0 {
+		(*s)[dir] = names
 	} else {
-		delete(t.silly, dir)
+		delete(*s, dir)
 	}
 }
 
-// Silly returns the oldest such name that is still in dir.
-func (t *Tree) Silly(dir event.FileID) (name SillyName, found bool) {
-	if names := t.silly[dir]; len(names) > 0 {
+// Oldest returns the oldest such name that is still in dir.
+func (s *SillyNames) Oldest(dir event.FileID) (name SillyName, found bool) {
+	if names := (*s)[dir]; len(names) > 0 {
 		return names[0], true
 	}
 	return name, false

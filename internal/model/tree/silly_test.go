@@ -23,7 +23,7 @@ func TestTheOldestSillyNameOfADirectory(t *testing.T) {
 	more := func(n int) func(*Tree, event.FileID) {
 		return func(files *Tree, dir event.FileID) {
 			for i := range n {
-				files.NoteSilly(dir, fmt.Appendf(nil, ".nfs1%02d", i), nil, 0)
+				files.Silly.Note(dir, fmt.Appendf(nil, ".nfs1%02d", i), nil, 0)
 			}
 		}
 	}
@@ -34,7 +34,7 @@ func TestTheOldestSillyNameOfADirectory(t *testing.T) {
 	}{
 		{"a listing does not hide the rename", func(files *Tree, dir event.FileID) {
 			for range maxSillyNames {
-				files.NoteSilly(dir, first, nil, 0)
+				files.Silly.Note(dir, first, nil, 0)
 			}
 		}, SillyName{".nfs001", "f", 7}},
 		{"it can be removed", func(files *Tree, dir event.FileID) { files.Remove(dir, first) }, SillyName{}},
@@ -47,15 +47,15 @@ func TestTheOldestSillyNameOfADirectory(t *testing.T) {
 		{"a ninth displaces it", more(8), SillyName{Name: ".nfs100"}},
 		{"too many directories empty the table", func(files *Tree, dir event.FileID) {
 			for other := range event.FileID(maxSillyDirs) {
-				files.NoteSilly(dir+1+other, first, nil, 0)
+				files.Silly.Note(dir+1+other, first, nil, 0)
 			}
 		}, SillyName{}},
 	} {
 		files := New()
 		dir := files.Intern(1, []byte("dir"))
-		files.NoteSilly(dir, first, []byte("f"), 7)
+		files.Silly.Note(dir, first, []byte("f"), 7)
 		c.play(files, dir)
-		if got, found := files.Silly(dir); got != c.want || found != (got.Name != "") {
+		if got, found := files.Silly.Oldest(dir); got != c.want || found != (got.Name != "") {
 			t.Errorf("%s: got %v and %t", c.rule, got, found)
 		}
 	}

@@ -38,8 +38,8 @@ type Tree struct {
 
 	volumes volumes
 	former  formerNames
-	silly   map[event.FileID][]SillyName // by directory
-	listing *listing                     // nil unless there are lists of names
+	Silly   SillyNames
+	listing *listing // nil unless there are lists of names
 
 	entries [entriesAtOnce]hashedEntry // see LearnListing
 
@@ -132,7 +132,7 @@ func (t *Tree) Forget(id event.FileID) {
 	if t.listing != nil {
 		t.listing.forget(id)
 	}
-	delete(t.silly, id)
+	delete(t.Silly, id)
 	t.byHandle.Remove(hashOf(f.server, t.text.Get(f.handle)), uint32(id))
 	t.text.Free(f.handle)
 	t.files.Free(uint32(id))
