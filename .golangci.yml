@@ -14,6 +14,8 @@ linters:
     - unconvert
     - unparam
   settings:
+    misspell:
+      ignore-rules: [exportfs] # the server's command
     nolintlint:
       require-explanation: true
       require-specific: true

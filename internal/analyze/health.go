@@ -16,6 +16,7 @@ const (
 	MostlyNoReply   Obstacle = "no-replies"
 	MostlyMalformed Obstacle = "malformed"
 	PartlyUnread    Obstacle = "partly-unread"
+	OpenCall        Obstacle = "open-call"
 	LongWriteback   Obstacle = "writeback"
 	UnmeasuredLink  Obstacle = "unmeasured-link"
 	SmallSelection  Obstacle = "small-selection"
@@ -37,8 +38,21 @@ func (r *Result) Obstacle() Obstacle {
 		return MostlyMalformed
 	case nfs.Unread() > 0:
 		return PartlyUnread
+	case r.mayEndInHang():
+		return OpenCall
 	}
 	return r.hiddenWait()
+}
+
+// mayEndInHang reports whether the capture could have gone on in silence, with a call open. A file from tcpdump
+// ends at its last packet, and a hung connection has none until TCP probes it. Busy work has a call open at any
+// time, so there the call must be overdue: the server's TCP had time to send a delayed ACK, and that is unusual.
+func (r *Result) mayEndInHang() bool {
+	const unusual = 10
+	nfs := &r.Summary.NFS
+	mean := nfs.Latency / int64(max(nfs.Ended[exchange.Answered], 1))
+	overdue := r.Health.Last-nfs.OpenSince >= max(exchange.HeldBack.Nanos(), unusual*mean)
+	return nfs.Ended[exchange.CutOff] > 0 && r.Capture.End == 0 && (overdue || !r.WaitMatters)
 }
 
 // hungCalls counts the calls without a reply that an outage explains. A brief loss of the connection explains none.

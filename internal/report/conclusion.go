@@ -18,6 +18,7 @@ var obstacleWords = map[analyze.Obstacle]string{
 	analyze.MostlyUndecoded: "most of these calls are not decoded",
 	analyze.MostlyNoReply:   "the capture has no reply to most of these calls",
 	analyze.MostlyMalformed: "most of these calls are cut short or malformed",
+	analyze.OpenCall:        "the capture ends with a call open, as it would if the mount had hung there",
 	analyze.LongWriteback:   "the client was writing in the background for much of the time, and the wire does not show whether that held the program back",
 	analyze.UnmeasuredLink:  "the capture shows little wait, but the network's round trip is unknown and may add to it",
 	analyze.SmallSelection:  "the filter leaves only a little wait",

@@ -34,6 +34,10 @@ func callSymptoms(r *analyze.Result) []Symptom {
 			versions = append(versions, fmt.Sprint("NFSv", v))
 		}
 	}
+	ifHung := ""
+	if r.Obstacle() == analyze.OpenCall {
+		ifHung = "a hung mount sends nothing for a minute, so capture for two, or use nfssniff live"
+	}
 	return []Symptom{
 		{"undecoded_version_calls", nfs.Undecoded, strings.Join(versions, " or ") + " call", "counted and timed, but not decoded", "no files, causes or findings", true},
 		{"encrypted_calls", nfs.Encrypted, "call", "encrypted by krb5p", "counted and timed only; capture a mount with sec=krb5i to see inside", true},
@@ -41,7 +45,7 @@ func callSymptoms(r *analyze.Result) []Symptom {
 		{"unreadable_calls", r.Malformed(), "call", "cut short or malformed", "files or results may be missing", true},
 		{"replies_lost", nfs.Ended[exchange.ReplyLost], "reply", "missing from the capture", "left out of the wait and the percentiles", true},
 		{"unanswered_calls", nfs.Ended[exchange.Unanswered], "call", "never answered", "", false},
-		{"cut_off_calls", nfs.Ended[exchange.CutOff], "call", "still open when the capture ended", "", false},
+		{"cut_off_calls", nfs.Ended[exchange.CutOff], "call", "still open when the capture ended", ifHung, false},
 		{"resent_calls", nfs.Resent, "call", "sent more than once", "", false},
 		{"replies_without_call", r.Health.RepliesWithoutCall, "reply", "to calls that are not in the capture", "", false},
 		{"duplicate_replies", r.Health.DuplicateReplies, "reply", "to calls already answered", "", false},

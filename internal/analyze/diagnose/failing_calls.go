@@ -5,6 +5,9 @@ import (
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
+// manyAnswers is more than a job gets from a few runs of mkdir -p.
+const manyAnswers = 100
+
 // The variants of failing-calls, by the commonest failure.
 const (
 	Loop     Variant = "loop" // Most of the calls were soon sent again.
@@ -44,7 +47,7 @@ func (d *failingCalls) matters(f *keptFailure) bool {
 	case f.severity == event.Grave:
 		return f.reachedProgram()
 	case f.severity == event.Answer:
-		return f.Calls >= manyFailures && f.Calls*mainShare >= d.client.calls
+		return f.Calls >= manyAnswers && f.Calls*mainShare >= d.client.calls || f.Calls >= manyFailures && 2*f.Calls >= d.client.calls
 	}
 	return d.reaches(f.Calls, manyFailures)
 }

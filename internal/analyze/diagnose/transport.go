@@ -85,6 +85,7 @@ type transportTally struct {
 	writes          bool
 	busy, end       int64 // the time with one of its calls open, and when the latest ended
 	moving, paused  int64
+	unwatched       int64 // the part of busy in which an outage spoiled TCP's figures
 	open            int64 // the sum of the latencies
 	traffic, resent uint64
 	leastTrip       int64
@@ -113,6 +114,9 @@ func (t *transportTally) observe(c *event.Call) {
 	}
 	t.end = max(t.end, c.End)
 	t.busy += passed
+	if c.Is(event.Interrupted) {
+		t.unwatched += passed
+	}
 	t.open += c.Latency()
 	t.rates.add(passed, int64(c.Traffic))
 	t.traffic += uint64(c.Traffic)
@@ -139,7 +143,7 @@ func (t *transportTally) evidence() (Transport, bool) {
 	if t.writes {
 		e.Sender, e.Receiver = e.Receiver, e.Sender
 	}
-	return e, 2*t.moving >= t.busy && (t.weighs() || t.busy >= longSurplus && t.busy*mainShare >= t.client.work)
+	return e, 2*t.moving >= t.busy-t.unwatched && t.moving > 0 && (t.weighs() || t.busy >= longSurplus && t.busy*mainShare >= t.client.work)
 }
 
 func (e *Transport) swollen() bool {

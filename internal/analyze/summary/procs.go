@@ -27,6 +27,9 @@ type Tally struct {
 	Undecoded uint64 // of a version other than 3 and 4
 	TCP, UDP  uint64
 	Auths     uint32 // a bit for each decode.Auth
+
+	Latency   int64 // summed over the calls that were answered
+	OpenSince int64 // when the oldest call was sent that the capture's end cut off
 }
 
 // Uses reports whether any call was authenticated in this way.
@@ -112,6 +115,11 @@ func (t *procTable) count(e *event.Call) {
 func (t *Tally) count(e *event.Call) {
 	t.Calls++
 	t.Ended[e.Outcome]++
+	if e.Is(event.Timed) {
+		t.Latency += e.Latency()
+	} else if e.Outcome == exchange.CutOff && (t.OpenSince == 0 || e.Start < t.OpenSince) {
+		t.OpenSince = e.Start
+	}
 	if e.Is(event.UDP) {
 		t.UDP++
 	} else {

@@ -94,7 +94,7 @@ func TestProcedures(t *testing.T) {
 	equal(t, "version 4", s.Procedures[1], Procedure{
 		Program: decode.NFS, Version: event.Version{Major: 4}, Proc: v4.Proc, Calls: 1, Errors: 1, ProgramCalls: 1, Wait: ms,
 	})
-	equal(t, "tally", s.NFS, Tally{Auths: 1 << decode.AuthNone, Calls: 201, Ended: exchange.Outcomes{exchange.Answered: 201}, Errors: 1, TCP: 201})
+	equal(t, "tally", s.NFS, Tally{Auths: 1 << decode.AuthNone, Calls: 201, Ended: exchange.Outcomes{exchange.Answered: 201}, Errors: 1, TCP: 201, Latency: 20100 * ms})
 }
 
 func TestProceduresPastTheLimitAreCounted(t *testing.T) {

@@ -36,7 +36,7 @@ func TestVersionsStayApart(t *testing.T) {
 	w.Call(hidden)
 	s = w.Summarize(View{})
 	equal(t, "versions with krb5p", fmt.Sprint(s.Versions()), "[3 4.0 4.1 4.2 4]")
-	equal(t, "tally", s.NFS, Tally{Calls: 6, Ended: exchange.Outcomes{exchange.Answered: 6}, Errors: 4, Encrypted: 1, TCP: 6, Auths: 1<<decode.AuthNone | 1<<decode.AuthGSSPrivacy})
+	equal(t, "tally", s.NFS, Tally{Calls: 6, Ended: exchange.Outcomes{exchange.Answered: 6}, Errors: 4, Encrypted: 1, TCP: 6, Latency: 5 * ms, Auths: 1<<decode.AuthNone | 1<<decode.AuthGSSPrivacy})
 }
 
 func TestGlyphsOfStatefulCalls(t *testing.T) {
