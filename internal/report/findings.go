@@ -88,19 +88,19 @@ func Describe(findings []diagnose.Finding) []Finding {
 		case diagnose.DelayedACK:
 			f.delayedACK(e)
 		case diagnose.Outage:
-			f.outage(e)
+			outageFinding{f}.outage(e)
 		case diagnose.MountRefused:
-			f.mountRefused(e)
+			failureFinding{f}.mountRefused(e)
 		case diagnose.AccessDenied:
-			f.accessDenied(e)
+			failureFinding{f}.accessDenied(e)
 		case diagnose.FailingCalls:
-			f.failingCalls(e)
+			failureFinding{f}.failingCalls(e)
 		case diagnose.StateRecovery:
-			f.stateRecovery(e)
+			failureFinding{f}.stateRecovery(e)
 		case diagnose.RewriteLoop:
 			f.rewriteLoop(e)
 		case diagnose.SillyRename:
-			f.sillyRename(e)
+			failureFinding{f}.sillyRename(e)
 		default:
 			panic(fmt.Sprintf("report: there are no sentences for %T", e))
 		}

@@ -30,8 +30,11 @@ func failed(x *diagnose.Failure) string {
 // reason is what is likely behind a failure, and its cure.
 type reason struct{ likely, cure string }
 
+// failureFinding makes the sentences about calls that failed.
+type failureFinding struct{ *Finding }
+
 // sayEach tells of each failure, and gives each distinct reason once.
-func (f *Finding) sayEach(failures []diagnose.Failure, seen func(*diagnose.Failure) string, why func(*diagnose.Failure) reason) {
+func (f failureFinding) sayEach(failures []diagnose.Failure, seen func(*diagnose.Failure) string, why func(*diagnose.Failure) reason) {
 	var all, likely, cures phrases
 	for i := range failures {
 		r := why(&failures[i])
@@ -42,11 +45,11 @@ func (f *Finding) sayEach(failures []diagnose.Failure, seen func(*diagnose.Failu
 	f.Seen, f.Likely, f.Do, f.Risk = all.sentences(), likely.sentences(), cures.sentences(), "None"
 }
 
-func (f *Finding) mountRefused(e diagnose.MountRefused) {
+func (f failureFinding) mountRefused(e diagnose.MountRefused) {
 	server := address(e.Server)
 	if f.Variant == diagnose.NoService {
 		f.Title, f.Risk = "The server refuses connections, so nothing can be mounted", "None"
-		f.noService(server)
+		outageFinding(f).noService(server)
 		return
 	}
 	var paths phrases
@@ -109,7 +112,7 @@ func whyCredential(x *diagnose.Failure) reason {
 	return reason{"The server does not accept the client's credential, or no longer exports to this client", "Check the export list (exportfs -v), and how the server looks up users and hosts"}
 }
 
-func (f *Finding) accessDenied(e diagnose.AccessDenied) {
+func (f failureFinding) accessDenied(e diagnose.AccessDenied) {
 	f.Title = fmt.Sprintf("The server denied %s%s", units.Plural(f.Calls, "call"), f.failedOn(e.Failed))
 	f.sayEach(e.Failures, func(x *diagnose.Failure) string {
 		if o := x.Owner; o != nil && x.Status != "ROFS" && x.Status != "AUTH_ERROR" {
@@ -123,7 +126,7 @@ func (f *Finding) accessDenied(e diagnose.AccessDenied) {
 }
 
 // failedOn names what the calls were about, if that is known. A name that could not be made or found is no file.
-func (f *Finding) failedOn(e diagnose.Failed) string {
+func (f failureFinding) failedOn(e diagnose.Failed) string {
 	var names phrases
 	for _, x := range e.Failures {
 		names.add(x.Path != "" && !slices.Contains(names, path.Base(x.Path)), path.Base(x.Path))
@@ -151,7 +154,7 @@ func whyDenied(x *diagnose.Failure) reason {
 	return reason{"The user lacks that right on the server, which goes by the uid's number", "Change the owner, the mode or the ACL, and check that the user has the same uid on both hosts"}
 }
 
-func (f *Finding) failingCalls(e diagnose.FailingCalls) {
+func (f failureFinding) failingCalls(e diagnose.FailingCalls) {
 	first := e.Failures[0]
 	f.Title = fmt.Sprintf("%s of %s failed with %s", units.Count(first.Calls), units.Plural(max(e.NFSCalls, first.Calls), "call"), explained(first.Status, ""))
 	if f.Variant == diagnose.Loop {
@@ -169,7 +172,7 @@ func (f *Finding) failingCalls(e diagnose.FailingCalls) {
 	})
 }
 
-func (f *Finding) stateRecovery(e diagnose.StateRecovery) {
+func (f failureFinding) stateRecovery(e diagnose.StateRecovery) {
 	var seen phrases
 	for _, x := range e.Failures {
 		x.UID = nil // State belongs to the client, and not to a user.
@@ -204,7 +207,7 @@ func (f *Finding) stateRecovery(e diagnose.StateRecovery) {
 	}
 }
 
-func (f *Finding) sillyRename(e diagnose.SillyRename) {
+func (f failureFinding) sillyRename(e diagnose.SillyRename) {
 	file, host := "a removed file", "a client"
 	f.Seen = fmt.Sprintf("Removing %s failed with NOTEMPTY, and it holds %s", e.Directory, e.Name)
 	if e.Former != "" {

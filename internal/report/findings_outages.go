@@ -37,7 +37,10 @@ func when(e diagnose.Outage) string {
 	return lasting(e.Time, e.Length, e.StillGoing)
 }
 
-func (f *Finding) outage(e diagnose.Outage) {
+// outageFinding makes the sentences about an outage.
+type outageFinding struct{ *Finding }
+
+func (f outageFinding) outage(e diagnose.Outage) {
 	f.Risk = hardMount
 	switch f.Kind {
 	case diagnose.OutageName(exchange.Stall):
@@ -67,7 +70,7 @@ func firstCall(e diagnose.Outage) string {
 	return "the " + e.Proc + " on " + e.Path
 }
 
-func (f *Finding) heldUp(e diagnose.Outage) string {
+func (f outageFinding) heldUp(e diagnose.Outage) string {
 	if f.Calls == 1 {
 		return firstCall(e)
 	}
@@ -95,7 +98,7 @@ func clientList(e diagnose.Outage) string {
 	return names.and()
 }
 
-func (f *Finding) serverStall(e diagnose.Outage) {
+func (f outageFinding) serverStall(e diagnose.Outage) {
 	call, reply := firstCall(e), "and no reply came for "+units.Duration(e.Length)
 	if e.Proc == "" {
 		call = "a call"
@@ -142,7 +145,7 @@ var directionWords = map[diagnose.Direction]string{
 	diagnose.ToServer: "to the server", diagnose.ToClient: "to the client", diagnose.BothWays: "in both directions",
 }
 
-func (f *Finding) networkOutage(e diagnose.Outage) {
+func (f outageFinding) networkOutage(e diagnose.Outage) {
 	server, client := address(e.Server), "the client"
 	if e.Clients == 1 {
 		client = address(e.Named[0])
@@ -174,7 +177,7 @@ func (f *Finding) networkOutage(e diagnose.Outage) {
 	}
 }
 
-func (f *Finding) blackHole(e diagnose.Outage) {
+func (f outageFinding) blackHole(e diagnose.Outage) {
 	direction, size := directionWords[diagnose.ToServer], fmt.Sprint("the MTU less ", pingHeaders(e.Server))
 	if f.Variant == diagnose.InReplies {
 		direction = directionWords[diagnose.ToClient]
@@ -199,7 +202,7 @@ func pingHeaders(host netip.Addr) uint32 {
 	return 28
 }
 
-func (f *Finding) noService(server string) {
+func (f outageFinding) noService(server string) {
 	f.Seen = server + " answered attempts to connect to its NFS port with a reset"
 	f.Likely = "The host is up, but its NFS service is not running, or a firewall rejects the port"
 	f.Do = fmt.Sprintf("On %s, start the NFS service (systemctl status nfs-server), and check its firewall", server)

@@ -109,7 +109,7 @@ func (t *Tracker) sender(s *packet.Segment) *side {
 	// Refiling on every packet would cost more than an exact order is worth.
 	if t.clock-c.refiled > streamSweep {
 		if c.route != nil && t.clock-c.last >= StallTime && s.TCP {
-			t.silenceBroken(d, s)
+			d.silenceBroken(s)
 		}
 		c.refiled = t.clock
 		cs.age.remove(c.row)
@@ -225,8 +225,8 @@ func (c *connection) expire(now int64) bool {
 	a, b := &c.sides[0], &c.sides[1]
 	a.half.Expire(now, b.seen)
 	b.half.Expire(now, a.seen)
-	c.tracker.noteHalfSent(a)
-	c.tracker.noteHalfSent(b)
-	aAwaited, bAwaited := c.tracker.suspectFlow(a), c.tracker.suspectFlow(b)
+	a.noteHalfSent()
+	b.noteHalfSent()
+	aAwaited, bAwaited := a.suspectFlow(), b.suspectFlow()
 	return c.ended || a.half.Waiting() || b.half.Waiting() || aAwaited || bAwaited
 }

@@ -36,8 +36,8 @@ const (
 	riseSamples = 4
 	// longestTrip is longer than the way over a satellite. A later acknowledgement says nothing of the path.
 	longestTrip = Micros(2_000_000)
-	// heldBack is the least time for which a host holds an ACK back, less a tick of its clock.
-	heldBack = Micros((linux.DelayedACK - int64(5*time.Millisecond)) / int64(time.Microsecond))
+	// HeldBack is the least time for which a host holds an ACK back, less a tick of its clock.
+	HeldBack = Micros((linux.DelayedACK - int64(5*time.Millisecond)) / int64(time.Microsecond))
 	// segmentBytes is the most that one Ethernet frame carries, jumbo frames included. A
 	// host acknowledges more than that at once (RFC 5681, section 4.2).
 	segmentBytes = 9000

@@ -56,7 +56,7 @@ func after(a, b uint32) bool { return int32(a-b) > 0 }
 func isBare(s *packet.Segment) bool { return len(s.Payload)+s.Missing == 0 }
 
 // mayBeDelayed reports whether a receiver may have held back its ACK of so many bytes.
-func mayBeDelayed(bytes uint32, took Micros) bool { return bytes <= segmentBytes && took >= heldBack }
+func mayBeDelayed(bytes uint32, took Micros) bool { return bytes <= segmentBytes && took >= HeldBack }
 
 // acknowledged takes a segment of the peer, which acknowledges the data of d.
 func (d *side) acknowledged(s *packet.Segment, now int64) {
@@ -106,7 +106,7 @@ func (d *side) sample(s *packet.Segment, sentAt, now int64, bytes uint32) {
 	case d.conn.shaking:
 	case bare && mayBeDelayed(bytes, took):
 		basis = Delayed
-		if held := took - min(took, f.receiver.Trip); held >= heldBack && held <= longestDelay && s.Ack == f.sent && f.shutAt == 0 {
+		if held := took - min(took, f.receiver.Trip); held >= HeldBack && held <= longestDelay && s.Ack == f.sent && f.shutAt == 0 {
 			f.heldACK = held
 		}
 	case bare:

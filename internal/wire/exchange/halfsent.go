@@ -21,7 +21,8 @@ func (s halfSent) settled() bool {
 	return s.conn == nil || s.conn.id != s.connID || !s.half.Unfinished()
 }
 
-func (t *Tracker) noteHalfSent(d *side) {
+func (d *side) noteHalfSent() {
+	t := d.conn.tracker
 	if d == d.conn.server || d.notedAt == d.conn.last || !d.half.Unfinished() {
 		return
 	}

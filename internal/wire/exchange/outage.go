@@ -5,20 +5,19 @@ import "github.com/nfssniff/nfssniff/internal/wire/packet"
 // An outage is a silence that has lasted for StallTime. Each sweep gathers the silences of calls,
 // of TCP's data and of attempts to connect by route, and then reviews every route that has one.
 
-// sweepOutages tells of the outages that have begun, gone on or ended since the previous sweep.
+// sweep tells of the outages that have begun, gone on or ended since the previous sweep.
 // The sweep of the streams has just found those of TCP's data.
-func (t *Tracker) sweepOutages() {
-	t.suspectCalls()
-	rs := &t.routes
+func (rs *routes) sweep(t *Tracker) {
+	t.pending.suspect(t)
 	kept := rs.troubled[:0]
 	for _, r := range rs.troubled {
 		if r.attempts.going(t.clock) {
-			t.suspect(r, r.attempts.silence(t.clock))
+			r.suspect(r.attempts.silence(t.clock))
 		}
-		t.review(r)
+		r.review()
 		if a := &r.attempts; a.refused && !a.going(t.clock) && r.resumed < a.since { // It came and went between two sweeps.
 			r.begin(a.silence(t.clock))
-			t.endOutage(r, a.tried)
+			r.endOutage(a.tried)
 		}
 		r.listed = r.outage.signs != 0 || r.attempts.going(t.clock)
 		if r.listed {
@@ -28,7 +27,8 @@ func (t *Tracker) sweepOutages() {
 	rs.troubled, rs.sweptAt = kept, t.clock
 }
 
-func (t *Tracker) review(r *route) {
+func (r *route) review() {
+	t := r.tracker
 	found, was := r.found, r.outage.signs
 	r.found = silence{}
 	kind := found.signs.Kind()
@@ -39,21 +39,21 @@ func (t *Tracker) review(r *route) {
 		}
 		r.begin(found)
 	case found.signs == 0 && r.slow.at >= t.routes.sweptAt:
-		t.endOutage(r, r.slow.at)
+		r.endOutage(r.slow.first)
 		return
 	case found.signs == 0: // Whoever waited has given up.
-		t.endOutage(r, r.outage.last)
+		r.endOutage(r.outage.last)
 		return
 	// Worse signs say what the outage was all along, unless the server has shown that it was something else first.
 	case kind > was.Kind() && (kind == Closed || was.Kind() == Stall && was.Has(Alive) && found.worstSince-r.outage.since >= StallTime):
-		t.endOutage(r, found.worstSince)
+		r.endOutage(found.worstSince)
 		found.signs &^= Acknowledged | Alive | OthersAnswered
 		r.begin(found)
 	default:
 		found.since = r.outage.since
 		r.outage.join(found)
 	}
-	t.emitOutage(r, t.clock, Ongoing)
+	r.emitOutage(t.clock, Ongoing)
 }
 
 // begin makes a silence the route's outage. Outages of one route never overlap.
@@ -62,37 +62,38 @@ func (r *route) begin(s silence) {
 	r.outage.since = max(s.since, r.resumed)
 }
 
-func (t *Tracker) endOutage(r *route, at int64) {
+func (r *route) endOutage(at int64) {
 	r.resumed = max(at, r.outage.since)
-	t.emitOutage(r, r.resumed, 0)
+	r.emitOutage(r.resumed, 0)
 	r.outage = silence{}
 }
 
 // silenceBroken takes a connection's first segment after a silence. If that shows that the capture
 // was blind meanwhile, an outage that rests on nothing but the silence is taken back.
-func (t *Tracker) silenceBroken(d *side, s *packet.Segment) {
+func (d *side) silenceBroken(s *packet.Segment) {
+	t := d.conn.tracker
 	switch r := d.conn.route; {
 	case !d.seen && !d.flow.passesUnseen: // Until now, the capture may have lacked this direction.
 		d.seen = true
 		t.sweep()
 	case d.skips(s) && r.outage.signs != 0 && !r.outage.signs.Has(Alive|DataResent|ProbesIgnored|Disconnected):
 		r.outage.signs = 0
-		t.endOutage(r, t.stamp.Time)
+		r.endOutage(t.stamp.Time)
 	}
 }
 
-// finishOutages tells of those that the end of the capture cuts off. A refusal needs no length to count.
-func (t *Tracker) finishOutages() {
-	t.sweep()
-	for _, r := range t.routes.troubled {
+// finish tells of the outages that the end of the capture cuts off. A refusal needs no length to count.
+func (rs *routes) finish(t *Tracker) {
+	for _, r := range rs.troubled {
 		if r.outage.signs == 0 && r.attempts.refused {
 			r.begin(r.attempts.silence(t.clock))
-			t.emitOutage(r, t.clock, Ongoing)
+			r.emitOutage(t.clock, Ongoing)
 		}
 	}
 }
 
-func (t *Tracker) emitOutage(r *route, until int64, flags Flags) {
+func (r *route) emitOutage(until int64, flags Flags) {
+	t := r.tracker
 	o := &r.outage
 	if o.serverClosed {
 		flags |= ServerClosed

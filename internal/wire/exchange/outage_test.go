@@ -95,6 +95,7 @@ func resends(segment string) string {
 func TestRulesOfAStall(t *testing.T) {
 	checkOutageRules(t, []rule{
 		{"A silence takes 3 s.", mounted + "c200 s {3300ms|2900ms} s200 c", "{silent,acked 0s-3.3s|}"},
+		{"It ends with the first reply.", mounted + "c200 c200 s 5s s200 c 60ms s200 c", "silent,acked 0s-5s"},
 		{"A call that TCP does not resend has arrived.", mounted + "c200 5s s200 c", "silent 0s-5s"},
 		{"The capture's first call can hang, before it has shown any reply.", "c200 1m {s200 c|tick}", "{silent 0s-1m0s|}"},
 		{"It goes on until the capture ends.", mounted + "c200 s {10m|0s} tick", "{silent,acked 0s-|}"},

@@ -116,7 +116,7 @@ func (t *Tracker) call(d *side, r *stream.Record) {
 		}
 		if samePorts {
 			// The caller has moved on, and a reply would now be the new call's.
-			outcome, _ := t.prospect(old)
+			outcome, _ := old.prospect(t)
 			t.giveUp(row, outcome, r.First.Time)
 			row, _ = t.pending.find(d, r.XID)
 		}
@@ -141,7 +141,7 @@ func (t *Tracker) noteProgram(d *side, h *decode.Header) {
 		c.nfs, c.server = true, d.peer
 		c.route.port, c.route.newest = d.path.dstPort, max(c.route.newest, c.began)
 		if !c.answered && !c.ended {
-			t.connected(d)
+			d.connected()
 		}
 	}
 }

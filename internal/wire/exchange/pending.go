@@ -111,7 +111,7 @@ func (t *Tracker) giveUp(row uint32, outcome Outcome, at int64) {
 		t.health.Evicted.Calls++
 	}
 	if outcome == Unanswered && c.route != nil {
-		until, _ := t.awaited(c)
+		until, _ := c.awaited(t)
 		at = min(at, until)
 	}
 	t.out.add(Message{
@@ -122,7 +122,7 @@ func (t *Tracker) giveUp(row uint32, outcome Outcome, at int64) {
 }
 
 // prospect says how c will end if no reply comes, and when.
-func (t *Tracker) prospect(c *call) (Outcome, int64) {
+func (c *call) prospect(t *Tracker) (Outcome, int64) {
 	conn := t.connections.get(c.conn, c.connID)
 	if conn == nil {
 		return Evicted, c.sent + lostTimeout
@@ -139,7 +139,7 @@ func (t *Tracker) prospect(c *call) (Outcome, int64) {
 	case replies.lostAt >= c.sent && replies.flow.trouble.gapAt == 0: // Bytes that the client lacks too were lost by the network.
 		return ReplyLost, c.sent + lostTimeout
 	}
-	until, _ := t.awaited(c)
+	until, _ := c.awaited(t)
 	if c.route != nil && c.route.newest > c.sent {
 		return Unanswered, until + orphanTimeout
 	}
@@ -148,14 +148,14 @@ func (t *Tracker) prospect(c *call) (Outcome, int64) {
 
 // awaited returns until when the caller is known to have waited for a reply that the
 // capture would show, and whether it still does. Over a live connection it waits for ever.
-func (t *Tracker) awaited(c *call) (until int64, still bool) {
+func (c *call) awaited(t *Tracker) (until int64, still bool) {
 	r := c.route
 	switch {
 	case r == nil:
 		return c.sent, false
 	case !c.path.tcp:
 		until, still = c.sent, stillTrying(c.first.Time, c.sent, t.clock)
-	case !t.orphaned(c):
+	case !c.orphaned(t):
 		still = true
 	case r.newest > c.sent:
 		until, still = r.newest, t.clock-r.newest < quietTimeout
@@ -170,19 +170,19 @@ func (t *Tracker) awaited(c *call) (until int64, still bool) {
 }
 
 // orphaned reports whether the connection of a call on a route is dead.
-func (t *Tracker) orphaned(c *call) bool {
+func (c *call) orphaned(t *Tracker) bool {
 	conn := t.connections.At(c.conn)
-	return conn.ended || conn.epoch != c.epoch || t.succeeded(conn)
+	return conn.ended || conn.epoch != c.epoch || conn.succeeded()
 }
 
 // succeeded reports whether a connection on a route has been silent since the client made another for NFS.
-func (t *Tracker) succeeded(c *connection) bool {
+func (c *connection) succeeded() bool {
 	return c.nfs && c.last <= c.route.newest && c.began < c.route.newest && c.route.newest-c.last >= quietTimeout
 }
 
 // finalOutcome is how c ends when the capture does.
-func (t *Tracker) finalOutcome(c *call) Outcome {
-	outcome, _ := t.prospect(c)
+func (c *call) finalOutcome(t *Tracker) Outcome {
+	outcome, _ := c.prospect(t)
 	if t.clock-c.first.Time > cutOffWindow {
 		return outcome
 	}
@@ -197,7 +197,7 @@ func (t *Tracker) expireCalls() {
 	for row := t.pending.age.oldest; row != 0; {
 		c, next := t.pending.At(row), t.pending.age.newer(row)
 		if t.clock-c.sent >= oneWayTimeout {
-			if outcome, deadline := t.prospect(c); t.clock >= deadline {
+			if outcome, deadline := c.prospect(t); t.clock >= deadline {
 				t.giveUp(row, outcome, deadline)
 			}
 		}

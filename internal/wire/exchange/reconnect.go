@@ -34,7 +34,8 @@ func (a *attempts) silence(now int64) silence {
 }
 
 // disconnected takes the end of a connection that carried NFS.
-func (t *Tracker) disconnected(c *connection, serverClosed bool) {
+func (c *connection) disconnected(serverClosed bool) {
+	t := c.tracker
 	a, now := &c.route.attempts, t.stamp.Time
 	if a.going(now) { // Of several connections that end together, the first with calls says most.
 		return
@@ -48,11 +49,12 @@ func (t *Tracker) disconnected(c *connection, serverClosed bool) {
 }
 
 // connecting takes a client's attempt to connect.
-func (t *Tracker) connecting(client *side) {
-	r, now := client.conn.route, t.stamp.Time
+func (d *side) connecting() {
+	t := d.conn.tracker
+	r, now := d.conn.route, t.stamp.Time
 	a := &r.attempts
 	if old := t.connections.get(a.row, a.id); a.syns == 0 && a.ended != 0 && old != nil {
-		if old != client.conn {
+		if old != d.conn {
 			old.flush() // A call that was cut short must come before its resend.
 		}
 		a.since, a.tried = now, now
@@ -69,28 +71,29 @@ func (t *Tracker) connecting(client *side) {
 		countUp(&a.syns)
 	}
 	a.tried = now
-	client.conn.tried()
+	d.conn.tried()
 	t.routes.watch(r)
 }
 
 // connected ends the attempts of a client whose connection is up.
-func (t *Tracker) connected(client *side) {
-	r, now := client.conn.route, t.stamp.Time
+func (d *side) connected() {
+	t := d.conn.tracker
+	r, now := d.conn.route, t.stamp.Time
 	if r.attempts.ended == 0 && r.attempts.since == 0 {
 		return
 	}
 	if r.attempts.syns == 0 || !r.attempts.going(now) { // The capture lacks the SYN.
-		t.connecting(client)
+		d.connecting()
 	}
 	gap := r.attempts.silence(now)
 	worthTelling := r.attempts.ended != 0 || gap.signs != Disconnected
 	r.attempts = attempts{}
 	switch {
 	case r.outage.signs.Kind() > Stall:
-		client.conn.moved(now - r.outage.since)
-		t.endOutage(r, now)
+		d.conn.moved(now - r.outage.since)
+		r.endOutage(now)
 	case r.outage.signs == 0 && worthTelling && now-max(gap.since, r.resumed) >= leastGap:
 		r.begin(gap)
-		t.endOutage(r, now)
+		r.endOutage(now)
 	}
 }

@@ -4,6 +4,7 @@ import "github.com/nfssniff/nfssniff/decode"
 
 // route is all the traffic between one client and one server of NFS, from any port.
 type route struct {
+	tracker        *Tracker
 	client, server Addr
 	port           uint16 // on which the server takes NFS
 
@@ -22,14 +23,19 @@ type route struct {
 // slowness is the slowest thing that has come to an end or moved on in one sweep's time:
 // a reply, a part of a long message, or an ACK. That shows a queue that moves. Quick
 // replies do not, since a server can answer them while one call hangs.
-type slowness struct{ at, took int64 }
+type slowness struct {
+	at, took int64
+	first    int64 // when the first slow thing of that sweep moved
+}
 
 // excuses reports whether something that has waited since a time is only as slow as the rest.
 func (s slowness) excuses(since int64) bool { return s.at > since && s.took*outlier >= s.at-since }
 
 func (s *slowness) add(at, took, sweptAt int64) {
-	if took > s.took || s.at < sweptAt {
-		*s = slowness{at, took}
+	if s.at < sweptAt {
+		*s = slowness{at, took, at}
+	} else if took > s.took {
+		s.at, s.took = at, took
 	}
 }
 
@@ -75,7 +81,7 @@ func (rs *routes) join(client *side) *route {
 		if rs.loads[key[1]] == nil {
 			rs.loads[key[1]] = new(slowness)
 		}
-		r = &route{client: key[0], server: key[1], port: nfsPort, load: rs.loads[key[1]]}
+		r = &route{tracker: client.conn.tracker, client: key[0], server: key[1], port: nfsPort, load: rs.loads[key[1]]}
 		rs.byHosts[key] = r
 	}
 	client.conn.route, client.conn.client = r, client

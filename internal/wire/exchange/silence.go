@@ -32,16 +32,16 @@ func (s *silence) join(other silence) {
 }
 
 // suspect notes a silence for the review of its route.
-func (t *Tracker) suspect(r *route, s silence) {
+func (r *route) suspect(s silence) {
 	s.worstSince = s.since
 	r.found.join(s)
-	t.routes.watch(r)
+	r.tracker.routes.watch(r)
 }
 
-// suspectCalls finds the calls that have waited for StallTime while nothing as slow moved on.
-func (t *Tracker) suspectCalls() {
-	for row := t.pending.age.oldest; row != 0; row = t.pending.age.newer(row) {
-		c := t.pending.At(row)
+// suspect finds the calls that have waited for StallTime while nothing as slow moved on.
+func (p *pending) suspect(t *Tracker) {
+	for row := p.age.oldest; row != 0; row = p.age.newer(row) {
+		c := p.At(row)
 		r := c.route
 		if r == nil {
 			continue
@@ -58,20 +58,20 @@ func (t *Tracker) suspectCalls() {
 		case r.outage.signs == 0 && t.clock-r.load.at < StallTime && r.load.excuses(since):
 			continue // The server is as slow for others. Once the route has an outage, that no longer ends it.
 		}
-		if s := t.silenceOf(c, since); s.signs != 0 {
-			t.suspect(r, s)
+		if s := c.silenceOf(t, since); s.signs != 0 {
+			r.suspect(s)
 		}
 	}
 }
 
 // silenceOf describes the wait for a reply. It has no signs if the reply may have passed unseen, or if nobody waits for it.
-func (t *Tracker) silenceOf(c *call, since int64) silence {
+func (c *call) silenceOf(t *Tracker, since int64) silence {
 	s := silence{since: since, frame: c.first.Frame}
-	if outcome, _ := t.prospect(c); outcome != Unanswered {
+	if outcome, _ := c.prospect(t); outcome != Unanswered {
 		return s
 	}
 	caller := &t.connections.At(c.conn).sides[c.side]
-	until, waiting := t.awaited(c)
+	until, waiting := c.awaited(t)
 	s.last = min(until, caller.conn.last)
 	switch {
 	case !waiting, caller.peer.flow.shutAt != 0: // With its window shut, the client holds the reply up itself.
@@ -80,7 +80,7 @@ func (t *Tracker) silenceOf(c *call, since int64) silence {
 		s.signs, s.tries = Datagrams, c.resends
 	case !c.path.tcp:
 		return s
-	case t.orphaned(c):
+	case c.orphaned(t):
 		s.signs = Disconnected
 		return s
 	default:
@@ -90,7 +90,7 @@ func (t *Tracker) silenceOf(c *call, since int64) silence {
 	}
 	s.signs.add(OthersAnswered, c.route.repliedAt-since >= proofTime)
 	if probed := caller.flow.trouble.probedAt; probed > caller.peer.heardAt && t.clock-probed >= StallTime {
-		t.suspect(c.route, s)
+		c.route.suspect(s)
 		return silence{since: max(since, caller.peer.heardAt), last: s.last, frame: s.frame, signs: ProbesIgnored | ToServer}
 	}
 	return s
@@ -201,9 +201,10 @@ func (d *side) troubled() bool {
 }
 
 // suspectFlow finds bytes of d that have not arrived for StallTime. It reports whether some are still awaited.
-func (t *Tracker) suspectFlow(d *side) bool {
+func (d *side) suspectFlow() bool {
+	t := d.conn.tracker
 	c, f, tr := d.conn, &d.flow, &d.flow.trouble
-	if !d.troubled() || c.ended || t.succeeded(c) {
+	if !d.troubled() || c.ended || c.succeeded() {
 		return false
 	}
 	s := silence{since: f.sentAt, last: c.last, frame: tr.frame, signs: ToClient}
@@ -238,7 +239,7 @@ func (t *Tracker) suspectFlow(d *side) bool {
 		s.signs |= BrokenOff
 	}
 	if t.clock-s.since >= StallTime {
-		t.suspect(c.route, s)
+		c.route.suspect(s)
 	}
 	return c.pending > 0 || t.clock-c.last < longestPause
 }

@@ -121,7 +121,7 @@ func (t *Tracker) advance(now int64) {
 
 func (t *Tracker) sweep() {
 	t.expireStreams()
-	t.sweepOutages()
+	t.routes.sweep(t)
 }
 
 // Finish delivers what is still held, and ends every pending call. If the capture is known
@@ -135,7 +135,8 @@ func (t *Tracker) Finish(end int64, out *Batch) {
 		t.advance(end + t.stamp.Shift)
 	}
 	t.expireFragments(math.MaxInt64)
-	t.finishOutages()
+	t.sweep()
+	t.routes.finish(t)
 	for row := t.connections.age.oldest; row != 0; row = t.connections.age.newer(row) {
 		t.connections.At(row).flush()
 	}
@@ -143,7 +144,7 @@ func (t *Tracker) Finish(end int64, out *Batch) {
 	t.early.expire(math.MaxInt64)
 	for t.pending.age.oldest != 0 {
 		row := t.pending.age.oldest
-		t.giveUp(row, t.finalOutcome(t.pending.At(row)), t.clock)
+		t.giveUp(row, t.pending.At(row).finalOutcome(t), t.clock)
 	}
 }
 

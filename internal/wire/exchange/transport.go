@@ -100,31 +100,32 @@ func (t *Tracker) syn(d *side, s *packet.Segment) {
 	switch {
 	case answer && !c.answered:
 		c.server, c.answered = d, true
-		if t.leadsToNFS(d.peer) {
-			t.connected(d.peer)
+		if d.peer.leadsToNFS() {
+			d.peer.connected()
 		}
 	case !answer && !c.answered && !c.rpc:
 		c.server = d.peer
-		if t.leadsToNFS(d) {
-			t.connecting(d)
+		if d.leadsToNFS() {
+			d.connecting()
 		}
 	}
 }
 
 // leadsToNFS reports whether a side that is opening a connection is a client's way to its server.
-func (t *Tracker) leadsToNFS(client *side) bool {
-	c := client.conn
+func (d *side) leadsToNFS() bool {
+	t := d.conn.tracker
+	c := d.conn
 	if c.route == nil {
-		t.routes.joinByPort(client)
+		t.routes.joinByPort(d)
 	}
-	return c.client == client && client.path.dstPort == c.route.port
+	return c.client == d && d.path.dstPort == c.route.port
 }
 
 func (t *Tracker) restart(d *side) {
 	c := d.conn
 	c.flush()
 	if !c.ended && c.nfs {
-		t.disconnected(c, false)
+		c.disconnected(false)
 	}
 	if c.rpc || c.tls {
 		c.tally(&t.health, t.other)
@@ -146,8 +147,8 @@ func (t *Tracker) end(d *side, reset bool) {
 	c.ended = true
 	switch refused := reset && d == c.server && !c.answered && !c.rpc; {
 	case c.nfs:
-		t.disconnected(c, d == c.server)
-	case refused && t.leadsToNFS(d.peer):
+		c.disconnected(d == c.server)
+	case refused && d.peer.leadsToNFS():
 		c.route.attempts.refused, c.route.attempts.serverClosed = true, true
 	}
 }
