@@ -48,7 +48,7 @@ func (r *Result) Obstacle() Obstacle {
 // ends at its last packet, and a hung connection has none until TCP probes it. Busy work has a call open at any
 // time, so there the call must be overdue: the server's TCP had time to send a delayed ACK, and that is unusual.
 func (r *Result) mayEndInHang() bool {
-	const unusual = 10
+	const unusual = 3
 	nfs := &r.Summary.NFS
 	mean := nfs.Latency / int64(max(nfs.Ended[exchange.Answered], 1))
 	overdue := r.Health.Last-nfs.OpenSince >= max(exchange.HeldBack.Nanos(), unusual*mean)

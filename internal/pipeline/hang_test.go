@@ -31,7 +31,7 @@ func TestACaptureThatEndsWithACallOpenMayHideAHang(t *testing.T) {
 		"busy, with a delayed ACK":          {busy("2ms") + "c200 40ms s", 0, true},
 		"busy, with a later call too":       {busy("2ms") + "c200 40ms c200", 0, true},
 		"busy, and too soon to tell":        {busy("2ms") + "c200 30ms s", 0, false},
-		"busy, where such a delay is usual": {busy("5ms") + "c200 40ms s", 0, false},
+		"busy, where such a delay is usual": {busy("15ms") + "c200 40ms s", 0, false},
 	} {
 		packets := wiretest.Script("c,syn s,syn c c200 s200 "+c.script, wiretest.Origin{})
 		source := wiretest.Source(packets)

@@ -91,6 +91,9 @@ type pauses struct {
 // one in which other calls were answered must also end with the other.
 func (p *pause) joins(q *pause) bool {
 	meets := q.Start <= p.End+exchange.SlowTime && p.Start <= q.End+exchange.SlowTime
+	if p.clients[q.Client] && (q.Start > p.End || p.Start > q.End) { // That client saw the server answer in between.
+		return false
+	}
 	endTogether := max(q.End-p.End, p.End-q.End) <= exchange.StallTime
 	return meets && q.times == 1 && p.Server == q.Server && p.Kind() == q.Kind() && (endTogether || !(p.Signs | q.Signs).Has(exchange.OthersAnswered))
 }

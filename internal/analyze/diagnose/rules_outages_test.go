@@ -109,6 +109,8 @@ func TestAPauseThatClientsShareIsOneFinding(t *testing.T) {
 		{"So are those that nearly meet.", steps{frozen, pause(slow), other}, fmt.Sprintf("[0+%d x2]", later+3000)},
 		{"Those further apart are not.", steps{frozen, pause(slow + 1), other}, fmt.Sprintf("[0+3000 x1 %d+3000 x1]", later)},
 		{"Nor are they in the other order.", steps{at{3*second + slow + 1, frozen}, at{0, other}}, fmt.Sprintf("[%d+3000 x1 0+3000 x1]", later)},
+		{"Nor are two of one client, which had an answer in between.", steps{frozen, pause(ms), frozen}, "[0+3000 x1 3001+3000 x1]"},
+		{"Nor are those in the other order.", steps{at{3*second + ms, frozen}, at{0, frozen}}, "[3001+3000 x1 0+3000 x1]"},
 		{"Each server has its own.", steps{frozen, at{0, other.from(8)}}, "[0+3000 x1 0+3000 x1]"},
 		{"So has each kind.", steps{frozen, at{0, down.by(2)}}, "[0+3000 x1 0+3000 x1]"},
 		{"A long outage joins all that it spans.", steps{frozen, at{10 * second, other}, at{0, frozen.by(3).lasting(14 * second)}}, "[0+14000 x3]"},

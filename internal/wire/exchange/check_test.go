@@ -71,7 +71,7 @@ func (r *result) xid(m *Message) uint32 {
 
 // story tells the messages in a line, such as "call resend+moved reply".
 func (r *result) story() string {
-	kinds := [...]string{Call: "call", Reply: "reply", Resend: "resend", Outage: "outage", Tick: "tick"}
+	kinds := [...]string{Call: "call", Reply: "reply", Resend: "resend", Outage: "outage", Hangup: "hangup", Tick: "tick"}
 	outcomes := [...]string{Unanswered: "unanswered", ReplyLost: "lost", CutOff: "cutoff", Evicted: "evicted"}
 	flags := [...]string{"+cut", "", "+resent", "+own", "+shut", "+held", "+moved", "+first", "+server", "", "", "+high"}
 	var words []string

@@ -69,7 +69,7 @@ func (d *side) acknowledged(s *packet.Segment, now int64) {
 		d.judgeResends(s)
 	}
 	if f.trouble.gapAt != 0 && !after(f.trouble.gapEnd, s.Ack) {
-		d.conn.moved(now - f.trouble.gapAt)
+		d.moved(now - f.trouble.gapAt)
 		f.trouble.gapAt = 0
 	}
 	if !f.started || !after(s.Ack, f.acked) || after(s.Ack, f.sent) {
@@ -139,7 +139,7 @@ func (d *side) sending(s *packet.Segment, size int, now int64) {
 		d.resume(s, now)
 	} else {
 		if d != d.conn.client && d.conn.pending > 0 { // A reply begins, though its end may be far off.
-			d.conn.moved(now - max(f.sentAt, d.peer.flow.sentAt))
+			d.moved(now - max(f.sentAt, d.peer.flow.sentAt))
 		}
 		f.echoAt, f.beganAt, d.began = 0, now, d.conn.delays
 	}
@@ -154,7 +154,7 @@ func (d *side) resume(s *packet.Segment, now int64) {
 	f, delays := &d.flow, &d.conn.delays
 	gap, toSender := micros(now-f.sentAt), d.peer.flow.receiver.Trip
 	f.moving += gap
-	d.conn.moved(now - f.beganAt)
+	d.moved(now - f.beganAt)
 	if f.echoAt != 0 && s.Timestamp != 0 && !after(f.echo, s.Echo) {
 		f.up, f.echoAt = micros(now-f.echoAt), 0
 	}

@@ -19,6 +19,7 @@ const (
 	NoReply      // given up at Time; see Outcome
 	Resend       // the call's XID was sent again in new bytes; Slot is NoSlot if it was already answered
 	Outage       // nothing has moved from Caller to Callee from Since until Time; with no Signs, that is taken back
+	Hangup       // Caller has closed a connection to Callee on which it used NFS
 	Tick         // only says that the clock has reached Time
 )
 

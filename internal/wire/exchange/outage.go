@@ -1,6 +1,10 @@
 package exchange
 
-import "github.com/nfssniff/nfssniff/internal/wire/packet"
+import (
+	"math"
+
+	"github.com/nfssniff/nfssniff/internal/wire/packet"
+)
 
 // An outage is a silence that has lasted for StallTime. Each sweep gathers the silences of calls,
 // of TCP's data and of attempts to connect by route, and then reviews every route that has one.
@@ -29,18 +33,19 @@ func (rs *routes) sweep(t *Tracker) {
 
 func (r *route) review() {
 	t := r.tracker
-	found, was := r.found, r.outage.signs
+	found := r.found
 	r.found = silence{}
-	kind := found.signs.Kind()
+	// In a file, one sweep can span the end of an outage and most of the next.
+	if r.outage.signs != 0 && r.slow.at >= t.routes.sweptAt && (found.signs == 0 || found.since >= r.slow.first && !r.unanswered()) {
+		r.endOutage(r.slow.first)
+	}
+	was, kind := r.outage.signs, found.signs.Kind()
 	switch {
 	case was == 0:
 		if kind == Reconnecting || t.clock-max(found.since, r.resumed) < StallTime {
 			return
 		}
 		r.begin(found)
-	case found.signs == 0 && r.slow.at >= t.routes.sweptAt:
-		r.endOutage(r.slow.first)
-		return
 	case found.signs == 0: // Whoever waited has given up.
 		r.endOutage(r.outage.last)
 		return
@@ -82,11 +87,12 @@ func (d *side) silenceBroken(s *packet.Segment) {
 	}
 }
 
-// finish tells of the outages that the end of the capture cuts off. A refusal needs no length to count.
+// finish tells of the outages that the end of the capture cuts off. A refusal needs no length to count,
+// and nor does a SYN that was sent again.
 func (rs *routes) finish(t *Tracker) {
 	for _, r := range rs.troubled {
-		if r.outage.signs == 0 && r.attempts.refused {
-			r.begin(r.attempts.silence(t.clock))
+		if r.outage.signs == 0 && (r.attempts.refused || r.attempts.syns > 1) {
+			r.begin(r.attempts.silence(math.MaxInt64))
 			r.emitOutage(t.clock, Ongoing)
 		}
 	}

@@ -96,6 +96,7 @@ func TestRulesOfAStall(t *testing.T) {
 	checkOutageRules(t, []rule{
 		{"A silence takes 3 s.", mounted + "c200 s {3300ms|2900ms} s200 c", "{silent,acked 0s-3.3s|}"},
 		{"It ends with the first reply.", mounted + "c200 c200 s 5s s200 c 60ms s200 c", "silent,acked 0s-5s"},
+		{"The next call has one of its own.", mounted + "c200 s 5s s200 c 100ms c200 s 5s s200 c", "silent,acked 0s-5s; silent,acked 5.1s-10.1s"},
 		{"A call that TCP does not resend has arrived.", mounted + "c200 5s s200 c", "silent 0s-5s"},
 		{"The capture's first call can hang, before it has shown any reply.", "c200 1m {s200 c|tick}", "{silent 0s-1m0s|}"},
 		{"It goes on until the capture ends.", mounted + "c200 s {10m|0s} tick", "{silent,acked 0s-|}"},
@@ -105,6 +106,7 @@ func TestRulesOfAStall(t *testing.T) {
 		{"A server with its window shut is stalled.", mounted + "c1000+ s,win=0 {5s|2s} s c1000 1ms s200 c", "{shut 0s-5s|}"},
 		{"A long reply that keeps moving is no stall.", mounted + "c200 s 2s s1000+ c 2s s1000+ c 2s s1000 c", ""},
 		{"Nor is a long call whose ACKs keep coming.", mounted + "c1000+ c1000+ c1000 2s s,behind=2000 2s s,behind=1000 2s s200 c", ""},
+		{"But later calls that move do not excuse one that has arrived.", mounted + "c200 s 1s c1000+ s 1s c1000+ s 1s c1000 s 1s s200 s200 c", "silent,acked,alive 0s-4s"},
 		{"A queue that moves is no stall.", mounted + "c200 c200 c200 s 2s s200 c 2s s200 c {2s|4s} s200 c", "{|silent,acked 4s-8s}"},
 		{"A capture that missed the time in between shows no stall.", mounted + "c200 s 1ms s200,lost c200,lost 5s {c200 1ms s200 s200|s200,lost c200 1ms s200} c", "{|}"},
 		{"A capture that lost the reply shows none.", mounted + "c200 1ms s200,lost c 1m tick", ""},
@@ -117,6 +119,8 @@ func TestRulesOfANetworkOutage(t *testing.T) {
 	checkOutageRules(t, []rule{
 		{"A call is resent with no ACK.", mounted + "c200" + resends("c200,back=200") + "s200 c", "silent,resent,to-server 0s-4s"},
 		{"A reply is, which a capture on the server sees.", mounted + "c200 1ms s200" + resends("s200,back=200") + "c", "resent,to-client 0s-4s"},
+		{"It lasts until the lost reply is resent.", mounted + "c200 1ms s200,lost" + resends("c200,back=200,behind=200") + "s 1500ms s200,back=200 c",
+			"silent,acked,alive,missing,resent,to-server,to-client 0s-5.5s"},
 		{"Resends that soon have an ACK are a loss.", mounted + "c200 200ms c200,back=200 400ms c200,back=200 800ms c200,back=200 s200 c 5s tick", ""},
 		{"One resend is none, unless it comes as late as a later one would.", mounted + "c200 1ms s200 {4s|200ms} s200,back=200 3s tick", "{resent,to-client 0s-|}"},
 		{"A mirror's copies are no resends.", mounted + "c200 1ms s200 {99ms|100ms} s200,back=200 {1ms|100ms} s200,back=200 5s tick", "{|resent,to-client 0s-}"},
@@ -131,6 +135,7 @@ func TestRulesOfANetworkOutage(t *testing.T) {
 		{"Data that was sent does not arrive.", bulk + "c200 1ms s2000,lost s c,behind=2000 5s s2000,back=2000 c", "silent,acked,missing,to-client 0s-5s"},
 		{"SYNs have no answer.", "c,syn 1s c,syn 2s c,syn 1s {tick|s,syn c}", "syns,to-server,disconnected 0s-{|4s}"},
 		{"One SYN is no outage.", "c,syn {0s|1s} c,syn 5s tick", "{|syns,to-server,disconnected 0s-}"},
+		{"Two are one, however soon the capture ends.", "c,syn 1s c,syn", "syns,to-server,disconnected 0s-"},
 		{"One lost SYN is none either.", "c,syn 1s c,syn s,syn c 5s tick", ""},
 		{"It ends when the client stops trying.", "c,syn 1s c,syn 2s c,syn 1m tick", "syns,to-server,disconnected 0s-3s"},
 		{"Resends and then SYNs are one outage.", mounted + "c200" + resends("c200,back=200") + "c,rst port=801 c,syn 1s c,syn 2s c,syn 1s tick",

@@ -37,6 +37,9 @@ func (a *attempts) silence(now int64) silence {
 func (c *connection) disconnected(serverClosed bool) {
 	t := c.tracker
 	a, now := &c.route.attempts, t.stamp.Time
+	if !serverClosed && c.pending == 0 {
+		t.out.add(Message{Kind: Hangup, Slot: NoSlot, Caller: c.route.client, Callee: c.route.server, Time: now, Shift: t.stamp.Shift})
+	}
 	if a.going(now) { // Of several connections that end together, the first with calls says most.
 		return
 	}
@@ -90,7 +93,7 @@ func (d *side) connected() {
 	r.attempts = attempts{}
 	switch {
 	case r.outage.signs.Kind() > Stall:
-		d.conn.moved(now - r.outage.since)
+		d.moved(now - r.outage.since)
 		r.endOutage(now)
 	case r.outage.signs == 0 && worthTelling && now-max(gap.since, r.resumed) >= leastGap:
 		r.begin(gap)

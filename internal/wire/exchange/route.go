@@ -9,6 +9,7 @@ type route struct {
 	port           uint16 // on which the server takes NFS
 
 	slow      slowness  // of this route
+	answering slowness  // of its replies alone
 	load      *slowness // of all the server's routes
 	repliedAt int64
 	newest    int64 // when the latest connection that carried NFS began
@@ -39,12 +40,20 @@ func (s *slowness) add(at, took, sweptAt int64) {
 	}
 }
 
-// moved notes that something on the connection's route has moved on, after it took so long.
-func (c *connection) moved(took int64) {
-	if took >= SlowTime && c.route != nil {
+// moved notes that what d sends has moved on, after it took so long.
+func (d *side) moved(took int64) {
+	if c := d.conn; took >= SlowTime && c.route != nil {
 		t := c.tracker
 		c.route.slow.add(t.stamp.Time, took, t.routes.sweptAt)
+		if d != c.client {
+			c.route.answering.add(t.stamp.Time, took, t.routes.sweptAt)
+		}
 	}
+}
+
+// unanswered reports whether the route has an outage, and no reply since that began.
+func (r *route) unanswered() bool {
+	return r.outage.signs != 0 && r.repliedAt-r.outage.since < proofTime
 }
 
 // tried notes a packet that shows a host still waiting, which may be the last of an outage.
@@ -59,6 +68,7 @@ func (r *route) replied(at, took, sweptAt int64) {
 	r.repliedAt = at
 	if took >= SlowTime {
 		r.slow.add(at, took, sweptAt)
+		r.answering.add(at, took, sweptAt)
 		r.load.add(at, took, sweptAt)
 	}
 }

@@ -179,7 +179,7 @@ var scenarios = map[string]struct {
 		s.tcp.Reconnect()
 		getattr(s.tcp)
 		return s.Packets()
-	}, "call reply call reply", Health{TCPConnections: 2}},
+	}, "call reply hangup call reply", Health{TCPConnections: 2}},
 
 	"a reply before its call": {func(s scene) packets {
 		getattr(s.tcp)

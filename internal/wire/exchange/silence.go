@@ -46,12 +46,16 @@ func (p *pending) suspect(t *Tracker) {
 		if r == nil {
 			continue
 		}
-		if r.slow.excuses(c.asked) {
-			c.excused = r.slow.at
+		slow := r.slow
+		if c.arrived(t) { // Later calls that are still on their way do not hold it up.
+			slow = r.answering
+		}
+		if slow.excuses(c.asked) {
+			c.excused = max(c.excused, slow.at)
 		}
 		since := max(c.asked, c.excused)
 		switch {
-		case r.outage.signs != 0 && max(r.repliedAt, r.slow.at)-r.outage.since < proofTime:
+		case r.unanswered() && r.slow.at-r.outage.since < proofTime:
 			// Nothing has moved, so a new call carries on the outage of one that its client gave up.
 		case t.clock-since < StallTime:
 			continue
@@ -62,6 +66,12 @@ func (p *pending) suspect(t *Tracker) {
 			r.suspect(s)
 		}
 	}
+}
+
+// arrived reports whether the callee's TCP has acknowledged all of a call.
+func (c *call) arrived(t *Tracker) bool {
+	conn := t.connections.get(c.conn, c.connID)
+	return conn != nil && c.path.tcp && !after(c.departure.sent, conn.sides[c.side].flow.acked)
 }
 
 // silenceOf describes the wait for a reply. It has no signs if the reply may have passed unseen, or if nobody waits for it.
@@ -85,7 +95,7 @@ func (c *call) silenceOf(t *Tracker, since int64) silence {
 		return s
 	default:
 		s.signs = NoReplies
-		s.signs.add(Acknowledged, !after(c.departure.sent, caller.flow.acked))
+		s.signs.add(Acknowledged, c.arrived(t))
 		s.signs.add(Alive, caller.peer.heardAt-since >= proofTime)
 	}
 	s.signs.add(OthersAnswered, c.route.repliedAt-since >= proofTime)
@@ -190,7 +200,7 @@ func (d *side) delivered(bytes uint32, now int64) {
 		took, tr.gapAt = max(took, now-tr.gapAt), now
 	}
 	if tr.repeats > 0 || tr.gapAt != 0 || f.acked != f.sent { // The last ACK of a call may come with its reply.
-		d.conn.moved(took)
+		d.moved(took)
 	}
 	tr.repeats, tr.passed = 0, max(tr.passed, min(bytes, tr.largest))
 }
@@ -238,7 +248,8 @@ func (d *side) suspectFlow() bool {
 		s.since, s.frame = max(f.sentAt, f.ackedAt), 0
 		s.signs |= BrokenOff
 	}
-	if t.clock-s.since >= StallTime {
+	// When the path is back, the reply that it lost still has to wait for TCP's timer.
+	if t.clock-s.since >= StallTime || s.signs.Has(DataMissing) && c.route.unanswered() {
 		c.route.suspect(s)
 	}
 	return c.pending > 0 || t.clock-c.last < longestPause
