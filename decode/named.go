@@ -4,10 +4,6 @@ import "strings"
 
 // The programs that are known only by their procedures' names.
 var (
-	portmap2 = named(KindSession, nil, "SET UNSET GETPORT DUMP CALLIT")
-	rpcbind3 = named(KindSession, nil, "SET UNSET GETADDR DUMP CALLIT GETTIME UADDR2TADDR TADDR2UADDR")
-	rpcbind4 = named(KindSession, nil, `SET UNSET GETADDR DUMP BCAST GETTIME UADDR2TADDR TADDR2UADDR
-		GETVERSADDR INDIRECT GETADDRLIST GETSTAT`)
 	statd1 = named(KindSession, nil, "STAT MON UNMON UNMON_ALL SIMU_CRASH NOTIFY")
 	nfs2   = nfs2Procedures()
 )

@@ -54,6 +54,7 @@ type Op struct {
 	Proc   Proc
 	Kind   Kind
 	joined bool // see joinNames
+	ofNFS  bool // see getPortArgs
 	Flags  Flags
 	Status Status // NoReply until a reply gives it, and if the server stopped before this operation
 

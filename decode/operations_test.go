@@ -140,7 +140,7 @@ func (s operationSample) check(t *testing.T, c *Call) {
 	if got := names(c); got != "PUTFH "+s.name+" READLINK" || c.Ops[2].Status != OK || len(c.body.rest()) > 0 {
 		t.Fatalf("%s: read as %s, with %d bytes left", s.name, got, len(c.body.rest()))
 	}
-	if diff := cmp.Diff(s.want, c.Ops[1], cmpopts.IgnoreFields(Op{}, "Proc", "Handle", "encoded", "listing", "joined")); diff != "" {
+	if diff := cmp.Diff(s.want, c.Ops[1], cmpopts.IgnoreFields(Op{}, "Proc", "Handle", "encoded", "listing", "joined", "ofNFS")); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", s.name, diff)
 	}
 }

@@ -60,3 +60,21 @@ func TestClientOwnerAndTestedStatesStayWithTheirOperations(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnregisteredServiceIsUnavailable(t *testing.T) {
+	const getPort, statd = 3, 100024
+	var c Call
+	for _, test := range []struct {
+		version, program int
+		result           any
+		want             Status
+	}{
+		{2, int(NFS), 0, progUnavail}, {2, int(Mount), 0, progUnavail}, {4, int(NFS), "", progUnavail},
+		{2, int(NFS), 2049, OK}, {3, int(NFS), "192.0.2.1.8.1", OK}, {2, statd, 0, OK},
+	} {
+		mustDecode(t, &c, target{int(Portmap), test.version, getPort}.call(test.program, 3, 6, 0), reply(test.result), 0)
+		if c.Status != test.want {
+			t.Errorf("%+v gives %v", test, c.Status)
+		}
+	}
+}

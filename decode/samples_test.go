@@ -105,8 +105,8 @@ var samples = []sample{
 	{"UMNT", target{100005, 3, 3}, nil, nil, Op{Kind: KindSession}},
 	{"GETACL", target{100227, 3, 1}, fileFH, xdr(0, filePost), onFile(KindAccess, 0, OK)},
 	{"SETACL", target{100227, 3, 2}, fileFH, xdr(0, filePost), onFile(KindOther, 0, OK)},
-	{"GETPORT", target{100000, 2, 3}, nil, nil, Op{Kind: KindSession}},
-	{"GETADDR", target{100000, 3, 3}, nil, nil, Op{Kind: KindSession}},
+	{"GETPORT", target{100000, 2, 3}, xdr(100003), xdr(2049), Op{Kind: KindSession}},
+	{"GETADDR", target{100000, 3, 3}, xdr(100024), nil, Op{Kind: KindSession}},
 	{"GETSTAT", target{100000, 4, 12}, nil, nil, Op{Kind: KindSession}},
 	{"NOTIFY", target{100024, 1, 6}, nil, nil, Op{Kind: KindSession}},
 	{

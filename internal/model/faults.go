@@ -62,8 +62,8 @@ func (t *faults) explain(h *held, call *decode.Call) {
 	d.Path, d.AuthError, d.AllGroups = string(named.AppendPath(nil, names)), call.AuthError(), call.Groups >= authSysGroups
 
 	guard := cmp.Or(h.Dir, h.File) // A name is guarded by its directory.
-	if h.Kind == decode.KindOpen {
-		guard = cmp.Or(names.Child(h.Dir, op.Name), guard)
+	if file := names.Child(h.Dir, op.Name); h.Kind == decode.KindOpen && len(op.Name) > 0 && (file != 0 || op.Flags&decode.Creates == 0) {
+		guard = file
 	}
 	if ownership, known := t.files.ownership(guard); known && h.Fault == event.AccessDenied {
 		d.OwnerOf, d.Ownership = names.Path(guard), ownership
@@ -109,6 +109,15 @@ func (t *faults) mend(h *held, op *decode.Op) {
 		t.doubts--
 		return true
 	})
+}
+
+// leave takes a client that has closed its connection, as it does when its only mount fails.
+func (t *faults) leave(client, server event.HostID) {
+	for _, failed := range *t.byClient.At(uint32(client)) {
+		if failed.Server == server && failed.mountStep == maybeWalk {
+			failed.mountStep = export
+		}
+	}
 }
 
 // findsAgain reports whether a call asks what is now at the name of a stale handle, and is told.

@@ -151,6 +151,12 @@ func TestWhichFailuresRefuseAMount(t *testing.T) {
 		s.do(o.called("MNT"))
 		s.header = header
 	}
+	noPort := func(s *script) {
+		header := s.header
+		s.header = decode.Header{Program: decode.Portmap, Version: 2}
+		s.do(session("SEQUENCE").fails("PROG_UNAVAIL"))
+		s.header = header
+	}
 	checkRules(t, faultsOf, []rule{
 		{"a MNT that fails does", "mount", "-", func(s *script) {
 			mount3(s, mnt("/e", "/").fails("ACCES"))
@@ -220,6 +226,30 @@ func TestWhichFailuresRefuseAMount(t *testing.T) {
 		{"so its next search is one too", "- -", "- mount", func(s *script) { s.do(root, missing, missing, pick(s, session("SEQUENCE"), leave)) }},
 		{"a walk may need another flavour", "-", "mount", func(s *script) { s.do(root, lookUp("e/").fails("WRONGSEC"), pick(s, lookUp("e/"), leave)) }},
 		{"with a mount already, a search is a program's", "-", "mount", func(s *script) { s.do(work, root, pick(s, missing, denied)) }},
+		{"a first mount's search is a program's too, unless the client hangs up", "-", "mount", func(s *script) {
+			s.do(session("SETCLIENTID_CONFIRM"), root, missing)
+			s.apply(exchange.Message{Kind: pick(s, exchange.Tick, exchange.Hangup)}, nil)
+		}},
+		{"it must be on that server", "-", "mount", func(s *script) {
+			s.do(session("CREATE_SESSION"), root, missing)
+			s.at(pick(s, s.server+1, s.server), func() { s.apply(exchange.Message{Kind: exchange.Hangup}, nil) })
+		}},
+		{"a hang-up makes no other failure a mount's", "stale", "stale", func(s *script) {
+			s.do(getAttr("f").fails("STALE"))
+			s.apply(exchange.Message{Kind: pick(s, exchange.Tick, exchange.Hangup)}, nil)
+		}},
+		{"a first mount walks within 2 s of its client ID", "-", "mount", func(s *script) {
+			paused(session("CREATE_SESSION"), 1990*ms, 2*sec, root)(s)
+			s.do(missing)
+		}},
+		{"a port that is not registered does, unless NFS then answers", "mount", "-", func(s *script) {
+			noPort(s)
+			s.at(pick(s, s.server+1, s.server), func() { s.do(exchangeID) })
+		}},
+		{"or has answered before", "-", "mount", func(s *script) {
+			s.do(pick(s, work, exchangeID))
+			noPort(s)
+		}},
 		{"unless the client starts afresh", "mount", "-", func(s *script) { s.do(work, root, missing, pick(s, root, work)) }},
 	})
 }
@@ -244,6 +274,11 @@ func TestWhatExplainsAFault(t *testing.T) {
 		{"it is the latest that was given", "denied /d/f /d/f 1", "denied /d/f /d/f 2", oneOf(owned(getAttr("f"), 1), getAttr("f"), read(0, 1).fails("ACCES"))},
 		{"the directory guards a name, and the file an OPEN", "denied /d/f /d 1", "denied /d/f /d/f 2",
 			oneOf(in(decode.KindLookup, "d/", "f").fails("ACCES"), in(decode.KindOpen, "d/", "f").fails("ACCES"))},
+		{"the directory guards an unknown file only if the OPEN may create it", "denied /d/g /d 1", "denied /d/g 0", func(s *script) {
+			open := in(decode.KindOpen, "d/", "g").fails("ACCES")
+			open.Flags = pick(s, decode.Creates, 0)
+			s.do(open)
+		}},
 		{"a silly name keeps a directory", "silly /d 0 .nfs0001 f", "other /d 0", oneOf(hide, hide.to("d/", "g"), rmdir.fails("NOTEMPTY"))},
 		{"it explains no other error", "other /d 0", "silly /d 0 .nfs0001 f", then(hide, rmdir.fails("IO"), rmdir.fails("NOTEMPTY"))},
 		{"nor that of an unknown directory beside it", "other /d/sub 0", "silly /d 0 .nfs0001 f",

@@ -130,6 +130,8 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 		m.resend(msg)
 	case exchange.Outage:
 		m.outage(msg)
+	case exchange.Hangup:
+		m.faults.leave(m.hosts.id(&msg.Caller), m.hosts.id(&msg.Callee))
 	}
 }
 

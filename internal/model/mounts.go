@@ -34,14 +34,18 @@ type mounts struct {
 type mounting struct {
 	until  int64 // when the walk is taken to be over, or 0 if there is none
 	server event.HostID
-	worked bool // The client has done other work, so it has a mount already.
+	worked bool  // The client has done other work, so it has a mount already.
+	newAt  int64 // when it last got a client ID, which only its first mount of a server does
+	first  bool  // The walk is that of such a mount, so the client would leave if it failed.
 }
 
 // follow takes every answered call.
 func (t *mounts) follow(h *held) {
 	switch m := t.byClient.At(uint32(h.Client)); {
 	case h.Kind == decode.KindMount && h.IsNFS() && !h.Is(event.Recovery):
-		m.server, m.until = h.Server, h.End+runGap
+		m.server, m.until, m.first = h.Server, h.End+runGap, h.Start-m.newAt < runGap
+	case h.Kind == decode.KindSession && (h.Proc.String() == "CREATE_SESSION" || h.Proc.String() == "SETCLIENTID_CONFIRM"):
+		m.newAt = h.End
 	case !isWork(h):
 	case h.Start < m.until && mayWalk(h):
 		m.until = h.End + runGap
@@ -61,10 +65,12 @@ func (t *mounts) stepOf(h *held) mountStep {
 	case h.Postponed() || h.Is(event.Recovery):
 	case h.Program == decode.Mount && h.Kind == decode.KindMount:
 		return export
+	case h.Program == decode.Portmap && !m.worked: // The port of NFS or MOUNT is not registered.
+		return setUp
 	case h.IsNFS() && slices.Contains(setUpCalls, h.Proc.String()):
 		return setUp
 	case h.Kind != decode.KindLookup && h.Kind != decode.KindMount || h.Server != m.server || h.Start >= m.until:
-	case m.worked && isSearch(h):
+	case (m.worked || m.first) && isSearch(h):
 		return maybeWalk
 	default:
 		return walk
@@ -79,7 +85,7 @@ func (t *mounts) goesOn(failed, h *held, op *decode.Op) bool {
 	fellBack := name == "FSINFO" && failed.Version.Major == 4 ||
 		name == "MNT" && (failed.Kind == decode.KindSession || within(string(op.Name), failed.Details.Path))
 	switch {
-	case h.Status == decode.OK && fellBack:
+	case h.Status == decode.OK && (fellBack || failed.Program == decode.Portmap && h.IsNFS()):
 	case failed.mountStep == walk || failed.mountStep == maybeWalk:
 		if name == "DESTROY_SESSION" || h.Kind == decode.KindMount { // The client leaves, or starts afresh.
 			failed.mountStep = export

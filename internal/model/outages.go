@@ -114,7 +114,8 @@ func (o *outage) update(msg *exchange.Message) {
 	o.ServerClosed, o.Ongoing = msg.Flags&exchange.ServerClosed != 0, msg.Flags&exchange.Ongoing != 0
 	o.End = max(msg.Time, o.Start)
 	// A silence can be taken back, or turn out to have been given up before it was long.
-	if kind := o.Kind(); o.Signs == 0 || kind != exchange.Reconnecting && kind != exchange.Closed && o.End-o.Start < exchange.StallTime {
+	connecting := o.Step() == event.StepReconnect || o.Signs.Has(exchange.SYNsIgnored)
+	if o.Signs == 0 || !connecting && o.End-o.Start < exchange.StallTime {
 		o.Signs, o.End = 0, o.Start
 	}
 	o.Until, o.held.End, o.held.Until = o.End, o.End, o.End

@@ -93,7 +93,10 @@ func TestAnOutageHasTheWaitOfItsCalls(t *testing.T) {
 	checkRules(t, outageWaits, []rule{
 		{"a silence of 3 s is one", "3s | 0s+3s", "| 2.9s+0s", func(s *script) { s.hang(pick(s, 3000*ms, 2900*ms), f) }},
 		{"so is any time without a connection", "1s | ", "| ", func(s *script) {
-			s.tell(pick(s, exchange.Disconnected, exchange.SYNsIgnored), s.now-int64(sec), s.now, 0)
+			s.tell(pick(s, exchange.Disconnected, exchange.DataResent), s.now-int64(sec), s.now, 0)
+		}},
+		{"or with SYNs that have no answer", "1s | ", "| ", func(s *script) {
+			s.tell(pick(s, exchange.SYNsIgnored, exchange.DataResent), s.now-int64(sec), s.now, 0)
 		}},
 		{"or with a refusal", "1s | ", "| ", func(s *script) { s.tell(pick(s, exchange.Refused, 0), s.now-int64(sec), s.now, 0) }},
 		{"one that is taken back is none", "| 4s+0s", "4s | 0s+4s", func(s *script) {
