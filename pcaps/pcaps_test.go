@@ -31,11 +31,17 @@ func TestEverySampleHasItsTruthAndDescription(t *testing.T) {
 			t.Errorf("the ticket %s has no truth, or README.md does not describe it", name)
 		}
 	}
+	for _, name := range sample.Faults() {
+		if !strings.Contains(string(readme), "`"+name+"`") {
+			t.Errorf("README.md does not describe the fault %s", name)
+		}
+	}
 }
 
 func TestTheLabHasAScenarioForEverySampleAndNoOther(t *testing.T) {
 	wantScenarios(t, "lab/scenarios", append(sample.Names(), "seed-du", "seed-untar")) // Those two are too large to ship.
 	wantScenarios(t, "lab/tickets", sample.Tickets())
+	wantScenarios(t, "lab/faults", sample.Faults())
 }
 
 func TestTheSamplesStayUnder8MB(t *testing.T) {

@@ -41,8 +41,8 @@ type verdict struct {
 		Budget budget
 	}
 	Findings []struct {
-		Kind, Title, Seen, Likely, Do string
-		Seconds                       float64
+		Kind, Variant, Title, Seen, Likely, Do string
+		Seconds                                float64
 	}
 }
 

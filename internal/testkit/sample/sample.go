@@ -36,8 +36,13 @@ func Names() []string { return capturesIn("pcaps") }
 
 // Tickets lists the captures that were taken at both ends, such as "far-copy", in order. Path and Truth
 // know the client's as "tickets/far-copy", and Path knows the server's as "tickets/far-copy.server".
-func Tickets() []string {
-	return slices.DeleteFunc(capturesIn("pcaps/tickets"), func(name string) bool { return strings.HasSuffix(name, ".server") })
+func Tickets() []string { return pairsIn("pcaps/tickets") }
+
+// Faults lists the captures of hangs and failures, which were also taken at both ends. They have no Truth.
+func Faults() []string { return pairsIn("pcaps/faults") }
+
+func pairsIn(dir string) []string {
+	return slices.DeleteFunc(capturesIn(dir), func(name string) bool { return strings.HasSuffix(name, ".server") })
 }
 
 func capturesIn(dir string) []string {

@@ -1,0 +1,7 @@
+# Healthy: the server has NFSv4 off. A mount with no version falls back to NFSv3 and works.
+serve async
+rpc.nfsd 0; rpc.nfsd -N 4 8
+undo() { rpc.nfsd 0; rpc.nfsd -V 4 -V 4.0 -V 4.1 -V 4.2 --grace-time 10 --lease-time 10 8; sleep 11; }
+capture_both
+attach a nolock
+echo filler >/mnt/a/note; cat /mnt/a/note; ls -l /mnt/a
