@@ -68,12 +68,14 @@ from it. The two can be given together.`,
 func (o *options) predict(proposal mount.Proposal, trip *time.Duration) producer {
 	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
 		result, prediction, err := pipeline.WhatIf(ctx, job, proposal, trip, o.top.value)
-		switch {
-		case err != nil:
+		if err != nil {
+			return nil, err
+		}
+		switch r := report.New(result); {
 		case o.outputFormat() == formatJSON:
-			err = jsonreport.WhatIf(target, report.New(result), report.NewWhatIf(prediction))
-		case result.Selected > 0:
-			err = terminal.WhatIf(target, report.New(result), report.NewWhatIf(prediction), o.style(target))
+			err = jsonreport.WhatIf(target, r, r.WhatIf(prediction))
+		case r.Selected > 0 || r.Filter == "": // If a filter left no call, a warning says so.
+			err = terminal.WhatIf(target, r, r.WhatIf(prediction), o.style(target))
 		}
 		return result, err
 	}

@@ -64,3 +64,18 @@ func waitSentence(sum *summary.Summary, work *runs.Work) string {
 	}
 	return sentence + ": " + stepShares(work) + "."
 }
+
+func noCalls(r *analyze.Result) string {
+	if r.Filter != "" {
+		return obstacleWords[analyze.NoCalls]
+	}
+	return "the capture has no calls"
+}
+
+// NoTimeline says why there is no file to draw, and what the capture shows instead. It is empty if there are calls.
+func (r *Report) NoTimeline() string {
+	if r.Selected > 0 {
+		return ""
+	}
+	return "There is no file to show: " + noCalls(r.Result) + ". " + r.Headline.Text + " nfssniff report says more."
+}

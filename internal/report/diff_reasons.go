@@ -45,6 +45,29 @@ func (d *Diff) explain() {
 	if len(d.Differences) > 0 {
 		d.Likely = "The jobs differ, or a cache served one of them. Compare the medians, not the totals"
 	}
+	d.interruption()
+}
+
+var interruptionWords = map[event.Step]string{
+	event.StepOutage: "An outage", event.StepReconnect: "A lost connection", event.StepRecover: "Recovery of NFSv4 state",
+}
+
+// interruption overrules the other reasons if work stood still for most of the difference.
+func (d *Diff) interruption() {
+	step, extra, most := d.Interruption()
+	if !most {
+		return
+	}
+	_, slow, sign := d.Order()
+	share := "most of the difference"
+	if extra > sign*d.Extra {
+		share = "more than the whole difference"
+	}
+	d.Seen = fmt.Sprintf("%s: work stood still for %s longer in %s, which is %s", interruptionWords[step], units.Duration(extra), slow.Name, share)
+	d.Likely = whySlowerCalls[step]
+	if len(d.Differences) > 0 {
+		d.Likely += ". The jobs differ too, so compare the other steps by their medians"
+	}
 }
 
 func (d *Diff) moreCalls() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
@@ -13,13 +14,31 @@ type WhatIf struct {
 	*diagnose.Prediction
 	Title     string
 	Moved     string   // what another round trip would do, or "" if none was tried
+	Outage    string   // how much of the wait no change spares, or "" if there was no outage
 	Price     string   // It is empty if no call is saved.
 	Unjudged  []string // what the figures leave out
 	Remaining []string // why calls that a cache could spare would still be sent
 	Inferred  []string // where the wire overruled the assumed options
+
+	OutageWait int64 // the wait in outages, and without a connection
+	NoCalls    bool  // There is nothing to predict, and Title says so.
 }
 
-// NewWhatIf describes a prediction.
+// WhatIf describes a prediction that was made along with the report's result.
+func (r *Report) WhatIf(prediction *diagnose.Prediction) *WhatIf {
+	p, work := NewWhatIf(prediction), &r.Runs.Total
+	if r.Selected == 0 {
+		p = &WhatIf{Prediction: prediction, NoCalls: true, Title: "There is nothing to predict: " + noCalls(r.Result)}
+	}
+	p.OutageWait = work.Steps[event.StepOutage].Wait + work.Steps[event.StepReconnect].Wait
+	if 100*p.OutageWait > work.Wait { // Less would not show in the rounded figures.
+		p.Outage = fmt.Sprintf("%s of the %s of waiting is an outage, which no mount option or round trip spares. nfssniff report says more.",
+			units.Duration(p.OutageWait), units.Duration(work.Wait))
+	}
+	return p
+}
+
+// NewWhatIf describes a prediction alone.
 func NewWhatIf(prediction *diagnose.Prediction) *WhatIf {
 	p := &WhatIf{Prediction: prediction}
 	if p.Distance.Moved {

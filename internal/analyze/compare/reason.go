@@ -60,7 +60,7 @@ func (c *Comparison) slowerCalls() Explanation {
 		disk, other = disk-farther, other-farther
 	}
 	switch {
-	case e.Main.Step == event.StepLock || e.Main.Step == event.StepReconnect || e.Main.Step == event.StepOutage || e.Main.Step == event.StepRecover:
+	case e.Main.Step == event.StepLock || interrupts(e.Main.Step):
 	case 2*network > sign*(c.B.Wait-c.A.Wait) && float64(slow.RoundTrip()) > clearlyMore*float64(fast.RoundTrip()):
 		e.Reason = Farther
 	case fast.InFlight() > clearlyMore*slow.InFlight():
@@ -104,4 +104,25 @@ func (c *Comparison) slowdown(disk bool) (nanos int64, known bool) {
 		}
 	}
 	return int64(sum / max(calls, 1)), calls > 0
+}
+
+// Interruption returns how much longer the slower side waits in outages, reconnecting and state
+// recovery, and the largest of those steps. It reports whether that is most of the difference.
+func (c *Comparison) Interruption() (main event.Step, extra int64, most bool) {
+	_, _, sign := c.Order()
+	var largest int64
+	for _, row := range c.Rows {
+		if !interrupts(row.Step) {
+			continue
+		}
+		extra += sign * row.Extra
+		if sign*row.Extra > largest {
+			main, largest = row.Step, sign*row.Extra
+		}
+	}
+	return main, extra, c.Verdict != NoDifference && 2*extra > abs(c.Extra)
+}
+
+func interrupts(step event.Step) bool {
+	return step == event.StepOutage || step == event.StepReconnect || step == event.StepRecover
 }

@@ -69,3 +69,15 @@ func TestReasonsHoldBothWays(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInterruptionMustBeMostOfTheDifference(t *testing.T) {
+	fast := sideOf([]burst{serial(event.StepRead, 100, ms)})
+	for recoveries, want := range map[int]bool{0: false, 99: false, 101: true} {
+		slow := sideOf([]burst{serial(event.StepRead, 100, 2*ms), serial(event.StepRecover, recoveries, ms)})
+		for _, c := range []*Comparison{Compare(fast, slow), Compare(slow, fast)} {
+			if step, extra, most := c.Interruption(); most != want || extra != int64(recoveries)*ms || most && step != event.StepRecover {
+				t.Errorf("with %d calls of recovery: got %s, %d, %t", recoveries, step, extra, most)
+			}
+		}
+	}
+}

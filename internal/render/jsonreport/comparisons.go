@@ -55,7 +55,7 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf) error {
 		{"filter", orNull(r.Filter != "", r.Filter)},
 		{"mount", object{{"options", p.From.String()}, {"assumed", !r.MountGiven}, {"change", p.Text}, {"changed", p.To.String()}}},
 		{"nfs_calls", p.Seen.Calls},
-		{"wait", object{{"before", seconds(p.Distance.Before)}, {"after", orNull(p.WaitJudged(), seconds(p.Distance.After))}}},
+		{"wait", object{{"before", seconds(p.Distance.Before)}, {"after", orNull(p.WaitJudged(), seconds(p.Distance.After))}, {"outage", seconds(p.OutageWait)}}},
 		{"round_trip", object{
 			{"before", orNull(p.Distance.Judged(), seconds(p.Distance.Was()))}, {"after", orNull(p.Distance.Moved, seconds(p.Distance.RoundTrip))},
 		}},

@@ -51,6 +51,7 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 func Timeline(w io.Writer, r *report.Report, style Style) error {
 	s, sum := newScreen(style), r.Summary
 	s.header(r)
+	s.prose(text{}, r.NoTimeline(), plain)
 	if len(sum.Stories) != 1 || sum.LeftOut.Calls > 0 {
 		s.lanes(r)
 	}

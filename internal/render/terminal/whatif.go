@@ -23,6 +23,7 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf, style Style) error 
 			label = ""
 		}
 	}
+	say("Outage", warning, p.Outage)
 	say("Price", warning, p.Price)
 	say("Still sent", faint, p.Remaining...)
 	say("Not judged", warning, p.Unjudged...)
@@ -30,7 +31,7 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf, style Style) error 
 		say("Not modelled", warning, strings.Join(p.NotModelled, ", ")+". Only the attribute and name caches are replayed.")
 	}
 	s.gap()
-	if p.Text == "" {
+	if p.Text == "" || p.NoCalls {
 		s.remarks(r.LinkRemarks)
 		return s.writeTo(w)
 	}
