@@ -105,7 +105,11 @@ func faultHeadline(r *analyze.Result) Remark {
 	var cost int64
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.IsFault() {
-			faults.add(!slices.Contains(faults, faultWords[f.Kind]), faultWords[f.Kind])
+			words := faultWords[f.Kind]
+			if stillStopped(f) {
+				words = "the NFS service went away and is not back"
+			}
+			faults.add(!slices.Contains(faults, words), words)
 			cost += f.Cost
 		}
 	}

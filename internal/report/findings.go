@@ -25,6 +25,9 @@ type Finding struct {
 
 	advice string // Do without its figures, if other findings may have the same
 	brief  bool   // What is likely goes without saying, and no one call is worth a look.
+
+	ofFault bool                                  // Risk is that of the fault, and not of the cure.
+	causes  struct{ seen, likely, cures phrases } // the lines of Seen, Likely and Do, if calls failed
 }
 
 // Describe makes the sentences of each finding from its evidence.
@@ -113,6 +116,17 @@ func (f *Finding) cost() string { return units.Duration(f.Cost) }
 // where names the file that has most of the cost, or else counts the files.
 func (f *Finding) where() string { return f.whereOf("file", "") }
 
+// which is like where, for a finding whose cost is beside the point.
+func (f *Finding) which() string {
+	if f.Files > 1 && f.MainFile {
+		return path.Base(f.Examples[0].Path) + " and " + units.Plural(f.Files-1, "other file")
+	}
+	return f.where()
+}
+
+// harm gives what the fault itself puts at risk, for a finding whose cure gives up nothing.
+func (f *Finding) harm(text string) { f.Risk, f.ofFault = text, true }
+
 // whereOf counts by another noun. If it adds an aside, it closes that with end.
 func (f *Finding) whereOf(noun, end string) string {
 	switch {
@@ -171,7 +185,7 @@ func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, not
 			e.Details = make([]Remark, 1)
 			e.Title, e.Details[0] = severalOutages(g, worst)
 		} else if len(g.Findings) > 1 {
-			e.Title = fmt.Sprintf("%s, %s in all. The worst: %s", units.Plural(len(g.Findings), "client"), toll(g.Cost, g.Calls), worst.Title)
+			e.Title = fmt.Sprintf("%s (the worst of %s; %s for all of them)", worst.Title, units.Plural(len(g.Findings), "client"), toll(g.Cost, g.Calls))
 			e.Details = []Remark{{"Clients", worstClients(g), Plain}}
 			note = "Like findings are grouped, and the details are the worst client's. --client picks another; --format json lists all."
 		} else if nameClient {
@@ -184,7 +198,15 @@ func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, not
 }
 
 func (f *Finding) details() []Remark {
-	all := []Remark{{"Seen", f.Seen, Plain}, {"Likely", f.Likely, Plain}, {"Do", f.Do, Good}, {"Risk", f.Risk, Warning}, f.inWireshark()}
+	all := []Remark{{"Seen", f.Seen, Plain}, {"Likely", f.Likely, Plain}, {"Do", f.Do, Good}}
+	if c := &f.causes; len(c.seen) > 1 {
+		all = slices.Concat(c.seen.lines("Seen", Plain), c.likely.lines("Likely", Plain), c.cures.lines("Do", Good))
+	}
+	risk := Remark{"Risk", f.Risk, Warning}
+	if f.ofFault {
+		risk.Label = "Impact"
+	}
+	all = append(all, risk, f.inWireshark())
 	return slices.DeleteFunc(all, func(r Remark) bool {
 		return r.Text == "" || r.Text == "None" || f.brief && (r.Label == "Likely" || r.Tone == Faint)
 	})
@@ -212,8 +234,8 @@ func worstClients(g diagnose.Group) string {
 }
 
 func (f *Finding) inWireshark() Remark {
-	if len(f.Frames) == 0 {
-		return Remark{"Filter", f.Filter, Faint}
+	if len(f.Frames) == 0 && f.Filter != "" {
+		return Remark{"Filter", "for Wireshark: " + f.Filter, Faint}
 	}
 	numbers := make([]string, len(f.Frames))
 	for i, frame := range f.Frames {

@@ -14,6 +14,9 @@ import (
 // failed says what happened to some calls, such as "CREATE on /export/a failed with ACCES (permission denied) for uid 0".
 func failed(x *diagnose.Failure) string {
 	text := x.Proc
+	if x.Proc == "NULL" {
+		text = "The client's test of the service (a NULL call)"
+	}
 	if x.Path != "" {
 		text += " on " + x.Path
 	}
@@ -33,16 +36,29 @@ type reason struct{ likely, cure string }
 // failureFinding makes the sentences about calls that failed.
 type failureFinding struct{ *Finding }
 
-// sayEach tells of each failure, and gives each distinct reason once.
+// sayEach tells of each failure, and gives each distinct reason once. If there are
+// several, a letter ties each to its failures and its cure.
 func (f failureFinding) sayEach(failures []diagnose.Failure, seen func(*diagnose.Failure) string, why func(*diagnose.Failure) reason) {
-	var all, likely, cures phrases
+	var reasons []reason
+	var failed []phrases
 	for i := range failures {
 		r := why(&failures[i])
-		all = append(all, seen(&failures[i]))
-		likely.add(!slices.Contains(likely, r.likely), r.likely)
-		cures.add(!slices.Contains(cures, r.cure), r.cure)
+		at := slices.Index(reasons, r)
+		if at < 0 {
+			at, reasons, failed = len(reasons), append(reasons, r), append(failed, nil)
+		}
+		failed[at] = append(failed[at], seen(&failures[i]))
 	}
-	f.Seen, f.Likely, f.Do, f.Risk = all.sentences(), likely.sentences(), cures.sentences(), "None"
+	for i, r := range reasons {
+		letter := ""
+		if len(reasons) > 1 {
+			letter = fmt.Sprintf("(%c) ", 'a'+i)
+		}
+		f.causes.seen = append(f.causes.seen, letter+failed[i].sentences())
+		f.causes.likely = append(f.causes.likely, letter+r.likely)
+		f.causes.cures = append(f.causes.cures, letter+r.cure)
+	}
+	f.Seen, f.Likely, f.Do, f.Risk = f.causes.seen.sentences(), f.causes.likely.sentences(), f.causes.cures.sentences(), "None"
 }
 
 func (f failureFinding) mountRefused(e diagnose.MountRefused) {
@@ -116,7 +132,7 @@ func (f failureFinding) accessDenied(e diagnose.AccessDenied) {
 	f.Title = fmt.Sprintf("The server denied %s%s", units.Plural(f.Calls, "call"), f.failedOn(e.Failed))
 	f.sayEach(e.Failures, func(x *diagnose.Failure) string {
 		if o := x.Owner; o != nil && x.Status != "ROFS" && x.Status != "AUTH_ERROR" {
-			return fmt.Sprintf("%s; %s belongs to %d:%d, with mode %04o", failed(x), path.Base(o.Path), o.UID, o.GID, o.Mode)
+			return fmt.Sprintf("%s; %s belongs to %d:%d, with mode %04o", failed(x), quoted(o.Path), o.UID, o.GID, o.Mode)
 		}
 		return failed(x)
 	}, whyDenied)
@@ -129,7 +145,7 @@ func (f failureFinding) accessDenied(e diagnose.AccessDenied) {
 func (f failureFinding) failedOn(e diagnose.Failed) string {
 	var names phrases
 	for _, x := range e.Failures {
-		names.add(x.Path != "" && !slices.Contains(names, path.Base(x.Path)), path.Base(x.Path))
+		names.add(x.Path != "" && !slices.Contains(names, quoted(x.Path)), quoted(x.Path))
 	}
 	switch {
 	case len(names) == 0:
@@ -140,6 +156,9 @@ func (f failureFinding) failedOn(e diagnose.Failed) string {
 	return " on " + names.and()
 }
 
+// quoted is the last name of a path, in quotes so that it does not read as a word of the sentence.
+func quoted(file string) string { return `"` + path.Base(file) + `"` }
+
 func whyDenied(x *diagnose.Failure) reason {
 	switch x.WhyDenied() {
 	case diagnose.ReadOnly:
@@ -147,7 +166,10 @@ func whyDenied(x *diagnose.Failure) reason {
 	case diagnose.Credential:
 		return whyCredential(x)
 	case diagnose.RootSquash:
-		return reason{"Root is squashed: the server takes uid 0 for an anonymous user", "Do the work as the files' owner or on the server, or export with no_root_squash"}
+		return reason{
+			"The usual reason is root squash: the server takes uid 0 for an anonymous user. An immutable file, or a security module such as SELinux, stops root too",
+			"If the export has root_squash (exportfs -v), work as the files' owner or on the server, or export with no_root_squash. If not, check lsattr and the audit log there",
+		}
 	case diagnose.ManyGroups:
 		return reason{"The user is in 16 groups or more, and only 16 fit in a call", "Let the server look the groups up itself (rpc.mountd --manage-gids)"}
 	}
@@ -178,12 +200,13 @@ func (f failureFinding) stateRecovery(e diagnose.StateRecovery) {
 		x.UID = nil // State belongs to the client, and not to a user.
 		seen = append(seen, failed(&x))
 	}
-	seen.add(e.Sessions > 0, "The client set up its session again "+units.Plural(e.Sessions, "time"))
+	seen.add(e.Sessions > 0, "The client set up a new session "+times(e.Sessions))
 	if e.Tests > 0 {
 		seen = append(seen, fmt.Sprintf("It tested its states with %s, which found %s", units.Plural(e.Tests, "TEST_STATEID"), cmp.Or(e.Tested, "nothing wrong")))
 	}
 	const uniqueID = "nfs4_unique_id (in /etc/modprobe.d: options nfs nfs4_unique_id=NAME)"
-	f.Seen, f.Risk = seen.sentences(), "Locks that the client held may be lost, and then its reads and writes fail with EIO"
+	f.Seen = seen.sentences()
+	f.harm("Locks that the client held may be lost, and then its reads and writes fail with EIO")
 	f.Title = "The client keeps repairing its NFSv4 state, which costs " + f.cost()
 	f.Likely = "The client and the server disagree about an open, a lock or a delegation, and the repair does not settle it"
 	f.Do = "Close the file or mount again to end it, and report it with this capture to the makers of the client and the server"
@@ -191,7 +214,7 @@ func (f failureFinding) stateRecovery(e diagnose.StateRecovery) {
 	case diagnose.SharedClientID:
 		f.Title = fmt.Sprintf("%s and %s share one client ID, and recovering from that costs %s", address(f.Client), address(e.SharedWith), f.cost())
 		f.Seen = fmt.Sprintf("Both call themselves \"%s\". %s", e.ClientOwner, f.Seen)
-		f.Likely = "The hosts have the same name, so the server takes each for the other after a reboot, and drops its state"
+		f.Likely = "The hosts have the same name, so the server takes them for one client. Each time that one of them introduces itself, the server drops the state of the other"
 		f.Do = "Give each host its own name, or its own " + uniqueID + ", and mount again"
 	case diagnose.Revoked:
 		f.Title = "The server took away the client's NFSv4 state, and recovering costs " + f.cost()

@@ -28,7 +28,7 @@ func (f *Finding) lockWait(e diagnose.LockWait) {
 	f.Seen = fmt.Sprintf("%s had to wait, for up to %s. %s", units.Plural(e.Waits, "lock request"), units.Duration(e.Longest), heldBy)
 	f.Likely = "Several processes take turns on one lock"
 	if f.Variant == diagnose.Polled {
-		f.Seen += ". The server answered DENIED " + units.Plural(e.Denied, "time")
+		f.Seen += ". The server answered DENIED " + times(e.Denied)
 		f.Likely += ". A client that is denied pauses before it asks again, so its wait can outlast the hold"
 	}
 	f.Do = "Hold the lock for less time, or lock only the byte ranges in use"
@@ -36,17 +36,27 @@ func (f *Finding) lockWait(e diagnose.LockWait) {
 }
 
 func (f *Finding) serverRestart(e diagnose.ServerRestart) {
-	f.Title = "The server restarted, and calls stalled " + lasting(e.Time, e.Longest, e.StillGoing)
+	stalled := ", and calls stalled " + lasting(e.Time, e.Longest, false)
+	f.Title = "The server restarted" + stalled
 	f.Seen = restartStory(e, f.Variant == diagnose.Away)
 	f.Likely = "The NFS server was restarted, crashed or failed over"
 	f.Do = serverLog + " at " + logTime(e.Time)
-	f.Risk = hardMount
+	f.harm(hardMount)
 	switch f.Variant {
 	case diagnose.Away:
-		f.Title = "The server was away, and calls stalled " + lasting(e.Time, e.Longest, e.StillGoing)
+		f.Title = "The server was away" + stalled
 	case diagnose.Grace:
 		f.Do += ". A shorter grace period (on Linux, grace-time and lease-time in nfs.conf) ends the stall sooner"
-		f.Risk = "A client that is too slow to reclaim its locks loses them"
+		f.Risk, f.ofFault = "A client that is too slow to reclaim its locks loses them", false
+	}
+	switch {
+	case stillStopped(&f.Finding):
+		f.Title = fmt.Sprintf("The NFS service went away at %s, and is still not back after %s", clockTime(e.Time), units.Duration(e.Longest))
+		f.Likely = "The server's NFS service is not running, or a firewall rejects the port"
+		f.Do = "On the server, " + startService + ". Its log at " + logTime(e.Time) + " may say why it stopped"
+	case e.StillGoing:
+		f.Title += ". The client still has no connection"
+		f.Do = "If the NFS service is not running, start it (systemctl status nfs-server). " + f.Do
 	}
 	if e.Graces > 0 {
 		f.Likely += ". It then takes no new opens or locks until clients have had time to reclaim theirs"
@@ -56,8 +66,14 @@ func (f *Finding) serverRestart(e diagnose.ServerRestart) {
 	}
 	if f.LosesData {
 		f.Do += ", and check the files that were being written"
-		f.Risk = "Uncommitted data may be lost, unless the client sent it again after the capture ended"
+		f.harm("Uncommitted data may be lost, unless the client sent it again after the capture ended")
 	}
+}
+
+// stillStopped reports whether a finding is of a server that closed or refused connections, and has not taken one since.
+func stillStopped(f *diagnose.Finding) bool {
+	e, ok := f.Evidence.(diagnose.ServerRestart)
+	return ok && e.StillGoing && f.Variant == diagnose.Away
 }
 
 func restartStory(e diagnose.ServerRestart, away bool) string {
@@ -106,7 +122,7 @@ func (f *Finding) packetLoss(e diagnose.PacketLoss) {
 	f.Risk = "None"
 	f.Title = "Calls held up by packet loss cost " + f.cost()
 	f.Seen = fmt.Sprintf("TCP resent data %s, %s of them needlessly, during %s that took %s on average",
-		units.Plural(e.Resends, "time"), orNone(e.Needless, units.Count), units.Plural(f.Calls, "call"), units.Duration(e.Mean))
+		times(e.Resends), orNone(e.Needless, units.Count), units.Plural(f.Calls, "call"), units.Duration(e.Mean))
 	f.Likely = "The network loses packets, or a host is too busy to take them"
 	f.Do = "Check the error and drop counters along the path (ip -s link, ethtool -S, the switch ports)" + f.saving("A path with no loss")
 }
@@ -114,17 +130,20 @@ func (f *Finding) packetLoss(e diagnose.PacketLoss) {
 func (f *Finding) staleHandle(e diagnose.StaleHandle) {
 	f.Seen = units.Plural(f.Calls, "call") + " failed with STALE"
 	if f.Variant == diagnose.StaleExport {
-		f.Title = "Every handle went stale: " + f.where()
+		f.Title = "Every handle went stale: " + f.which()
 		f.Seen += fmt.Sprintf(", of the %s sent from then on", units.Count(e.CallsSince))
 		f.Likely = "The export was withdrawn, or its fsid changed"
 		f.Do = "Export it again with a fixed fsid=, or mount it again"
 		f.Risk = "Mounting again needs every process to close its files there"
 		return
 	}
-	f.Title = "Stale file handle: " + f.where()
-	f.Likely = "It was removed or replaced on the server or by another client, while this client still held its handle"
+	f.Title = "Stale file handle: " + f.which()
+	if f.Files == 0 {
+		f.Title = "Stale file handle. The capture does not show of which file"
+	}
+	f.Likely = "A file was removed or replaced on the server or by another client, while this client still held its handle"
 	f.Do = "Open it again by name on ESTALE, and remove or replace files only once nobody uses them"
-	f.Risk = "Writes to the old file are gone"
+	f.harm("Writes to the old file are gone")
 }
 
 func (f *Finding) slowServer(e diagnose.SlowServer) {

@@ -15,7 +15,10 @@ import (
 // listedTimes is how many outages of one kind an entry gives the times of.
 const listedTimes = 6
 
-const hardMount = "A hard mount waits; on a soft mount, such a pause can end in I/O errors"
+const (
+	hardMount    = "Programs on a hard mount hang meanwhile. On a soft mount, they can get I/O errors"
+	startService = "start the NFS service (systemctl status nfs-server), and check its firewall"
+)
 
 func clockTime(at int64) string { return time.Unix(0, at).Format("15:04:05") }
 
@@ -41,7 +44,7 @@ func when(e diagnose.Outage) string {
 type outageFinding struct{ *Finding }
 
 func (f outageFinding) outage(e diagnose.Outage) {
-	f.Risk = hardMount
+	f.harm(hardMount)
 	switch f.Kind {
 	case diagnose.OutageName(exchange.Stall):
 		f.serverStall(e)
@@ -125,7 +128,7 @@ func (f outageFinding) serverStall(e diagnose.Outage) {
 		f.Seen = "It kept its TCP receive window shut, and sent no reply for " + units.Duration(e.Length)
 		f.Likely += ", so nothing read its socket. The network was fine"
 	case diagnose.OverUDP:
-		f.Seen = fmt.Sprintf("The client sent %s again %s over UDP, %s", call, units.Plural(e.Tries, "time"), reply)
+		f.Seen = fmt.Sprintf("The client resent %s %s over UDP, %s", call, times(e.Tries), reply)
 		if e.NetworkFine {
 			f.Likely += ". The calls had reached its host"
 		} else {
@@ -164,7 +167,14 @@ func (f outageFinding) networkOutage(e diagnose.Outage) {
 	case diagnose.NoConnection:
 		f.Seen = fmt.Sprintf("Attempts to connect to %s had no answer at all, not even a refusal", server)
 	case diagnose.Resends:
-		f.Seen = fmt.Sprintf("TCP sent the same data %s again %s, and no ACK came", directionWords[e.Direction], units.Plural(e.Tries, "time"))
+		// The evidence does not say whether the receiver was heard meanwhile, so it is not said to have been down.
+		f.Seen = fmt.Sprintf("TCP resent the same data %s %s, and no ACK came", directionWords[e.Direction], times(e.Tries))
+		f.Likely = fmt.Sprintf("The path or a firewall dropped the packets to %s, or its answers. If that host sent nothing at all meanwhile, it may have been down instead", silent)
+		f.Do = fmt.Sprintf("Look at the links, routes and firewalls between the hosts at %s, and check that %s answers ping from %s", logTime(e.Time), silent, sender)
+		if e.Direction == diagnose.BothWays { // One side's resends and the other's half-sent message are enough for that.
+			f.Seen = fmt.Sprintf("Data was stuck in both directions. TCP resent some of it %s, and no ACK came", times(e.Tries))
+			f.Likely = "The path or a firewall dropped the packets between the hosts. If one of them sent nothing at all meanwhile, it may have been down instead"
+		}
 	case diagnose.Keepalives:
 		f.Seen = fmt.Sprintf("A call had no reply, and %s did not answer TCP's keepalive probes either", server)
 	case diagnose.DataMissing:
@@ -186,12 +196,12 @@ func (f outageFinding) blackHole(e diagnose.Outage) {
 	f.Seen = "TCP's sequence numbers show that a large message was sent. It did not arrive, while small packets did"
 	if e.PacketBytes > 0 {
 		size = fmt.Sprint(e.PacketBytes - pingHeaders(e.Server))
-		f.Seen = fmt.Sprintf("TCP sent a packet of %s again %s and no ACK came, while small packets passed", units.Plural(e.PacketBytes, "byte"), units.Plural(e.Tries, "time"))
+		f.Seen = fmt.Sprintf("TCP resent a packet of %s %s and no ACK came, while small packets passed", units.Plural(e.PacketBytes, "byte"), times(e.Tries))
 	}
 	f.Likely = "A link on the way has a smaller MTU than the hosts, and drops what is larger without telling them"
 	f.Do = fmt.Sprintf("Find the largest size that passes, with ping -M do -s SIZE %s from the client, starting at %s. "+
 		"Then give both hosts and every switch and tunnel between them the same MTU", address(e.Server), size)
-	f.Risk = "Until then, the mount hangs whenever it needs a large packet"
+	f.harm("The mount hangs whenever it needs a large packet")
 }
 
 // pingHeaders is how much larger a packet is than the size that ping takes.
@@ -205,11 +215,11 @@ func pingHeaders(host netip.Addr) uint32 {
 func (f outageFinding) noService(server string) {
 	f.Seen = server + " answered attempts to connect to its NFS port with a reset"
 	f.Likely = "The host is up, but its NFS service is not running, or a firewall rejects the port"
-	f.Do = fmt.Sprintf("On %s, start the NFS service (systemctl status nfs-server), and check its firewall", server)
+	f.Do = "On " + server + ", " + startService
 }
 
 // severalOutages makes one entry of the outages of one kind, with the longest in full.
-func severalOutages(g diagnose.Group, worst *Finding) (title string, times Remark) {
+func severalOutages(g diagnose.Group, worst *Finding) (title string, starts Remark) {
 	var list phrases
 	var count uint64
 	for i, f := range g.Findings {

@@ -75,14 +75,22 @@ func (f *Finding) writeError(e diagnose.WriteError) {
 	case event.SeverityOf(e.Status) == event.Forbidden:
 		why = whyDenied(first)
 	}
-	f.Title = fmt.Sprintf("Data was not saved: writing %s failed with %s", f.where(), e.Status)
-	f.Seen = fmt.Sprintf("%s failed, the first with %s", units.Plural(f.Calls, "call"), explained(e.Status.String(), first.AuthError))
+	f.Title = fmt.Sprintf("Data was not saved: writing %s failed with %s", f.which(), e.Status)
+	status := explained(e.Status.String(), first.AuthError)
+	f.Seen = units.Plural(f.Calls, "call") + " failed with " + status
+	if first.Calls < f.Calls && f.Calls > 1 {
+		f.Seen = units.Plural(f.Calls, "call") + " failed, the first with " + status
+	}
 	if e.Bytes > 0 {
-		f.Seen += fmt.Sprintf(". The client dropped the %s in the WRITEs among them", units.Bytes(e.Bytes))
+		f.Seen += fmt.Sprintf(". The client dropped the %s that it was writing", units.Bytes(e.Bytes))
+	}
+	if f.Files == 0 {
+		f.Title = "Data was not saved: writing failed with " + e.Status.String()
+		f.Seen += ". The capture does not show to which file"
 	}
 	f.Likely = why.likely + ". Unless the file is written synchronously, write() had already succeeded, so only close() or fsync() reported it"
 	f.Do = why.cure + ". Then write the data again, and make the application check close()"
-	f.Risk = "An application that ignores close() believes that the data is saved"
+	f.harm("An application that ignores close() believes that the data is saved")
 }
 
 func (f *Finding) rewriteLoop(e diagnose.RewriteLoop) {
@@ -91,5 +99,5 @@ func (f *Finding) rewriteLoop(e diagnose.RewriteLoop) {
 		units.Plural(e.Verifiers, "time"), units.Bytes(e.Written), units.Bytes(e.Again), orNone(e.Committed, units.Bytes))
 	f.Likely = "A new verifier tells the client that its unstable data may be lost. A balancer spreads the calls over several servers, or the server makes up a new one each time"
 	f.Do = "Send each client to one server only, or report it to the server's vendor"
-	f.Risk = "Until a COMMIT succeeds, the data is safe only in the client's memory, and close() does not return"
+	f.harm("Until a COMMIT succeeds, the data is safe only in the client's memory, and close() does not return")
 }

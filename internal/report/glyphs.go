@@ -31,7 +31,7 @@ var Glyphs = [summary.Glyphs]GlyphWords{
 	summary.Lock:             {"k", "lock", "lock"},
 	summary.LockRefused:      {"K", "lock refused", "lock_refused"},
 	summary.Delegation:       {"D", "delegation recall or return", "delegation"},
-	summary.Retry:            {"~", "told to try later", "try_later"},
+	summary.Retry:            {"~", "retry or recovery", "try_later"},
 	summary.Encrypted:        {"e", "encrypted", "encrypted"},
 	summary.Trouble:          {"!", "error", "error_or_stall"},
 	summary.Outage:           {"#", "outage", "outage"},

@@ -117,6 +117,20 @@ func failures(sum *summary.Summary) string {
 	case len(sum.Failures) == 1:
 		return fmt.Sprintf("%s (%s)", errors, sum.Failures[0].Status)
 	default:
-		return fmt.Sprintf("%s (%s %s)", errors, units.Count(sum.Failures[0].Calls), sum.Failures[0].Status)
+		return fmt.Sprintf("%s (%s)", errors, commonest(sum.Failures, sum.NFS.Errors))
 	}
+}
+
+// commonest accounts for every error, as in "5 NOENT, 2 ACCES and 3 others".
+func commonest(failures []summary.Failure, errors uint64) string {
+	const named = 3
+	if len(failures) > named {
+		failures = failures[:named-1]
+	}
+	var list phrases
+	for _, f := range failures {
+		list, errors = append(list, units.Count(f.Calls)+" "+f.Status), errors-f.Calls
+	}
+	list.add(errors > 0, units.Plural(errors, "other"))
+	return list.and()
 }

@@ -83,6 +83,22 @@ func (p phrases) and() string { return english.WordSeries(p, "and") }
 
 func (p phrases) sentences() string { return strings.Join(p, ". ") }
 
+// lines puts each phrase on a line of its own, under one label.
+func (p phrases) lines(label string, tone Tone) (remarks []Remark) {
+	for _, phrase := range p {
+		remarks, label = append(remarks, Remark{label, phrase, tone}), ""
+	}
+	return remarks
+}
+
+// times is like "once" or "3 times".
+func times(count uint64) string {
+	if count == 1 {
+		return "once"
+	}
+	return units.Plural(count, "time")
+}
+
 func upperFirst(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }

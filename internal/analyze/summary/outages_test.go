@@ -103,3 +103,12 @@ func TestAnErrorNamesItsFirstThreeProcedures(t *testing.T) {
 	}
 	equal(t, "failures", w.Summarize(View{}).Failures, []Failure{{"IO", 5, []string{"READ", "WRITE", "GETATTR"}}})
 }
+
+func TestErrorsOfOtherProgramsAreCountedApart(t *testing.T) {
+	w, e := newWorld(Options{}), call(0, decode.KindMount, event.NoCause, 0, ms)
+	e.Program, e.Status = decode.Mount, decode.NoEnt
+	w.Call(e)
+	s := w.Summarize(View{})
+	equal(t, "their failures", s.SideFailures, []Failure{{"NOENT", 1, []string{e.Proc.String()}}})
+	equal(t, "those of NFS", len(s.Failures)+int(s.NFS.Errors), 0)
+}

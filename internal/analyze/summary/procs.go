@@ -53,7 +53,7 @@ type Procedure struct {
 	P50, P99, Max int64
 }
 
-// Failure counts the NFS calls that failed with one status.
+// Failure counts the calls that failed with one status.
 type Failure struct {
 	Status string
 	Calls  uint64
@@ -63,6 +63,7 @@ type Failure struct {
 // failure keeps numbers, because naming an unknown status allocates.
 type failure struct {
 	status  decode.Status
+	program decode.Program
 	version event.Version
 	calls   uint64
 	procs   []decode.Proc
@@ -84,16 +85,22 @@ type procTable struct {
 	recent   [256]*procRow // by a hash of the key, to spare the map
 	unlisted uint64        // calls of procedures past the limit
 	nfs      Tally
-	failures []failure
+	failures failureList
+	side     failureList // of the other programs
 }
+
+type failureList []failure
 
 func (t *procTable) count(e *event.Call) {
 	failed := e.Status.Failed()
 	if e.IsNFS() {
 		t.nfs.count(e)
 		if failed {
-			t.countFailure(e)
+			t.nfs.Errors++
+			t.failures.count(e)
 		}
+	} else if failed {
+		t.side.count(e)
 	}
 	row := t.row(e)
 	if row == nil {
@@ -139,17 +146,16 @@ func (t *Tally) count(e *event.Call) {
 	}
 }
 
-func (t *procTable) countFailure(e *event.Call) {
-	t.nfs.Errors++
+func (l *failureList) count(e *event.Call) {
 	version := event.Version{Major: e.Version.Major}
-	at := slices.IndexFunc(t.failures, func(f failure) bool { return f.status == e.Status && f.version == version })
+	at := slices.IndexFunc(*l, func(f failure) bool { return f.status == e.Status && f.program == e.Program && f.version == version })
 	if at < 0 {
-		if len(t.failures) == maxStatuses {
+		if len(*l) == maxStatuses {
 			return
 		}
-		at, t.failures = len(t.failures), append(t.failures, failure{status: e.Status, version: version})
+		at, *l = len(*l), append(*l, failure{status: e.Status, program: e.Program, version: version})
 	}
-	f := &t.failures[at]
+	f := &(*l)[at]
 	f.calls++
 	if len(f.procs) < failedProcs && !slices.Contains(f.procs, e.Proc) {
 		f.procs = append(f.procs, e.Proc)
@@ -202,10 +208,10 @@ func (t *procTable) list() []Procedure {
 	return list
 }
 
-func (t *procTable) rankedFailures() []Failure {
+func (l *failureList) ranked() []Failure {
 	var ranked []Failure
-	for _, f := range t.failures {
-		name := event.StatusName(decode.NFS, f.version, f.status)
+	for _, f := range *l {
+		name := event.StatusName(f.program, f.version, f.status)
 		at := slices.IndexFunc(ranked, func(r Failure) bool { return r.Status == name })
 		if at < 0 {
 			at, ranked = len(ranked), append(ranked, Failure{Status: name})

@@ -113,6 +113,7 @@ type Summary struct {
 
 	NFS           Tally
 	Failures      []Failure // commonest first
+	SideFailures  []Failure // the same for MOUNT, NLM and the other programs
 	Procedures    []Procedure
 	UnlistedCalls uint64 // of procedures past the limit on Procedures
 
@@ -157,7 +158,8 @@ func (c *Collector) Summarize(view View) *Summary {
 	s := &Summary{
 		From: c.from, To: c.to,
 		NFS:           c.procs.nfs,
-		Failures:      c.procs.rankedFailures(),
+		Failures:      c.procs.failures.ranked(),
+		SideFailures:  c.procs.side.ranked(),
 		Procedures:    c.procs.list(),
 		UnlistedCalls: c.procs.unlisted,
 		Links:         c.links.list(c.catalog.Host),

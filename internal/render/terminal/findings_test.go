@@ -36,8 +36,8 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 	}
 	got := wordsDrawn(func(s *screen) { s.findings(report.Entries(findings, true)) })
 	for _, want := range []string{
-		"1. Stale file handle: 2 files (client 192.0.2.1)", "Filter ip.addr == 192.0.2.1 && rpc.xid in {0x0000001c}",
-		"2. 300 clients, 30.0 s in all. The worst: Stale file handle: 4 files",
+		"1. Stale file handle: 2 files (client 192.0.2.1)", "Filter for Wireshark: ip.addr == 192.0.2.1 && rpc.xid in {0x0000001c}",
+		"2. Stale file handle: 4 files (the worst of 300 clients; 30.0 s for all of them)",
 		"10.0.0.0 (0.10 s), 10.0.0.1 (0.10 s), 10.0.0.2 (0.10 s), and 297 more (29.7 s) Seen 500 calls failed",
 		"Frames 1234, 1240", "3. Stale file handle: 3 files (client 192.0.2.2)",
 	} {
@@ -49,8 +49,56 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 		t.Errorf("too much in %s", got)
 	}
 	live := wordsDrawn(func(s *screen) { liveScreen{s, &Live{LiveStatus: LiveStatus{Findings: findings}}}.drawFindings(2) })
-	if want := "1. 192.0.2.1: Stale file handle: 2 files 2. 300 clients, 30.0 s in all. The worst: Stale file handle: 4 files +1 more"; live != want {
+	if want := "1. 192.0.2.1: Stale file handle: 2 files 2. Stale file handle: 4 files (the worst of 300 clients; 30.0 s for all of them) +1 more"; live != want {
 		t.Errorf("the live screen has %q, want %q", live, want)
+	}
+}
+
+func detailsOf(d diagnose.Diagnosis) []report.Remark {
+	entries, _ := report.Entries([]diagnose.Finding{{Diagnosis: d}}, false)
+	return entries[0].Details
+}
+
+func TestRiskIsOfTheCureAndImpactOfTheFault(t *testing.T) {
+	for variant, want := range map[diagnose.Variant]string{diagnose.Away: "Impact Programs on a hard mount", diagnose.Grace: "Risk A client that is too slow"} {
+		got := wordsDrawn(func(s *screen) {
+			s.details(detailsOf(diagnose.Diagnosis{Variant: variant, Evidence: diagnose.ServerRestart{}}))
+		})
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
+	}
+}
+
+func TestEachCauseHasItsOwnLines(t *testing.T) {
+	failed := diagnose.Failed{Failures: []diagnose.Failure{{Proc: "NULL", Status: "PROG_MISMATCH"}, {Proc: "MNT", Status: "NOENT"}}}
+	s := newScreen(Style{Width: 100})
+	s.details(detailsOf(diagnose.Diagnosis{Evidence: diagnose.MountRefused{Failed: failed}}))
+	for _, want := range []string{
+		"Seen    (a) The client's test of the service (a NULL call) failed", "\n           (b) MNT failed",
+		"Likely  (a) The server does not offer", "\n           (b) The server has no", "Do      (a) See which", "\n           (b) Check the path",
+	} {
+		if got := s.out.String(); !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestEveryErrorIsAccountedFor(t *testing.T) {
+	failure := func(status, proc string, calls uint64) summary.Failure {
+		return summary.Failure{Status: status, Calls: calls, Procs: []string{proc}}
+	}
+	sum := &summary.Summary{
+		NFS:          summary.Tally{Calls: 20, Errors: 11},
+		Failures:     []summary.Failure{failure("NO_GRACE", "OPEN", 5), failure("IO", "READ", 3), failure("PERM", "OPEN", 2), failure("EXIST", "OPEN", 1)},
+		SideFailures: []summary.Failure{failure("ACCES", "MNT", 1)},
+	}
+	r := report.New(&analyze.Result{Summary: sum})
+	got := wordsDrawn(func(s *screen) { s.header(r); s.figureTable(r.ErrorTable.Rows) })
+	for _, want := range []string{"11 errors (5 NO_GRACE, 3 IO and 3 others)", "NO_GRACE 5 too late to reclaim", "ACCES 1 permission denied; from MNT (not an NFS call)"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
 	}
 }
 
