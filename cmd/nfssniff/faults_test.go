@@ -61,6 +61,9 @@ func TestFaultsComeFirstFromEitherEnd(t *testing.T) {
 			case got != strings.Trim(kinds, unseen):
 				t.Errorf("%s: got %q, want %q", path, got, kinds)
 			case kinds == unseen:
+				if text := succeed(t, "--width 200 @faults/"+path); !strings.Contains(text, "capture on its client") {
+					t.Errorf("%s clears NFS outright:\n%s", path, text)
+				}
 			case !regexp.MustCompile(want.says).MatchString(v.Headline + v.words()):
 				t.Errorf("%s lacks %q:\n%s\n%s", path, want.says, v.Headline, v.words())
 			case got == "":

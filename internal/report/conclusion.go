@@ -41,6 +41,10 @@ func conclusion(r *analyze.Result) (remarks []Remark) {
 	if r.Summary.Everything.Wait > 0 {
 		remarks = append(remarks, Remark{"", waitSentence(r.Summary, &r.Runs.Total), Plain})
 	}
+	elsewhere := func(l summary.Link) bool { return l.Vantage != event.AtClient }
+	if _, slow := r.Bottleneck(); !slow && len(r.Findings) == 0 && slices.ContainsFunc(r.Summary.Links, elsewhere) {
+		remarks = append(remarks, Remark{"", "A call that was lost before the place of capture does not show. If a mount hung, capture on its client.", Faint})
+	}
 	if r.Found() > r.Runs.Total.Wait+int64(time.Millisecond) { // Less would not show in the rounded costs.
 		remarks = append(remarks, Remark{"", "Some findings are about the same calls, so their costs add up to more than that.", Faint})
 	}

@@ -112,7 +112,7 @@ func (f outageFinding) serverStall(e diagnose.Outage) {
 	f.Title = "The server stopped answering " + when(e)
 	f.Seen = fmt.Sprintf("Its TCP acknowledged %s, %s", call, reply)
 	if !e.Acknowledged {
-		f.Seen = fmt.Sprintf("The client sent %s, %s. TCP did not resend it, so it had arrived", call, reply)
+		f.Seen = fmt.Sprintf("The client sent %s, %s. The capture shows no resend by TCP", call, reply)
 	}
 	f.Likely = "The NFS service or its storage stalled"
 	f.Do = fmt.Sprintf("Look in the log of %s at %s for a snapshot, a failover or a hung disk", address(e.Server), logTime(e.Time))
@@ -136,10 +136,13 @@ func (f outageFinding) serverStall(e diagnose.Outage) {
 			f.Do += ". Check the path with ping"
 		}
 	default:
-		if e.NetworkFine {
+		switch {
+		case e.NetworkFine:
 			f.Likely += ". The network was fine"
-		} else {
+		case e.Acknowledged:
 			f.Likely += ". A path that failed just after the call arrived would look the same, but is far less likely"
+		default:
+			f.Likely += ". But the capture has no ACK of the call either. If a filter dropped TCP's own packets, a dead path would look the same"
 		}
 	}
 }

@@ -109,7 +109,8 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 
 		{"server-stall", diagnose.AllCalls, steps{frozen.showing(exchange.Acknowledged | exchange.Alive).holding(reading)},
 			"stopped answering for 3.00 s, from|acknowledged the READ on /export/f1, and no reply came for 3.00 s|The network was fine|log of 192.0.2.9"},
-		{"server-stall", diagnose.AllCalls, steps{frozen.going()}, "still going after 3.00 s|The client sent a call|would look the same|While it lasts"},
+		{"server-stall", diagnose.AllCalls, steps{frozen.going()}, "still going after 3.00 s|The client sent a call|no ACK of the call|While it lasts"},
+		{"server-stall", diagnose.AllCalls, steps{frozen.showing(exchange.Acknowledged)}, "Its TCP acknowledged a call|far less likely"},
 		{"server-stall", diagnose.AllCalls, steps{frozen.holding(reading.times(9).over(7))}, "It held up 9 calls on f1, f2, f3 and 4 other files"},
 		{"server-stall", diagnose.AllCalls, steps{frozen.holding(reading.times(5)), at{0, frozen.by(2).holding(reading.on(2).times(4).over(2))}},
 			"for 2 clients|It held up 9 calls on f1 and 2 other files|192.0.2.1 and 192.0.2.2, who waited 6.00 s in all"},
