@@ -75,8 +75,10 @@ func union(spans []event.Span) (total int64) {
 
 // The script's end also checks that the budgets add up, and that nothing stays held or pinned.
 func TestWaitsAddUpThroughOutages(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} { // The seed repeats any failure.
+		if err := flag.Set(name, value); err != nil {
+			t.Fatal(err)
+		}
 	}
 	ops := []op{
 		getAttr("f"), getAttr("f").status(decode.Stale), lookUp("f"), read(0, 1).status(decode.Jukebox), read(0, 1),
