@@ -29,7 +29,7 @@ var faults = map[string]struct {
 	"nfsd-stopped":       {"server-restart/restarted", "", 10, 14, ""},
 	"nfsd-stays-down":    {"server-restart/away", "", 10, 14, "still"},
 	"mount-no-service":   {"mount-refused/no-service", "", 0, 2, ""},
-	"mount-no-port":      {"mount-refused/version", "", 0, 2, "rpcinfo"},
+	"mount-no-port":      {"mount-refused/version", "", 0, 2, "not running"},
 	"mount-firewall":     {"network-outage/no-connection", "", 1, 2, "firewall"},
 	"mount-version":      {"mount-refused/version", "", 0, 1, "rpcinfo"},
 	"mounts-refused":     {"mount-refused/no-such-path", "", 0, 1, "(?s)NOENT.*PERM.*WRONGSEC"},

@@ -108,6 +108,12 @@ func whyNoMount(x *diagnose.Failure, client, server string) reason {
 			"Mount with resvport, and keep any NAT from changing the port; or export with insecure",
 		}
 	case diagnose.NoVersion:
+		if x.Proc == "GETPORT" || x.Proc == "GETADDR" {
+			return reason{
+				"The NFS service is not running, or does not offer this version of NFS",
+				fmt.Sprintf("See what the server offers (rpcinfo -p %s). Start the service, turn this version on, or ask for another", server),
+			}
+		}
 		return reason{"The server does not offer this version of NFS", fmt.Sprintf("See which versions it has (rpcinfo -p %s), and turn this one on or ask for another", server)}
 	case diagnose.Credential:
 		return whyCredential(x)

@@ -164,11 +164,11 @@ func (f outageFinding) networkOutage(e diagnose.Outage) {
 	if e.StillGoing {
 		f.Title = "The network or a host went down " + when(e)
 	}
-	f.Likely = fmt.Sprintf("%s was down, or the path lost every packet on the way there or back. A firewall that drops packets looks the same", upperFirst(silent))
+	f.Likely = fmt.Sprintf("%s was down, or the path lost every packet on the way there or back. A firewall that drops or rejects packets looks the same", upperFirst(silent))
 	f.Do = fmt.Sprintf("Check that %s is up and answers ping from %s. Then look at the links, routes and firewalls between them at %s", silent, sender, logTime(e.Time))
 	switch f.Variant {
 	case diagnose.NoConnection:
-		f.Seen = fmt.Sprintf("Attempts to connect to %s had no answer at all, not even a refusal", server)
+		f.Seen = fmt.Sprintf("Attempts to connect to %s had no answer from its TCP, not even a refusal", server)
 	case diagnose.Resends:
 		// The evidence does not say whether the receiver was heard meanwhile, so it is not said to have been down.
 		f.Seen = fmt.Sprintf("TCP resent the same data %s %s, and no ACK came", directionWords[e.Direction], times(e.Tries))
