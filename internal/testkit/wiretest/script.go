@@ -49,10 +49,8 @@ func Script(text string, origin Origin) []capture.Packet {
 			p.steps = append(p.steps, func() { p.Sleep(pause) })
 		} else if port, ok := strings.CutPrefix(word, "port="); ok {
 			p.use(port)
-		} else if word == "tick" {
-			p.steps = append(p.steps, func() { p.packets = append(p.packets, capture.Packet{Time: p.now}) })
-		} else if word == "stamps" {
-			p.steps = append(p.steps, func() { p.stamps = !p.stamps })
+		} else if step := plainSteps[word]; step != nil {
+			p.steps = append(p.steps, func() { step(p) })
 		} else {
 			p.plan(word)
 		}
@@ -64,6 +62,11 @@ func Script(text string, origin Origin) []capture.Packet {
 		step()
 	}
 	return p.Packets()
+}
+
+var plainSteps = map[string]func(*player){
+	"tick":   func(p *player) { p.packets = append(p.packets, capture.Packet{Time: p.now}) },
+	"stamps": func(p *player) { p.stamps = !p.stamps },
 }
 
 // player reads a whole script before it sends anything, since a record begins with its size.

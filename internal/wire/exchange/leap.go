@@ -1,6 +1,10 @@
 package exchange
 
-import "github.com/nfssniff/nfssniff/internal/capture"
+import (
+	"bytes"
+
+	"github.com/nfssniff/nfssniff/internal/capture"
+)
 
 // leap is a packet whose stamp is far ahead of the clock. Either a silence ends with it, or the stamp
 // is wrong, as one flipped bit makes it. Only the next packet tells, so it waits for that.
@@ -14,9 +18,8 @@ func (t *Tracker) holdLeap(p *capture.Packet) bool {
 	if len(p.Data) == 0 || !t.clockSet || p.Time+t.stamp.Shift-t.clock < StallTime {
 		return false
 	}
-	data := append(t.leap.Data[:0], p.Data...)
 	t.leap = leap{*p, true}
-	t.leap.Data = data
+	t.leap.Data = bytes.Clone(p.Data)
 	return true
 }
 

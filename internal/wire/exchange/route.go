@@ -83,7 +83,7 @@ type routes struct {
 }
 
 // join puts a connection on the route from one of its sides to the other.
-func (rs *routes) join(client *side) *route {
+func (rs *routes) join(client *side) {
 	key := [2]Addr{client.path.src, client.path.dst}
 	r := rs.byHosts[key]
 	if r == nil {
@@ -95,7 +95,6 @@ func (rs *routes) join(client *side) *route {
 		rs.byHosts[key] = r
 	}
 	client.conn.route, client.conn.client = r, client
-	return r
 }
 
 // makeRoom empties a full table. Connections keep the routes that they have.
