@@ -24,7 +24,7 @@ func (m *Model) allowance(client, server event.HostID, since int64) int64 {
 		return known.length
 	}
 	var bytes uint64
-	for h := range m.backlog.unreleased(client, maxCounted) {
+	for h := range m.backlog.unreleased(client) {
 		// The COMMITs of several files go out together, so the silence may date from a call just before.
 		if !h.finished && h.Kind == decode.KindCommit && h.Server == server && h.Start < since+exchange.SlowTime {
 			bytes += m.pending.Peek(h.slot).covers

@@ -67,8 +67,8 @@ func (b *backlog) parked(client event.HostID) iter.Seq[*held] {
 	return slices.Values(b.clients.At(uint32(client)).waits.parked)
 }
 
-// unreleased yields those, and the first n of the client's calls that are still held.
-func (b *backlog) unreleased(client event.HostID, n int) iter.Seq[*held] {
+// unreleased yields those, and the first maxCounted of the client's calls that are still held.
+func (b *backlog) unreleased(client event.HostID) iter.Seq[*held] {
 	return func(yield func(*held) bool) {
 		for h := range b.parked(client) {
 			if !yield(h) {
@@ -76,7 +76,7 @@ func (b *backlog) unreleased(client event.HostID, n int) iter.Seq[*held] {
 			}
 		}
 		items := b.clients.At(uint32(client)).queue.items()
-		for _, item := range items[:min(len(items), n)] {
+		for _, item := range items[:min(len(items), maxCounted)] {
 			if item.held.parked == 0 && !yield(item.held) {
 				return
 			}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"testing"
@@ -139,6 +140,58 @@ func TestParkedCallsDoNotKeepAFullBacklogFromMakingRoom(t *testing.T) {
 	b.clock.now, b.lastTick = 100*ms, 100*ms
 	if b.advance(); b.held.Live() >= maxHeld {
 		t.Errorf("%d calls are still held", b.held.Live())
+	}
+}
+
+func TestEachUnreleasedCallIsYieldedOnce(t *testing.T) {
+	b := newBench()
+	requeued, parked, queued := b.add(1, 0), b.add(1, 1), b.add(1, 2)
+	b.release(b.clients.At(1), 2)
+	requeued.finished = true
+	b.finished(requeued)
+	all := []*held{requeued, parked, queued}
+	if got := slices.Collect(b.unreleased(1)); !slices.Equal(got, all) {
+		t.Errorf("it yields %d calls, want each of the 3 in turn", len(got))
+	}
+	checkStops(t, b.unreleased(1), len(all))
+}
+
+// checkStops stops a sequence of n calls at each of them in turn.
+func checkStops(t *testing.T, calls iter.Seq[*held], n int) {
+	t.Helper()
+	for want := 1; want <= n; want++ {
+		got := 0
+		calls(func(*held) bool {
+			got++
+			return got < want
+		})
+		if got != want {
+			t.Errorf("it yields %d calls if it is stopped at call %d", got, want)
+		}
+	}
+}
+
+func TestWhatPutsAParkedCallBackInTheQueue(t *testing.T) {
+	for _, c := range []struct {
+		rule   string
+		outage *outage
+		server event.HostID
+		want   bool
+	}{
+		{"the end of its server's outage does", new(outage), 2, true},
+		{"that of another server's does not", new(outage), 3, false},
+		{"nor does that of another call", nil, 2, false},
+	} {
+		b := newBench()
+		parked := b.add(1, 0)
+		parked.Server = 2
+		b.release(b.clients.At(1), 1)
+		ended := b.add(1, ms)
+		ended.outage, ended.Server, ended.finished = c.outage, c.server, true
+		b.finished(ended)
+		if got := slices.ContainsFunc(b.latest(1, 9), func(item timed) bool { return item.held == parked }); got != c.want {
+			t.Errorf("%s: queued is %t", c.rule, got)
+		}
 	}
 }
 

@@ -250,6 +250,15 @@ func TestWhichFailuresRefuseAMount(t *testing.T) {
 			s.do(pick(s, work, exchangeID))
 			noPort(s)
 		}},
+		{"a walk that failed is no such answer, unless work follows it", "mount mount", "denied -", func(s *script) {
+			s.do(root, denied, pick(s, session("SEQUENCE"), work))
+			noPort(s)
+		}},
+		{"nor is the portmapper's answer to a ping", "mount", "-", func(s *script) {
+			noPort(s)
+			s.header.Program = pick(s, decode.Portmap, decode.NFS)
+			s.do(session("NULL"))
+		}},
 		{"unless the client starts afresh", "mount", "-", func(s *script) { s.do(work, root, missing, pick(s, root, work)) }},
 	})
 }
@@ -279,6 +288,11 @@ func TestWhatExplainsAFault(t *testing.T) {
 			open.Flags = pick(s, decode.Creates, 0)
 			s.do(open)
 		}},
+		{"a known file guards itself even then", "denied /d/f /d/f 2", "denied /d/g /d 1", func(s *script) {
+			s.do(in(decode.KindOpen, "d/", pick(s, "f", "g")).with(decode.Creates).fails("ACCES"))
+		}},
+		{"so does one that is opened by its handle", "denied /d/f /d/f 2", "denied /d/g 0",
+			oneOf(on(decode.KindOpen, "f").fails("ACCES"), in(decode.KindOpen, "d/", "g").fails("ACCES"))},
 		{"a silly name keeps a directory", "silly /d 0 .nfs0001 f", "other /d 0", oneOf(hide, hide.to("d/", "g"), rmdir.fails("NOTEMPTY"))},
 		{"it explains no other error", "other /d 0", "silly /d 0 .nfs0001 f", then(hide, rmdir.fails("IO"), rmdir.fails("NOTEMPTY"))},
 		{"nor that of an unknown directory beside it", "other /d/sub 0", "silly /d 0 .nfs0001 f",

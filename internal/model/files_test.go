@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -34,5 +35,21 @@ func TestViewsWithEqualHashesAreToldApart(t *testing.T) {
 	m.files.later.Add(viewHash(2, f), uint32(sameClient))
 	if id, _ := m.files.viewOf(2, f); id == sameFile || id == sameClient {
 		t.Errorf("it gets view %d, which is another's", id)
+	}
+}
+
+func TestOwnersPastTheLimitAreUnknown(t *testing.T) {
+	var all owners
+	for uid := range uint32(math.MaxUint16 + 2) {
+		want := uid + 1
+		if want > math.MaxUint16 {
+			want = 0
+		}
+		if got := all.number(event.Ownership{UID: uid}); uint32(got) != want {
+			t.Fatalf("uid %d has the number %d, want %d", uid, got, want)
+		}
+	}
+	if got := all.number(event.Ownership{UID: 7}); got != 8 {
+		t.Errorf("an earlier owner now has the number %d, want 8", got)
 	}
 }

@@ -19,7 +19,7 @@ func (m *Model) claimFor(o *outage, signs exchange.Signs) {
 	if !signs.Has(exchange.DataResent) || !signs.Has(exchange.ToClient) {
 		return
 	}
-	for h := range m.backlog.unreleased(o.Client, maxCounted) {
+	for h := range m.backlog.unreleased(o.Client) {
 		if o.holds(h) {
 			return
 		}

@@ -207,7 +207,7 @@ func (m *Model) Outages() (list []event.Outage) {
 		now := *o
 		if o.held != nil {
 			now.files, now.HeldUp = maps.Clone(o.files), slices.Clone(o.HeldUp)
-			for h := range m.backlog.unreleased(o.Client, maxCounted) {
+			for h := range m.backlog.unreleased(o.Client) {
 				if o.seq > h.claimed && o.holds(h) {
 					now.add(h, &m.files)
 				}

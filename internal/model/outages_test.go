@@ -258,6 +258,13 @@ func TestAHungCallIsParked(t *testing.T) {
 			pick(s, reply, func() {})()
 			outage.lasts(10 * sec).ends(reply)
 		}},
+		{"an earlier outage does not delay that", "20s", "30s", func(s *script) {
+			s.hang(4*sec, askAccess("/"))
+			s.sleep(sec)
+			reply, outage := s.park(f)
+			pick(s, reply, func() {})()
+			outage.lasts(10 * sec).ends(reply)
+		}},
 	})
 	checkRules(t, func(r *record) string { return fmt.Sprint(r.losses.DecidedEarly) }, []rule{
 		{"its flush's cause is no loss to a limit", "0", "0", func(s *script) { s.park(pick(s, write(0), f)) }},
@@ -364,6 +371,12 @@ func TestWhichCallsAnOutageLists(t *testing.T) {
 			s.hang(4*sec, f)
 			reply()
 		}},
+		{"nor is a call that only waits for its retry", "0/0", "1/1 /f", func(s *script) {
+			reply := s.send(f.status(decode.Grace))
+			pick(s, reply, func() {})()
+			s.silence(stall).lasts(4 * sec).ends(reply)
+			s.do(f)
+		}},
 		{"a call may have none", "1/0 ", "1/1 /f", func(s *script) { s.hang(4*sec, pick(s, putFH(), f)) }},
 		{"a parked call counts once in each, with no reply so far", "1/1 /f? 1/1 /f?", "1/1 /f?", func(s *script) {
 			reply, outage := s.park(f)
@@ -427,7 +440,7 @@ func TestTheOutagesOfThePresent(t *testing.T) {
 		list := s.model.Outages()
 		seen = heldUp(list)
 		for _, o := range list {
-			seen += fmt.Sprint(" ", rounded(o.Budget.Total(), sec), " untold=", o.Untold, " file=", o.HeldUp[0].File != 0)
+			seen += fmt.Sprint(" ", rounded(o.Budget.Total(), sec), " untold=", o.Untold, " file=", len(o.HeldUp) > 0 && o.HeldUp[0].File != 0)
 		}
 	}
 	f := getAttr("f")
@@ -453,6 +466,22 @@ func TestTheOutagesOfThePresent(t *testing.T) {
 		{"one that has ended is news for a minute", "2/1 /f 4s untold=false file=true", "", func(s *script) {
 			s.hang(4*sec, f, f)
 			s.sleep(pick(s, 60*sec, 61*sec))
+			look(s)
+		}},
+		{"it may have held up no call", "0/0 4s untold=false file=false", "1/1 /f 4s untold=false file=true", func(s *script) {
+			s.hang(4*sec, pick(s, nil, []op{f})...)
+			s.sleep(sec)
+			look(s)
+		}},
+		{"once it is told, it takes no call that is met late", "1/1 /f 4s untold=false file=true", "2/1 /f /f 4s untold=true file=true", func(s *script) {
+			s.hang(4*sec, f)
+			end := s.now
+			s.sleep(pick(s, sec, 0))
+			s.now = end - int64(sec)
+			reply := s.send(f)
+			s.now = end
+			reply()
+			s.sleep(pick(s, 2*sec, 0))
 			look(s)
 		}},
 		{"it does not keep the number of a folded file", "1/1 /f 4s untold=false file=false", "1/1 /f 4s untold=false file=true", func(s *script) {

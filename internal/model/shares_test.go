@@ -24,6 +24,30 @@ func TestACallThatIsMetLateSharesOnlyTheTimeThatIsLeft(t *testing.T) {
 	}
 }
 
+func TestALongPastDoesNotBlurAShortWait(t *testing.T) {
+	const past = 1 << 55 // A float64 of this size counts in steps of 8.
+	var w waits
+	long, short := &held{finished: true}, &held{finished: true}
+	long.Until, short.Start, short.Until = past, past, past+3
+	for _, h := range []*held{long, short} {
+		w.begin(h)
+		w.endBy(h.Until)
+	}
+	if short.Wait != 3 {
+		t.Errorf("the share is %d, want 3", short.Wait)
+	}
+}
+
+func TestAWalkOfTheWaitsCanStopAtAnyOfThem(t *testing.T) {
+	var w waits
+	for _, finished := range []bool{true, true, false, false} {
+		h := &held{finished: finished}
+		h.Until = 100
+		w.begin(h)
+	}
+	checkStops(t, w.all, 4)
+}
+
 func TestWaitsAreSharedOnlyAsFarAsAnOutageIsKnown(t *testing.T) {
 	for finished, want := range map[bool]int64{false: 50, true: math.MaxInt64} {
 		o := &outage{held: &held{finished: finished}}

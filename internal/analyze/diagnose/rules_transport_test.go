@@ -13,6 +13,8 @@ var (
 	bulk     = read.carrying(1_000_000).across(10 * ms).taking(250 * ms).moving(250 * ms)
 	queued   = bulk.loaded(100 * ms)
 	windowed = bulk.loaded(10 * ms).paused(125 * ms)
+	// An outage leaves the calls that it held up with no figures of TCP.
+	unwatched = bulk.moving(0).marked(event.Onward | event.Interrupted)
 
 	clientShut = read.marked(event.ClientShut).across(ms).taking(100 * ms)
 	serverShut = write.marked(event.ServerShut).atServer(100 * ms)
@@ -56,6 +58,9 @@ func TestRulesOfLinkFull(t *testing.T) {
 			full(queued.marked(event.Interrupted), queued.times(3))},
 		{"The round trip must swell by a half and 1 ms.", full(four.loaded(17 * ms)), given(four.loaded(16 * ms))},
 		{"Half of the time must be spent in the middle of a record.", full(four.moving(125 * ms)), given(four.moving(124 * ms))},
+		{"The time of calls that an outage held up is left out of that.",
+			full(four, unwatched.times(5)),
+			given(four, unwatched.without(event.Interrupted).times(5))},
 		{"It takes a tenth of the wait.", full(four, otherWait(9*second)), given(four, otherWait(9*second+1))},
 		{"Writes that nobody waits for take 2 s.", full(unseen.times(8)), given(unseen.times(7))},
 		{"They also take a tenth of the work.", full(unseen.times(8), pause(18*second), instant), given(unseen.times(8), pause(18*second+1), instant)},
@@ -84,6 +89,7 @@ func TestRulesOfTCPWindow(t *testing.T) {
 		{"A window of unknown size is not called full.", given(four).is(diagnose.UnseenWindow), given(tight).is(receiver)},
 		{"A round trip that swells shows a full link instead.", given(tight.loaded(16 * ms)).is(receiver), given(tight.loaded(17 * ms))},
 		{"Half of the time must be spent in the middle of a record.", given(tight.moving(125 * ms)).is(receiver), given(tight.moving(124 * ms))},
+		{"Some call must have TCP's figures.", given(windowed, unwatched.times(3)).is(diagnose.UnseenWindow), given(unwatched.times(4))},
 		{"A full window needs no other sign.", given(tight.times(3).paused(0).tcpResends(9).over(3)).is(receiver), given(roomy.paused(0))},
 		{"Otherwise the sender must pause for half of the time.", given(roomy).is(sender), given(roomy.paused(124 * ms))},
 		{"Otherwise the rate must be flat.", given(roomy).is(sender), given(roomy.times(3))},
