@@ -50,7 +50,7 @@ func Script(text string, origin Origin) []capture.Packet {
 		} else if port, ok := strings.CutPrefix(word, "port="); ok {
 			p.use(port)
 		} else if step := plainSteps[word]; step != nil {
-			p.steps = append(p.steps, func() { step(p) })
+			p.steps = append(p.steps, func() { step(&p) })
 		} else {
 			p.plan(word)
 		}
