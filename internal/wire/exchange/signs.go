@@ -55,3 +55,9 @@ func (s Signs) Kind() OutageKind {
 	}
 	return Reconnecting
 }
+
+func (s *Signs) add(signs Signs, shown bool) {
+	if shown {
+		*s |= signs
+	}
+}

@@ -113,10 +113,9 @@ func (t *Tracker) syn(d *side, s *packet.Segment) {
 
 // leadsToNFS reports whether a side that is opening a connection is a client's way to its server.
 func (d *side) leadsToNFS() bool {
-	t := d.conn.tracker
 	c := d.conn
 	if c.route == nil {
-		t.routes.joinByPort(d)
+		c.tracker.routes.joinByPort(d)
 	}
 	return c.client == d && d.path.dstPort == c.route.port
 }
