@@ -1,9 +1,6 @@
 package analyze
 
-import (
-	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/wire/exchange"
-)
+import "github.com/nfssniff/nfssniff/internal/wire/exchange"
 
 // Obstacle is what keeps a capture from being judged in full. The values are in JSON.
 type Obstacle string
@@ -57,7 +54,7 @@ func (r *Result) mayEndInHang() bool {
 
 // hungCalls counts the calls without a reply that an outage explains. A brief loss of the connection explains none.
 func (r *Result) hungCalls() uint64 {
-	if r.Runs.Total.Steps[event.StepOutage].Wait+r.Runs.Total.Steps[event.StepReconnect].Wait < exchange.StallTime {
+	if r.Runs.Total.OutageWait() < exchange.StallTime {
 		return 0
 	}
 	return r.Summary.NFS.Ended[exchange.Unanswered] + r.Summary.NFS.Ended[exchange.CutOff]

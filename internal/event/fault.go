@@ -100,5 +100,11 @@ func (c *Call) Postponed() bool {
 	return severity == TryLater || severity == LostSession || severity == BadState
 }
 
+// SetsUpSession reports whether the call is the one with which an NFSv4 client begins a session, or in NFSv4.0 a lease.
+func (c *Call) SetsUpSession() bool {
+	name := c.Proc.String()
+	return name == "CREATE_SESSION" || name == "SETCLIENTID_CONFIRM"
+}
+
 // DroppedData reports whether the client gave up data because of this call.
 func (c *Call) DroppedData() bool { return c.Fault == DataDropped && !c.Is(Retried) }

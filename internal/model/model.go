@@ -139,8 +139,7 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 func (m *Model) Finish() {
 	for _, o := range m.outages.present {
 		if o.goesOn() {
-			m.outages.end(o)
-			m.backlog.finished(o.held)
+			m.endOutage(o)
 		}
 	}
 	for slot := range m.pending.Len() {

@@ -44,7 +44,7 @@ func (t *mounts) follow(h *held) {
 	switch m := t.byClient.At(uint32(h.Client)); {
 	case h.Kind == decode.KindMount && h.IsNFS() && !h.Is(event.Recovery):
 		m.server, m.until, m.first = h.Server, h.End+runGap, h.Start-m.newAt < runGap
-	case h.Kind == decode.KindSession && (h.Proc.String() == "CREATE_SESSION" || h.Proc.String() == "SETCLIENTID_CONFIRM"):
+	case h.Kind == decode.KindSession && h.SetsUpSession():
 		m.newAt = h.End
 	case !isWork(h):
 	case h.Start < m.until && mayWalk(h):

@@ -194,9 +194,13 @@ func (m *Model) outage(msg *exchange.Message) {
 	}
 	o.update(msg)
 	if !o.Ongoing {
-		m.outages.end(o)
-		m.backlog.finished(o.held)
+		m.endOutage(o)
 	}
+}
+
+func (m *Model) endOutage(o *outage) {
+	m.outages.end(o)
+	m.backlog.finished(o.held)
 }
 
 // Outages returns the outages that go on now or have ended in the last minute, as far as they are known.

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -109,7 +108,7 @@ func faultHeadline(r *analyze.Result) Remark {
 			if stillStopped(f) {
 				words = "the NFS service went away and is not back"
 			}
-			faults.add(!slices.Contains(faults, words), words)
+			faults.addNew(true, words)
 			cost += f.Cost
 		}
 	}

@@ -70,7 +70,7 @@ func (f failureFinding) mountRefused(e diagnose.MountRefused) {
 	}
 	var paths phrases
 	for _, x := range e.Failures {
-		paths.add(len(x.Path) > 1 && !slices.Contains(paths, x.Path), x.Path)
+		paths.addNew(len(x.Path) > 1, x.Path)
 	}
 	f.Title = "The server refused a mount"
 	if len(paths) > 0 {
@@ -118,7 +118,7 @@ func whyNoMount(x *diagnose.Failure, client, server string) reason {
 	case diagnose.Credential:
 		return whyCredential(x)
 	}
-	return reason{"The server could not set the mount up", "Look in the server's log"}
+	return reason{"The server could not set the mount up", serverLog}
 }
 
 func whyCredential(x *diagnose.Failure) reason {
@@ -151,7 +151,7 @@ func (f failureFinding) accessDenied(e diagnose.AccessDenied) {
 func (f failureFinding) failedOn(e diagnose.Failed) string {
 	var names phrases
 	for _, x := range e.Failures {
-		names.add(x.Path != "" && !slices.Contains(names, quoted(x.Path)), quoted(x.Path))
+		names.addNew(x.Path != "", quoted(x.Path))
 	}
 	switch {
 	case len(names) == 0:

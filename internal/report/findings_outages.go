@@ -35,7 +35,7 @@ func lasting(at, length int64, stillGoing bool) string {
 
 func when(e diagnose.Outage) string {
 	if e.Times > 1 {
-		return fmt.Sprintf("%s for %s in all, from %s on", units.Plural(e.Times, "time"), units.Duration(e.Length), clockTime(e.Time))
+		return fmt.Sprintf("%s for %s in all, from %s on", times(e.Times), units.Duration(e.Length), clockTime(e.Time))
 	}
 	return lasting(e.Time, e.Length, e.StillGoing)
 }
@@ -233,7 +233,7 @@ func severalOutages(g diagnose.Group, worst *Finding) (title string, starts Rema
 		}
 	}
 	list.add(len(g.Findings) > listedTimes, "and more (--format json lists them)")
-	return fmt.Sprintf("%s. It happened %s in all", worst.Title, units.Plural(count, "time")), Remark{"When", strings.Join(list, "; "), Plain}
+	return fmt.Sprintf("%s. It happened %s in all", worst.Title, times(count)), Remark{"When", strings.Join(list, "; "), Plain}
 }
 
 // OutageNews is the line that tells of an outage that goes on, or has just ended.

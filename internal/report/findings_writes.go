@@ -96,7 +96,7 @@ func (f *Finding) writeError(e diagnose.WriteError) {
 func (f *Finding) rewriteLoop(e diagnose.RewriteLoop) {
 	f.Title = fmt.Sprintf("The same data is written again and again to %s, which costs %s", f.where(), f.cost())
 	f.Seen = fmt.Sprintf("The server's write verifier changed %s with no lost connection. Of %s written, %s was written again and %s was committed",
-		units.Plural(e.Verifiers, "time"), units.Bytes(e.Written), units.Bytes(e.Again), orNone(e.Committed, units.Bytes))
+		times(e.Verifiers), units.Bytes(e.Written), units.Bytes(e.Again), orNone(e.Committed, units.Bytes))
 	f.Likely = "A new verifier tells the client that its unstable data may be lost. A balancer spreads the calls over several servers, or the server makes up a new one each time"
 	f.Do = "Send each client to one server only, or report it to the server's vendor"
 	f.harm("Until a COMMIT succeeds, the data is safe only in the client's memory, and close() does not return")

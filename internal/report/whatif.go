@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
-	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
@@ -30,7 +29,7 @@ func (r *Report) WhatIf(prediction *diagnose.Prediction) *WhatIf {
 	if r.Selected == 0 {
 		p = &WhatIf{Prediction: prediction, NoCalls: true, Title: "There is nothing to predict: " + noCalls(r.Result)}
 	}
-	p.OutageWait = work.Steps[event.StepOutage].Wait + work.Steps[event.StepReconnect].Wait
+	p.OutageWait = work.OutageWait()
 	if 100*p.OutageWait > work.Wait { // Less would not show in the rounded figures.
 		p.Outage = fmt.Sprintf("%s of the %s of waiting is an outage, which no mount option or round trip spares. nfssniff report says more.",
 			units.Duration(p.OutageWait), units.Duration(work.Wait))

@@ -78,6 +78,11 @@ func (p *phrases) add(when bool, phrase string) {
 	}
 }
 
+// addNew is like add, but leaves out a phrase that is there already.
+func (p *phrases) addNew(when bool, phrase string) {
+	p.add(when && !slices.Contains(*p, phrase), phrase)
+}
+
 // and joins the phrases as in "a, b and c".
 func (p phrases) and() string { return english.WordSeries(p, "and") }
 

@@ -52,9 +52,9 @@ func (d *stateRecovery) observe(c *event.Call) {
 		d.revoked = d.revoked || status == "EXPIRED" || status == "ADMIN_REVOKED" || status == "DELEG_REVOKED"
 	case c.Is(event.Recovery):
 		d.add(c)
-		if proc := c.Proc.String(); proc == "TEST_STATEID" {
+		if c.Proc.String() == "TEST_STATEID" {
 			d.Tests++
-		} else if proc == "CREATE_SESSION" || proc == "SETCLIENTID_CONFIRM" {
+		} else if c.SetsUpSession() {
 			d.Sessions++
 		}
 	}

@@ -47,6 +47,11 @@ func (w *Work) Own() int64 { return w.Wall - w.Wait }
 // RoundTrip is the mean round trip of the calls, or 0 if it is unknown.
 func (w *Work) RoundTrip() int64 { return w.trips / max(w.timed, 1) }
 
+// OutageWait is the wait in outages, and without a connection.
+func (w *Work) OutageWait() int64 {
+	return w.Steps[event.StepOutage].Wait + w.Steps[event.StepReconnect].Wait
+}
+
 // InFlight is the mean number of calls outstanding while the client waited, outages apart.
 func (w *Work) InFlight() float64 {
 	return float64(w.open) / float64(max(w.Wait-w.Steps[event.StepOutage].Wait, 1))

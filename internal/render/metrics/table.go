@@ -55,21 +55,25 @@ func newTable[V any](limit int, describe func(key) labels) *table[V] {
 
 // at returns the totals in which to count one event. They are valid until the next call.
 func (t *table[V]) at(k key) *V {
-	i, ok := t.find(k, t.limit)
-	if !ok {
+	i, overflowed := t.rowOf(k)
+	if overflowed {
 		t.overflow++
-		i = t.overflowRow(k)
 	}
 	return &t.rows[i].totals
 }
 
 // labelsOf returns the labels of the row that at would count in, and counts nothing.
 func (t *table[V]) labelsOf(k key) *labels {
+	i, _ := t.rowOf(k)
+	return t.rows[i].labels
+}
+
+func (t *table[V]) rowOf(k key) (i int, overflowed bool) {
 	i, ok := t.find(k, t.limit)
 	if !ok {
 		i = t.overflowRow(k)
 	}
-	return t.rows[i].labels
+	return i, !ok
 }
 
 // overflowRow gives up the hosts first, so that sums by procedure stay right.
