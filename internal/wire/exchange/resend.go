@@ -8,6 +8,9 @@ import (
 	"github.com/nfssniff/nfssniff/internal/wire/stream"
 )
 
+// firstTransientProgram begins the range from which NFSv4 clients number their callback programs (RFC 5531, section 8.3).
+const firstTransientProgram = 0x40000000
+
 // fingerprint tells a resend from a new call under an old XID.
 type fingerprint struct {
 	procedure uint32
@@ -20,10 +23,36 @@ func fingerprintOf(r *stream.Record) fingerprint {
 	args := r.Bytes[r.Args:]
 	// GSS wraps the arguments anew for each sending.
 	plain := h.Auth == decode.AuthSys || h.Auth == decode.AuthNone
-	if r.Args > 0 && plain && (!r.Cut || len(args) >= comparedArguments) {
+	if r.Args == 0 || !plain {
+		return f
+	}
+	if request := sessionRequest(h, args); request != nil {
+		f.arguments = checksum(request) | 1
+	} else if !r.Cut || len(args) >= comparedArguments {
 		f.arguments = checksum(args[:min(len(args), comparedArguments)]) | 1
 	}
 	return f
+}
+
+// sessionRequest returns the session, sequence number and slot with which an NFSv4.1 COMPOUND
+// begins, or nil. Those alone identify a request (RFC 8881, section 2.10.6.1). The rest may
+// differ in a resend, for which Linux encodes the highest slot in use afresh.
+func sessionRequest(h *decode.Header, args []byte) []byte {
+	const compound, sequence, callbackSequence, size = 1, 53, 11, 24
+	first, head := uint32(sequence), 8 // The minor version and the count of operations follow the tag.
+	switch {
+	case h.Procedure != compound || len(args) < 4:
+		return nil
+	case h.Program >= firstTransientProgram:
+		first, head = callbackSequence, 12 // So does a callback's identifier.
+	case h.Program != decode.NFS || h.Version != 4:
+		return nil
+	}
+	at := 4 + (uint64(binary.BigEndian.Uint32(args))+3)&^3 + uint64(head)
+	if at+4+size > uint64(len(args)) || binary.BigEndian.Uint32(args[at:]) != first {
+		return nil
+	}
+	return args[at+4:][:size]
 }
 
 // checksum covers whole XDR words.
