@@ -36,6 +36,7 @@ type Call struct {
 	Time time.Time
 	// Duration is from Time to the reply's last packet, or 0 if that is unknown.
 	Duration time.Duration
-	// Frame is the number of the call's first packet, as Wireshark counts.
+	// Frame is the number of the packet in which Wireshark shows the call: its last,
+	// or its first if the capture cut its packets short.
 	Frame uint64
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -31,6 +32,15 @@ func TestEveryBreakdownAddsUpToTheReport(t *testing.T) {
 		top, rest := report.By.Rows[0], report.By.LeftOut
 		if top.Calls+rest.Calls != want.Calls || top.Errors+rest.Errors != want.Errors || math.Abs(top.Wait+rest.Wait-report.Wait) > 1e-5 {
 			t.Errorf("--by %s: %+v and %+v do not make %+v and %v s", key, top, rest, want, report.Wait)
+		}
+	}
+}
+
+func TestAnOutageIsListedUnderTheCallWhoseReplyWasLost(t *testing.T) {
+	for key, never := range map[string]string{"proc": "v0", "uid": "(no uid)"} {
+		out := succeed(t, "--top 1 --by "+key+" @faults/replies-dropped.server")
+		if strings.Contains(out, never) {
+			t.Errorf("--by %s has %q:\n%s", key, never, out)
 		}
 	}
 }

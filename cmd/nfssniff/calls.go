@@ -18,8 +18,8 @@ func newCallsCommand(p *process) *cobra.Command {
 		Short: "List each call with its reply",
 		Long: `List each call with its reply, in the order sent.
 
-TIME is in seconds from the first packet, and FRAME is the call's packet as
-Wireshark numbers them. A cause that ends in ? is only likely. PATH is the name
+TIME is in seconds from the first packet, and FRAME is the packet in which
+Wireshark shows the call. A cause that ends in ? is only likely. PATH is the name
 that the file had when the call was sent, and is what --file matches.
 
 An NFSv4 call is shown by its main operation, which is what --proc matches.

@@ -50,9 +50,12 @@ type Call struct {
 	Span
 	Age     int64  // for a GETATTR or a repeated LOOKUP, the time since the attributes were last refreshed, or 0
 	Seq     uint64 // numbers the calls in the order that the model met them
-	Frame   uint64
+	Frame   uint64 // the packet in which Wireshark shows the call
 	Offset  uint64 // of a read, write or lock; the cookie of a listing
 	Secured uint64 // bytes that this WRITE or COMMIT made stable
+
+	// The call's first packet and the packet that shows its reply, less Frame.
+	ToFirst, ToReply int32
 
 	// Details is nil unless the call has or nearly had a Fault, has a part in a recovery, or has a Rival.
 	// It never changes once the call is told.
@@ -135,6 +138,12 @@ type Flush struct {
 
 // Is reports whether the call has any of the marks.
 func (c *Call) Is(m Marks) bool { return c.Marks&m != 0 }
+
+// FirstFrame is the packet in which the call begins.
+func (c *Call) FirstFrame() uint64 { return c.Frame + uint64(c.ToFirst) }
+
+// ReplyFrame is the packet in which Wireshark shows the reply, if there was one.
+func (c *Call) ReplyFrame() uint64 { return c.Frame + uint64(c.ToReply) }
 
 // BeginsFlush reports whether c.Flush is set.
 func (c *Call) BeginsFlush() bool { return c.Flush.Writes+c.Flush.Commits > 0 }

@@ -104,6 +104,7 @@ func mayReopen(h *held, v *view) bool {
 func (h *held) sent(msg *exchange.Message, call *decode.Call) {
 	op := call.Main()
 	h.slot, h.Frame, h.Traffic, h.Status = msg.Slot, msg.Frame, msg.Size, decode.NoReply
+	h.ToFirst = int32(msg.FirstFrame - msg.Frame)
 	h.XID, h.Program, h.Auth = call.XID, call.Program, call.Auth
 	h.Proc, h.Kind, h.Flags, h.Offset, h.owner = op.Proc, op.Kind, op.Flags, op.Offset, op.Owner
 	h.Version.Major = uint8(call.Version)
@@ -153,6 +154,7 @@ func (h *held) answered(msg *exchange.Message, call *decode.Call) {
 	h.End = max(msg.Time, h.Start)
 	h.Until, h.Status, h.Flags = h.End, call.Status, op.Flags
 	h.Traffic += msg.Size
+	h.ToReply = int32(msg.Frame - h.Frame)
 	h.mark(event.Timed, msg.Flags&exchange.ReplyFirst == 0)
 	h.mark(event.TCPResent, msg.Flags&exchange.TCPResent != 0)
 	h.mark(event.ClientShut, msg.Flags&exchange.CallerShut != 0)

@@ -78,15 +78,20 @@ type reply struct {
 	at         int64
 	seq, frame uint64
 	serial     uint64 // of the file, whose number may go to another
-	xid        uint32
+	xid, uid   uint32
 	server     event.HostID
 	file       event.FileID
+	program    decode.Program
 	proc       decode.Proc
+	marks      event.Marks
+	version    event.Version
 }
 
 // answered takes each reply of a server.
 func (t *outages) answered(h *held) {
-	t.byClient.At(uint32(h.Client)).reply = reply{h.End, h.Seq, h.Frame, t.files.tree.Serial(h.File), h.XID, h.Server, h.File, h.Proc}
+	t.byClient.At(uint32(h.Client)).reply = reply{
+		h.End, h.Seq, h.Frame, t.files.tree.Serial(h.File), h.XID, h.UID, h.Server, h.File, h.Program, h.Proc, h.Marks & event.HasUID, h.Version,
+	}
 }
 
 // claimReply takes an outage in which the server resends its data. If that began
@@ -96,7 +101,9 @@ func (t *outages) claimReply(o *outage) {
 	if r.server != o.Server || r.at > o.Start || o.Start-r.at > exchange.SlowTime || t.files.tree.Serial(r.file) != r.serial {
 		return
 	}
-	h := held{Call: event.Call{Span: o.Span, Seq: r.seq, Frame: r.frame, XID: r.xid, File: r.file, Proc: r.proc}}
+	h := held{Call: event.Call{
+		Span: o.Span, Seq: r.seq, Frame: r.frame, XID: r.xid, UID: r.uid, File: r.file, Program: r.program, Proc: r.proc, Marks: r.marks, Version: r.version,
+	}}
 	o.add(&h, t.files)
 	t.files.pin(r.file)
 }

@@ -94,7 +94,7 @@ func (l *List) writeBefore(limit int64, most int) {
 		if a.start != b.start {
 			return cmp.Compare(a.start, b.start)
 		}
-		return cmp.Or(cmp.Compare(a.row.Frame, b.row.Frame), cmp.Compare(a.row.Seq, b.row.Seq))
+		return cmp.Or(cmp.Compare(a.row.FirstFrame(), b.row.FirstFrame()), cmp.Compare(a.row.Seq, b.row.Seq))
 	})
 	due = min(due, most)
 	for _, t := range l.held[:due] {

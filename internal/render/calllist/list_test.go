@@ -179,11 +179,11 @@ func TestJSON(t *testing.T) {
 	want := `{"xid":"0x0ae06693","program":"nfs","version":3,"minor_version":null,"proc":"WRITE","ops":["WRITE"],"status":"OK","time":1800000000.000000001,` +
 		`"seconds":0.001500,"client":"192.0.2.11","server":"192.0.2.1","path":"/export/caf\\xe9\n\"é","cause":"sync",` +
 		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":12,"uid":1000,"bytes":256,"offset":4096,"wait":0.000750,` +
-		`"resends":1,"outcome":"answered","transport":"tcp","outage_seconds":0.000000}` + "\n" +
+		`"resends":1,"outcome":"answered","transport":"tcp","outage_seconds":0.000000,"first_frame":12,"reply_frame":12}` + "\n" +
 		`{"xid":"0x00000000","program":"mount","version":3,"minor_version":null,"proc":"NULL","ops":["NULL"],"status":null,"time":1800000006.000000,` +
 		`"seconds":null,"client":null,"server":null,"path":null,"cause":null,` +
 		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":1234567,"uid":null,"bytes":null,"offset":null,"wait":0.000000,` +
-		`"resends":0,"outcome":"cut-off","transport":"udp","outage_seconds":0.000000}` + "\n"
+		`"resends":0,"outcome":"cut-off","transport":"udp","outage_seconds":0.000000,"first_frame":1234567,"reply_frame":null}` + "\n"
 	if got := format(t, NewJSON); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
@@ -206,8 +206,8 @@ func TestARowSaysThatItsCallHungInAnOutage(t *testing.T) {
 	hung.Status, hung.Outcome, hung.Marks = decode.NoReply, exchange.Unanswered, event.Interrupted
 	for want, newWriter := range map[string]func(io.Writer) Writer{
 		`>7000\.000 .*  in an outage  no reply: unanswered\n`:                  func(w io.Writer) Writer { return NewText(w, Style{}) },
-		`"seconds":null,.*"outcome":"unanswered".*"outage_seconds":6\.500000}`: NewJSON,
-		`,unanswered,tcp,6\.500000\n`:                                          NewCSV,
+		`"seconds":null,.*"outcome":"unanswered".*"outage_seconds":6\.500000,`: NewJSON,
+		`,unanswered,tcp,6\.500000,`:                                           NewCSV,
 	} {
 		var text strings.Builder
 		list := (&fakeModel{path: "/export/f"}).list(newWriter(&text))

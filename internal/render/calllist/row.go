@@ -125,6 +125,8 @@ var dataColumns = []column{
 	wordColumn("outcome", func(r *Row) string { return outcomeNames[r.Outcome] }),
 	wordColumn("transport", (*Row).transport),
 	numberColumn("outage_seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Stalled, true }),
+	numberColumn("first_frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.FirstFrame()), true }),
+	numberColumn("reply_frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.ReplyFrame()), r.Outcome == exchange.Answered }),
 }
 
 func wordColumn(name string, word func(*Row) string) column {

@@ -37,7 +37,7 @@ func TestSegmentsNeverChangeTheMessages(t *testing.T) {
 		got := track(t, workload(sizes, func() int { return rapid.IntRange(1, 2000).Draw(t, "mss") }))
 		for _, r := range []*result{want, got} {
 			for i := range r.Messages {
-				r.Messages[i].Frame = 0
+				r.Messages[i].Frame, r.Messages[i].FirstFrame = 0, 0
 			}
 		}
 		if diff := cmp.Diff(want.Batch, got.Batch); diff != "" {

@@ -73,9 +73,12 @@ type Message struct {
 	// backward steps have been removed. For a Call it is that of its first
 	// packet, so messages are only roughly in time order.
 	Time  int64
-	Shift int64  // Time-Shift is the packet's own stamp
-	Since int64  // Outage: see there. Resend: the previous sending
-	Frame uint64 // the packet's number, from 1, as Wireshark counts
+	Shift int64 // Time-Shift is the packet's own stamp
+	Since int64 // Outage: see there. Resend: the previous sending
+
+	// Frame is the packet in which Wireshark shows the record, or an Outage's first. They count from 1.
+	Frame      uint64
+	FirstFrame uint64 // Call, Reply: the packet in which the record begins
 
 	Caller, Callee Addr // who sent the call and who serves it, in replies too
 

@@ -179,7 +179,7 @@ func (t *Tracker) reply(caller *side, r *stream.Record) {
 	if c.path.tcp && c.connID == conn.id {
 		c.departure.arrive(caller, r, m)
 	}
-	if m.Time < c.first.Time || m.Time == c.first.Time && m.Frame < c.first.Frame {
+	if m.Time < c.first.Time || m.Time == c.first.Time && r.Last.Frame < c.first.Frame {
 		m.Time, m.Shift = c.first.Time, c.first.Shift
 		m.Flags |= ReplyFirst
 	}

@@ -137,7 +137,7 @@ func (t *Tracker) resendAnswered(a *answered, d *side, r *stream.Record) {
 func (t *Tracker) emitResend(slot uint32, d *side, r *stream.Record, previous int64, moved bool) {
 	m := Message{
 		Kind: Resend, Slot: slot, Flags: d.path.flags(), Size: r.Size, Caller: d.path.src, Callee: d.path.dst,
-		Time: r.First.Time, Shift: r.First.Shift, Frame: r.First.Frame, Since: previous,
+		Time: r.First.Time, Shift: r.First.Shift, Frame: r.Frame(), Since: previous,
 	}
 	if moved {
 		m.Flags |= NewConnection

@@ -314,7 +314,7 @@ func TestTimesAndFrames(t *testing.T) {
 	}
 	r := track(t, all)
 	call, reply := r.Messages[0], r.Messages[1]
-	if call.Frame != 4 || call.Time != 4000 || call.Skipped != 1 || call.Size-call.Length != 4000 {
+	if call.FirstFrame != 4 || call.Frame != 6 || call.Time != 4000 || call.Skipped != 1 || call.Size-call.Length != 4000 {
 		t.Errorf("the call is %+v", call)
 	}
 	if reply.Frame != 7 || reply.Time != 7000 || reply.Passage.Callee.Trip != 1 {

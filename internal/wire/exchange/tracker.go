@@ -154,7 +154,7 @@ func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, 
 	out.Messages = append(out.Messages, Message{})
 	m := &out.Messages[len(out.Messages)-1]
 	m.Kind, m.Slot, m.Caller, m.Callee = kind, slot, c.path.src, c.path.dst
-	m.Time, m.Shift, m.Frame = at.Time, at.Shift, at.Frame
+	m.Time, m.Shift, m.Frame, m.FirstFrame = at.Time, at.Shift, r.Frame(), r.First.Frame
 	m.Size, m.Skipped, m.Flags = r.Size, r.Skipped, c.path.flags()
 	m.Offset, m.Length = uint32(len(out.Bytes)), uint32(len(r.Bytes))
 	if r.Cut {

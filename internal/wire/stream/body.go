@@ -17,6 +17,7 @@ type body struct {
 	noMoreRuns  bool
 	unpaired    bool // a reply whose call is unknown, so that its file data cannot be found
 	cut         bool
+	snapped     bool
 	unfinished  bool
 	doubtful    bool
 }
@@ -31,11 +32,11 @@ func (s *Shared) Message(sink Sink, data []byte, missing int, first, last Stamp)
 	size := len(data) + missing
 	if kept, runs, ok := inPlace(r.call(sink), data, size); ok && len(kept) <= MaxKept {
 		r.Bytes, r.First, r.Last, r.Size = kept, first, last, uint32(size)
-		r.Skipped, r.Cut, r.Unfinished, r.Doubtful = runs, false, false, false
+		r.Skipped, r.Cut, r.Snapped, r.Unfinished, r.Doubtful = runs, false, missing > 0, false, false
 		sink.Record(r)
 		return
 	}
-	b := body{first: first, last: last, size: size, want: headerStep}
+	b := body{first: first, last: last, size: size, want: headerStep, snapped: missing > 0}
 	b.add(s, sink, data)
 	b.lose(s, sink, missing)
 	b.emit(s, sink)
@@ -167,7 +168,7 @@ func (b *body) emit(s *Shared, sink Sink) bool {
 		return false
 	}
 	r.Bytes, r.First, r.Last, r.Size = b.kept, b.first, b.last, uint32(b.size)
-	r.Skipped, r.Cut, r.Unfinished, r.Doubtful = b.runs, b.cut, b.unfinished, b.doubtful
+	r.Skipped, r.Cut, r.Snapped, r.Unfinished, r.Doubtful = b.runs, b.cut, b.snapped, b.unfinished, b.doubtful
 	sink.Record(r)
 	return true
 }

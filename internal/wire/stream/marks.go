@@ -165,6 +165,7 @@ func (h *Half) gap(n int, at *Stamp) {
 	if h.mode == following && h.markBytes == markSize {
 		if at != nil {
 			h.body.touch(*at)
+			h.body.snapped = true
 		}
 		inside := min(n, h.left)
 		h.body.lose(h.shared, h.sink, inside)

@@ -23,8 +23,17 @@ type Record struct {
 	Skipped     uint8  // runs of file data left out
 	Reply       bool   // if so, Header is not valid
 	Cut         bool   // bytes other than file data are missing from the end
+	Snapped     bool   // one of its packets was cut short
 	Unfinished  bool   // the stream stopped before the record's end
 	Doubtful    bool   // only its looks speak for it, and it may be file data
+}
+
+// Frame returns the packet in which Wireshark shows r. That is its last, but Wireshark does not put cut packets together.
+func (r *Record) Frame() uint64 {
+	if r.Snapped {
+		return r.First.Frame
+	}
+	return r.Last.Frame
 }
 
 // Evidence is what an XID says about a record that a search has found.
