@@ -111,3 +111,16 @@ func openChange(c *cursor, op *Op) {
 		op.DirAttr = Attr{}
 	}
 }
+
+// spaceLimit reads a write delegation's nfs_space_limit4 (RFC 8881, section 18.16). Like
+// Linux, it takes a limit of an unknown type for no room at all.
+func spaceLimit(c *cursor, op *Op) {
+	const bySize, byBlocks = 1, 2
+	how, limit := c.uint32(), c.uint64()
+	switch how {
+	case bySize:
+		op.Count = limit
+	case byBlocks:
+		op.Count = (limit >> 32) * (limit & math.MaxUint32)
+	}
+}

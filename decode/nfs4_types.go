@@ -46,5 +46,5 @@ var (
 		3: union(arms{1: word, 2: word}),
 	})
 	readDelegation  = all(sets(Delegated), stateID, word, ace)
-	writeDelegation = all(sets(Delegated), stateID, word, fixed(12), ace)
+	writeDelegation = all(sets(Delegated|WriteDelegated), stateID, word, spaceLimit, ace)
 )

@@ -36,15 +36,16 @@ type Flags uint16
 
 // The flags of an operation. Later releases may add more.
 const (
-	Creates   Flags = 1 << iota // an open that may create the file
-	Exclusive                   // an exclusive create, or an exclusive lock
-	SetsSize                    // sets the size
-	SetsTimes                   // sets the access or modification time
-	Stable                      // a write that asks for stable storage before the reply
-	Blocking                    // a lock request whose caller waits for it
-	Committed                   // result: a write that reached stable storage
-	EOF                         // result: a read or listing that reached the end
-	Delegated                   // result: an open that was given a delegation
+	Creates        Flags = 1 << iota // an open that may create the file
+	Exclusive                        // an exclusive create, or an exclusive lock
+	SetsSize                         // sets the size
+	SetsTimes                        // sets the access or modification time
+	Stable                           // a write that asks for stable storage before the reply
+	Blocking                         // a lock request whose caller waits for it
+	Committed                        // result: a write that reached stable storage
+	EOF                              // result: a read or listing that reached the end
+	Delegated                        // result: an open that was given a delegation
+	WriteDelegated                   // result: that delegation is for writing, and Count is its space limit
 )
 
 // Op is one operation with its result. An NFSv3 call holds one, and an NFSv4
@@ -68,6 +69,7 @@ type Op struct {
 	Offset uint64
 	// Count is the bytes asked for and, after a successful read or write, the bytes moved; 0 locks
 	// to the end. After a successful SEQUENCE, it is the number of slots that the server allows.
+	// With WriteDelegated, it is the bytes that the client may leave unwritten at a close.
 	Count uint64
 	Owner uint64 // tells a lock's owner from others on its client; 0 in NFSv4
 
