@@ -94,6 +94,7 @@ type Call struct {
 	InFlight uint16 // the client's waits when this one began, itself included
 	Slots    uint16 // of the NFSv4.1 session if the last of them was in use, and otherwise 0
 	Ops      OpList // kept only if the model was asked for it
+	Mount    MountID
 
 	// Saved holds the alternative mount options under which the client would not have
 	// sent this call. Under those in Stale, its cached answer would have been wrong.
@@ -134,7 +135,20 @@ type Flush struct {
 	Bytes   uint64
 	Writes  uint32
 	Commits uint32
+	Forced  Forces
 }
+
+// Forces are the things that make a Linux client flush, as far as the wire shows them.
+type Forces uint8
+
+// The forces. An fsync and O_SYNC never show, so they may be at work as well.
+const (
+	ByLock        Forces = 1 << iota // a lock or an unlock of the file came next
+	ByStat                           // a GETATTR of the file came at once, and was not that of an open
+	ByDirectIO                       // a WRITE had the form that Linux keeps for O_DIRECT
+	ByMount                          // the mount was given as sync or noac
+	ByHiddenClose                    // a delegation let the client open and close the file without a call
+)
 
 // Is reports whether the call has any of the marks.
 func (c *Call) Is(m Marks) bool { return c.Marks&m != 0 }

@@ -16,6 +16,10 @@ type FileID uint32
 // keeps it in an nfs_inode. Zero is none.
 type ViewID uint32
 
+// MountID is a small number for the mount that a call went through, or for the mounts
+// that it may have gone through. Zero is for every call, unless several mounts were given.
+type MountID uint16
+
 // Span is the time that a call or an outage took from one client. Times are
 // nanoseconds since the Unix epoch.
 type Span struct {
