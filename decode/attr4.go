@@ -22,10 +22,13 @@ const (
 	attrLocations  = 24
 	attrMIMEType   = 32
 	attrMode       = 33
+	attrLinks      = 35
 	attrOwner      = 36
 	attrGroup      = 37
 	attrSpaceAvail = 42
 	attrSpaceFree  = 43
+	attrSpaceUsed  = 45
+	attrAtime      = 47
 	attrSetAtime   = 48
 	attrCtime      = 52
 	attrMtime      = 53
@@ -157,13 +160,17 @@ func setAttr4(c *cursor, op *Op) {
 
 // getAttr4Args tells a check on a file from what NFSv3 has other procedures for.
 func getAttr4Args(c *cursor, op *Op) {
+	// A client with a delegation asks only for what the server still decides. Under RFC 9754, not even the times are that.
+	const ofOneFile = 1<<attrType | 1<<attrFileID | 1<<attrLinks | 1<<attrOwner | 1<<attrGroup | 1<<attrSpaceUsed | 1<<attrAtime
 	switch mask := c.mask(); {
 	case c.err != nil, mask&(1<<attrChange|1<<attrSize|1<<attrMode|1<<attrCtime|1<<attrMtime) != 0:
 	case mask&(1<<attrACL|1<<attrDACL|1<<attrSACL) != 0:
 		op.Kind = KindAccess
 	case mask&(1<<attrFilesFree|1<<attrSpaceAvail|1<<attrSpaceFree) != 0:
 		op.Kind = KindStatFS
-	default:
+	case mask == 0: // A security label is the only later attribute that is asked for by itself.
+		op.Kind = KindAccess
+	case mask&ofOneFile == 0:
 		op.Kind = KindSession
 	}
 }

@@ -10,6 +10,7 @@ type Call struct {
 	Ops    []Op   // one in NFSv3, and those of the COMPOUND in NFSv4; see Main
 
 	authStat uint32 // see AuthError
+	record   []byte // see Machine
 	body     cursor // kept here because one on the stack would escape through the tables
 
 	// Of a COMPOUND.
@@ -32,7 +33,7 @@ func (c *Call) DecodeReply(record []byte) error { return c.DecodeReplySkipping(r
 
 // DecodeSkipping is Decode for a record that lacks its first skipped runs of file data; see FileData.
 func (c *Call) DecodeSkipping(record []byte, skipped int) error {
-	c.Minor, c.Status = 0, NoReply
+	c.Minor, c.Status, c.record = 0, NoReply, record
 	op := c.resetOps()
 	args, err := ParseHeader(&c.Header, record)
 	if err != nil && (len(record) < flavorAt || c.Program == 0) { // Not even the procedure is known.
@@ -108,6 +109,14 @@ func (c *Call) Main() *Op {
 // Callback reports whether the NFS server made the call, and its client answers.
 func (c *Call) Callback() bool {
 	return c.Program == NLM && nlmFromServer(c.Procedure) || c.Program.isCallback()
+}
+
+// Machine returns the host name in an AuthSys credential, which the client chooses freely. It is empty for any other.
+func (c *Call) Machine() []byte {
+	if c.Auth != AuthSys || len(c.record) < credentialAt+4 {
+		return nil
+	}
+	return (&cursor{data: c.record[credentialAt+4:]}).opaque(maxAuth) // It follows a stamp.
 }
 
 // authStats are the names of auth_stat, from RFC 5531 and RFC 2203.

@@ -24,7 +24,7 @@ func (s sample) check(t *testing.T, c *Call) {
 	if got := c.Main().Proc.String(); got != s.proc || c.Status != s.want.Status {
 		t.Errorf("got %s %v, want %s %v", got, c.Status, s.proc, s.want.Status)
 	}
-	if diff := cmp.Diff([]Op{s.want}, c.Ops, cmpopts.IgnoreFields(Op{}, "Proc", "encoded", "listing", "joined", "ofNFS")); diff != "" {
+	if diff := cmp.Diff([]Op{s.want}, c.Ops, cmpopts.IgnoreFields(Op{}, "Proc", "encoded", "listing", "joined", "ofNFS", "tie")); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", s.proc, diff)
 	}
 }

@@ -47,6 +47,14 @@ func checkLimits(t *testing.T, op *Op) {
 			t.Fatalf("%s tested a state with the status %v", op.Proc, status)
 		}
 	}
+	if len(op.Token()) > maxName || op.Outcome().String() == "" {
+		t.Fatalf("over a limit: %+v", op)
+	}
+	for handle := range op.DataHandles {
+		if len(handle) > maxHandle {
+			t.Fatalf("a data server's handle has %d bytes", len(handle))
+		}
+	}
 	for e := range op.Entries {
 		if len(e.Handle) > maxHandle || len(e.Name) > maxName {
 			t.Fatalf("over a limit: %+v", e)

@@ -53,6 +53,7 @@ const (
 const (
 	opSetClientID = 35
 	opExchangeID  = 42
+	opLayoutGet   = 50
 	opTestStateID = 55
 )
 
@@ -69,9 +70,9 @@ var operations = []operation{
 	opGetAttr:   {"GETATTR", KindGetAttr, rankGetAttr, getAttr4Args, getAttr4Results},
 	opGetFH:     {"GETFH", KindOther, rankHandles, nil, theResult},
 	opLink:      {"LINK", KindLink, rankWork, theToName, toDirChange},
-	12:          {"LOCK", KindLock, rankWork, all(lockType, word, lockRange, locker), stateID},
-	13:          {"LOCKT", KindOther, rankWork, all(lockType, lockRange, stateOwner), nil},
-	14:          {"LOCKU", KindUnlock, rankWork, all(hyper, stateID, lockRange), stateID},
+	12:          {"LOCK", KindLock, rankWork, all(lockType, word, lockRange, locker), theLockState},
+	13:          {"LOCKT", KindOther, rankWork, all(lockType, lockRange, theLockOwner), nil},
+	14:          {"LOCKU", KindUnlock, rankWork, all(hyper, theLockState, lockRange), stateID},
 	opLookup:    {"LOOKUP", KindLookup, rankRider, theName, nil},
 	opLookupP:   {"LOOKUPP", KindOther, rankRider, nil, nil},
 	17:          {"NVERIFY", KindOther, rankHandles, anyAttrs, nil},
@@ -96,20 +97,20 @@ var operations = []operation{
 	36:          {"SETCLIENTID_CONFIRM", KindSession, rankWork, fixed(16), nil},
 	37:          {"VERIFY", KindOther, rankHandles, anyAttrs, nil},
 	38:          {"WRITE", KindWrite, rankWork, all(stateID, theOffset, setsUnlessZero(Stable), theData), all(theCount, setsUnlessZero(Committed), theVerifier)},
-	39:          {"RELEASE_LOCKOWNER", KindSession, rankWork, stateOwner, nil},
+	39:          {"RELEASE_LOCKOWNER", KindSession, rankWork, theLockOwner, nil},
 
 	// NFSv4.1
 	40: {"BACKCHANNEL_CTL", KindSession, rankWork, all(word, array(callbackAuth)), nil},
-	41: {"BIND_CONN_TO_SESSION", KindSession, rankWork, all(sessionID, hyper), all(sessionID, hyper)},
-	42: {"EXCHANGE_ID", KindSession, rankWork, all(hyper, theClientOwner, word, protectionAsked, implementation), all(fixed(16), protectionGiven, hyper, blob, blob, implementation)},
-	43: {"CREATE_SESSION", KindSession, rankWork, all(fixed(16), channel, channel, word, array(callbackAuth)), all(sessionID, hyper, channel, channel)},
+	41: {"BIND_CONN_TO_SESSION", KindSession, rankWork, all(theSession, hyper), all(sessionID, hyper)},
+	42: {"EXCHANGE_ID", KindSession, rankWork, all(hyper, theClientOwner, word, protectionAsked, implementation), all(theServerOwner, implementation)},
+	43: {"CREATE_SESSION", KindSession, rankWork, all(fixed(16), channel, channel, word, array(callbackAuth)), all(theSession, hyper, channel, channel)},
 	44: {"DESTROY_SESSION", KindSession, rankWork, sessionID, nil},
 	45: {"FREE_STATEID", KindSession, rankWork, stateID, nil},
 	46: {"GET_DIR_DELEGATION", KindOther, rankHandles, all(word, bitmap, time4, time4, bitmap, bitmap), union(arms{0: all(hyper, stateID, bitmap, bitmap, bitmap), 1: word})},
 	47: {"GETDEVICEINFO", KindSession, rankWork, all(deviceID, hyper, bitmap), all(typedBlob, bitmap)},
 	48: {"GETDEVICELIST", KindSession, rankWork, fixed(24), all(fixed(16), array(deviceID), word)},
 	49: {"LAYOUTCOMMIT", KindSetAttr, rankRider, all(byteRange, word, stateID, array(hyper), array(time4), typedBlob), array(hyper)},
-	50: {"LAYOUTGET", KindOther, rankRider, all(fixed(36), stateID, word), all(word, stateID, array(byteRange, word, typedBlob))},
+	50: {"LAYOUTGET", KindOther, rankRider, all(fixed(36), stateID, word), all(word, stateID, theLayouts)},
 	51: {"LAYOUTRETURN", KindOther, rankRider, all(fixed(12), union(arms{1: all(byteRange, stateID, blob)})), array(stateID)},
 	52: {"SECINFO_NO_NAME", KindSession, rankWork, word, array(securityFlavor)},
 	53: {"SEQUENCE", KindSession, rankFrame, slotsInUse, slotsAllowed},
@@ -121,7 +122,7 @@ var operations = []operation{
 
 	// NFSv4.2. Those that change a file without sending its data count as KindSetAttr.
 	59: {"ALLOCATE", KindSetAttr, rankWork, all(stateID, byteRange), nil},
-	60: {"COPY", KindSetAttr, rankWork, all(stateID, stateID, fixed(32), array(netPlace)), all(writeResponse, hyper)},
+	60: {"COPY", KindSetAttr, rankWork, all(stateID, stateID, copyCount, hyper, array(netPlace)), all(copyResults, hyper)},
 	61: {"COPY_NOTIFY", KindOther, rankWork, all(stateID, netPlace), all(time4, stateID, array(netPlace))},
 	62: {"DEALLOCATE", KindSetAttr, rankWork, all(stateID, byteRange), nil},
 	63: {"IO_ADVISE", KindOther, rankRider, all(stateID, byteRange, bitmap), bitmap},
@@ -132,7 +133,7 @@ var operations = []operation{
 	68: {"READ_PLUS", KindRead, rankWork, all(stateID, theOffset, theCount), all(setsUnlessZero(EOF), readPlusContents)},
 	69: {"SEEK", KindOther, rankWork, all(stateID, hyper, word), all(word, hyper)},
 	70: {"WRITE_SAME", KindSetAttr, rankWork, all(stateID, word, dataBlock), writeResponse},
-	71: {"CLONE", KindSetAttr, rankWork, all(stateID, stateID, fixed(24)), nil},
+	71: {"CLONE", KindSetAttr, rankWork, all(stateID, stateID, copyCount), nil},
 	72: {"GETXATTR", KindOther, rankWork, blob, blob},
 	73: {"SETXATTR", KindSetAttr, rankWork, all(word, blob, blob), fileChange},
 	74: {"LISTXATTRS", KindOther, rankWork, all(hyper, word), all(hyper, array(blob), word)},
@@ -151,17 +152,9 @@ var callbacks = []operation{
 	10: {"CB_RECALL_SLOT", KindSession, rankWork, word, nil},
 	11: {"CB_SEQUENCE", KindSession, rankFrame, all(fixed(32), array(sessionID, array(hyper))), fixed(32)},
 	12: {"CB_WANTS_CANCELLED", KindSession, rankWork, hyper, nil},
-	13: {"CB_NOTIFY_LOCK", KindOther, rankWork, all(handleArgs, stateOwner), nil},
+	13: {"CB_NOTIFY_LOCK", KindOther, rankWork, all(handleArgs, theLockOwner), nil},
 	14: {"CB_NOTIFY_DEVICEID", KindSession, rankWork, notifications, nil},
 	15: {"CB_OFFLOAD", KindOther, rankWork, all(handleArgs, stateID, offloadOutcome), nil},
-}
-
-func offloadOutcome(c *cursor, op *Op) {
-	if Status(c.uint32()) == OK {
-		writeResponse(c, op)
-	} else {
-		c.take(8) // bytes copied
-	}
 }
 
 // findOperation returns nil if the number is not known.

@@ -66,7 +66,8 @@ func readPlusContents(c *cursor, op *Op) {
 
 // slotsInUse reads the arguments of SEQUENCE (RFC 8881, section 18.46).
 func slotsInUse(c *cursor, op *Op) {
-	c.take(24) // session, sequence number, slot
+	theSession(c, op)
+	c.take(8) // sequence number, slot
 	op.Offset = uint64(c.uint32())
 	c.take(4) // whether to cache the reply
 }
@@ -90,7 +91,7 @@ func lockRange(c *cursor, op *Op) {
 
 var (
 	lockType = union(arms{2: sets(Exclusive), 3: sets(Blocking), 4: sets(Exclusive | Blocking)})
-	locker   = union(arms{0: all(stateID, word), 1: all(word, stateID, word, stateOwner)})
+	locker   = union(arms{0: all(theLockState, word), 1: all(word, stateID, word, theLockOwner)})
 
 	createType = union(arms{uint32(BlockDevice): hyper, uint32(CharDevice): hyper, uint32(Symlink): blob})
 	createHow  = union(arms{

@@ -46,6 +46,8 @@ const (
 	EOF                              // result: a read or listing that reached the end
 	Delegated                        // result: an open that was given a delegation
 	WriteDelegated                   // result: that delegation is for writing, and Count is its space limit
+	Copies                           // a COPY or a CLONE of Count bytes to Offset in Handle; 0 bytes is the rest of the source
+	Deferred                         // the server reports the outcome in a call of its own: see Op.Outcome
 )
 
 // Op is one operation with its result. An NFSv3 call holds one, and an NFSv4
@@ -56,6 +58,7 @@ type Op struct {
 	Kind   Kind
 	joined bool // see joinNames
 	ofNFS  bool // see getPortArgs
+	tie    tie
 	Flags  Flags
 	Status Status // NoReply until a reply gives it, and if the server stopped before this operation
 
@@ -71,7 +74,9 @@ type Op struct {
 	// to the end. After a successful SEQUENCE, it is the number of slots that the server allows.
 	// With WriteDelegated, it is the bytes that the client may leave unwritten at a close.
 	Count uint64
-	Owner uint64 // tells a lock's owner from others on its client; 0 in NFSv4
+	// Owner tells a lock's owner from others on its client. It is 0 where NFSv4 gives only the lock's Token.
+	// After a successful EXCHANGE_ID, it stands for the server and for the ID that it gave the client.
+	Owner uint64
 
 	Result   []byte // the handle that Name led to, or that an NFSv4 GETFH or GETATTR gave
 	Attr     Attr   // of Result if Name is set, else of Handle
@@ -79,7 +84,7 @@ type Op struct {
 	ToAttr   Attr   // of ToHandle
 	Verifier uint64 // for writes and commits: changes when the server may have lost unstable data
 
-	encoded []byte // what Entries, ClientOwner or Tested reads
+	encoded []byte // what the methods read
 	listing listing
 }
 

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"errors"
+	"hash/crc64"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -20,6 +21,8 @@ var (
 	sid, sessionBytes = xdr(1, 2, 3, 4), xdr(5, 6, 7, 8)
 	long              = uint64(1 << 40)
 	owner             = xdr(long, "owner")
+	ownerSum          = crc64.Checksum(owner, checksums)
+	serverSum         = crc64.Checksum(xdr(long, "major", "scope"), checksums)
 	noBits, someBits  = xdr(0), xdr(2, 0x10, 2)
 	cinfo             = xdr(1, uint64(7), uint64(8))
 	changed           = Attr{Valid: true, Change: 8}
@@ -52,11 +55,13 @@ var operationSamples = []operationSample{
 	{"GETATTR", 9, xdr(1, 1<<12), xdr(1, 1<<12, string(xdr(1, anACE))), Op{Kind: KindAccess}},
 	{"GETATTR", 9, xdr(1, 1<<22), xdr(1, 1<<22, string(xdr(long))), Op{Kind: KindStatFS}},
 	{"GETATTR", 9, xdr(1, 1<<24|1), xdr(1, 1<<24|1, string(xdr(someBits, 1, "a", 1, 1, "host", 1, "b"))), Op{Kind: KindSession}},
+	{"GETATTR", 9, xdr(2, 0, 1<<(45-32)), xdr(0, ""), Op{Kind: KindGetAttr}},
+	{"GETATTR", 9, xdr(3, 0, 0, 1<<(80-64)), xdr(0, ""), Op{Kind: KindAccess}},
 	{"GETFH", 10, nil, fileFH, Op{Result: file}},
 	{"LINK", 11, xdr("b"), cinfo, Op{Kind: KindLink, ToHandle: dir, ToName: toName, ToAttr: changed}},
-	{"LOCK", 12, xdr(4, 0, long, uint64(5), 1, 1, sid, 2, owner), sid, Op{Kind: KindLock, Flags: Exclusive | Blocking, Offset: long, Count: 5}},
+	{"LOCK", 12, xdr(4, 0, long, uint64(5), 1, 1, sid, 2, owner), sid, Op{Kind: KindLock, Flags: Exclusive | Blocking, Offset: long, Count: 5, Owner: ownerSum}},
 	{"LOCK", 12, xdr(1, 0, long, ^uint64(0), 0, sid, 2), sid, Op{Kind: KindLock, Offset: long}},
-	{"LOCKT", 13, xdr(2, long, uint64(5), owner), nil, Op{Flags: Exclusive, Offset: long, Count: 5}},
+	{"LOCKT", 13, xdr(2, long, uint64(5), owner), nil, Op{Flags: Exclusive, Offset: long, Count: 5, Owner: ownerSum}},
 	{"LOCKU", 14, xdr(1, 3, sid, long, uint64(5)), sid, Op{Kind: KindUnlock, Offset: long, Count: 5}},
 	{"LOOKUP", 15, xdr("a.txt"), nil, Op{Kind: KindLookup, Name: name}},
 	{"LOOKUPP", 16, nil, nil, Op{}},
@@ -90,11 +95,11 @@ var operationSamples = []operationSample{
 	{"SETCLIENTID_CONFIRM", 36, xdr(long, long), nil, Op{Kind: KindSession}},
 	{"VERIFY", 37, sizeAttr, nil, Op{}},
 	{"WRITE", 38, xdr(sid, long, 2, "hello"), xdr(4, 2, uint64(99)), Op{Kind: KindWrite, Flags: Stable | Committed, Offset: long, Count: 4, Verifier: 99}},
-	{"RELEASE_LOCKOWNER", 39, owner, nil, Op{Kind: KindSession}},
+	{"RELEASE_LOCKOWNER", 39, owner, nil, Op{Kind: KindSession, Owner: ownerSum}},
 	{"BACKCHANNEL_CTL", 40, xdr(0x40000000, 2, 0, authSysBody), nil, Op{Kind: KindSession}},
 	{"BIND_CONN_TO_SESSION", 41, xdr(sessionBytes, 3, 0), xdr(sessionBytes, 3, 0), Op{Kind: KindSession}},
-	{"EXCHANGE_ID", 42, xdr(long, "id", 1, 0, implID), xdr(long, 1, 1, 0, long, "major", "scope", implID), Op{Kind: KindSession}},
-	{"EXCHANGE_ID", 42, xdr(long, "id", 1, 1, someBits, noBits, 0), xdr(long, 1, 1, 1, someBits, noBits, long, "major", "scope", 0), Op{Kind: KindSession}},
+	{"EXCHANGE_ID", 42, xdr(long, "id", 1, 0, implID), xdr(long, 1, 1, 0, long, "major", "scope", implID), Op{Kind: KindSession, Owner: serverSum}},
+	{"EXCHANGE_ID", 42, xdr(long, "id", 1, 1, someBits, noBits, 0), xdr(long, 1, 1, 1, someBits, noBits, long, "major", "scope", 0), Op{Kind: KindSession, Owner: serverSum}},
 	{"CREATE_SESSION", 43, xdr(long, 1, 2, channelAttrs, channelAttrs, 0x40000000, 1, authSysBody), xdr(sessionBytes, 1, 2, channelAttrs, channelAttrs), Op{Kind: KindSession}},
 	{"DESTROY_SESSION", 44, sessionBytes, nil, Op{Kind: KindSession}},
 	{"FREE_STATEID", 45, sid, nil, Op{Kind: KindSession}},
@@ -103,6 +108,7 @@ var operationSamples = []operationSample{
 	{"GETDEVICELIST", 48, xdr(1, 16, long, long), xdr(long, long, 1, sessionBytes, 1), Op{Kind: KindSession}},
 	{"LAYOUTCOMMIT", 49, xdr(long, long, 0, sid, 1, long, 1, nfsTime, 1, ""), xdr(1, long), Op{Kind: KindSetAttr}},
 	{"LAYOUTGET", 50, xdr(0, 3, 1, long, long, long, sid, 4096), xdr(1, sid, 1, long, long, 1, 3, "body"), Op{}},
+	{"LAYOUTGET", 50, layoutGetArgs, xdr(1, sid, 2, segment(1, fileLayout("a", "b")), segment(4, mirrored)), Op{}},
 	{"LAYOUTRETURN", 51, xdr(0, 1, 1, 1, long, long, sid, ""), xdr(1, sid), Op{}},
 	{"SECINFO_NO_NAME", 52, xdr(0), xdr(1, 1), Op{Kind: KindSession}},
 	{"SEQUENCE", 53, xdr(sessionBytes, 1, 2, 3, 1), xdr(sessionBytes, 1, 2, 63, 9, 0), Op{Kind: KindSession, Offset: 3, Count: 10}},
@@ -113,7 +119,8 @@ var operationSamples = []operationSample{
 	{"DESTROY_CLIENTID", 57, xdr(long), nil, Op{Kind: KindSession}},
 	{"RECLAIM_COMPLETE", 58, xdr(0), nil, Op{Kind: KindSession}},
 	{"ALLOCATE", 59, xdr(sid, long, long), nil, Op{Kind: KindSetAttr}},
-	{"COPY", 60, xdr(sid, sid, long, long, long, 1, 1, 1, 1, "host"), xdr(wrote, 1, 1), Op{Kind: KindSetAttr}},
+	{"COPY", 60, xdr(sid, sid, long, long, long, 1, 1, 1, 1, "host"), xdr(wrote, 1, 1), Op{Kind: KindSetAttr, Flags: Copies | Deferred, Offset: long, Count: long}},
+	{"COPY", 60, xdr(sid, sid, long, uint64(4), uint64(5), 1, 1, 0), xdr(0, long, 2, long, 1, 1), Op{Kind: KindSetAttr, Flags: Copies, Offset: 4, Count: 5}},
 	{"COPY_NOTIFY", 61, xdr(sid, 3, "tcp", "192.0.2.1.8.1"), xdr(nfsTime, sid, 1, 2, "nfs://host"), Op{}},
 	{"DEALLOCATE", 62, xdr(sid, long, long), nil, Op{Kind: KindSetAttr}},
 	{"IO_ADVISE", 63, xdr(sid, long, long, 1, 2), xdr(1, 2), Op{}},
@@ -124,7 +131,7 @@ var operationSamples = []operationSample{
 	{"READ_PLUS", 68, xdr(sid, long, 4096), xdr(0, 3, 0, long, "hello", 1, long, uint64(100), 0, long, "x"), Op{Kind: KindRead, Offset: long, Count: 106}},
 	{"SEEK", 69, xdr(sid, long, 1), xdr(0, long), Op{}},
 	{"WRITE_SAME", 70, xdr(sid, 2, long, long, long, long, 1, long, "pattern"), wrote, Op{Kind: KindSetAttr}},
-	{"CLONE", 71, xdr(sid, sid, long, long, long), nil, Op{Kind: KindSetAttr}},
+	{"CLONE", 71, xdr(sid, sid, long, long, long), nil, Op{Kind: KindSetAttr, Flags: Copies, Offset: long, Count: long}},
 	{"GETXATTR", 72, xdr("key"), xdr("value"), Op{}},
 	{"SETXATTR", 73, xdr(0, "key", "value"), cinfo, Op{Kind: KindSetAttr, Attr: changed}},
 	{"LISTXATTRS", 74, xdr(long, 4096), xdr(long, 2, "key", "other", 1), Op{}},
@@ -142,7 +149,7 @@ func (s operationSample) check(t *testing.T, c *Call) {
 	if got := names(c); got != "PUTFH "+s.name+" READLINK" || c.Ops[2].Status != OK || len(c.body.rest()) > 0 {
 		t.Fatalf("%s: read as %s, with %d bytes left", s.name, got, len(c.body.rest()))
 	}
-	if diff := cmp.Diff(s.want, c.Ops[1], cmpopts.IgnoreFields(Op{}, "Proc", "Handle", "encoded", "listing", "joined", "ofNFS")); diff != "" {
+	if diff := cmp.Diff(s.want, c.Ops[1], cmpopts.IgnoreFields(Op{}, "Proc", "Handle", "encoded", "listing", "joined", "ofNFS", "tie")); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", s.name, diff)
 	}
 }

@@ -121,6 +121,11 @@ var samples = []sample{
 		"GRANTED_MSG", target{100021, 4, 10}, xdr("cookie", 0, "host", string(file), "owner", 7, 0, 100, 0, 50), nil,
 		Op{Kind: KindGranted, Handle: file, Owner: 7, Offset: 100, Count: 50},
 	},
+	{
+		"LOCK_MSG", target{100021, 4, 7}, xdr("cookie", 1, 0, "host", string(file), "owner", 7, 0, 100, 0, 50), nil,
+		Op{Kind: KindLock, Flags: Blocking | Deferred, Handle: file, Owner: 7, Offset: 100, Count: 50},
+	},
+	{"LOCK_RES", target{100021, 4, 12}, xdr("cookie", 3), nil, Op{}},
 	{"STATFS", target{100003, 2, 17}, nil, xdr(70), Op{Status: Stale}},
 	{"COMPOUND", target{100003, 4, 1}, xdr("tag", 2, 0), xdr(2, "tag", 0), Op{Status: NoEnt}},
 	{"NULL", target{400000, 9, 0}, nil, nil, Op{Kind: KindSession}},
