@@ -26,13 +26,14 @@ const (
 	StepReconnect  // an Outage in which there was no connection, or the server refused one
 	StepOutage     // any other Outage; no call has either
 	StepRecover    // getting NFSv4 state back
+	StepCopy       // a COPY or a CLONE, whose data stays on the server
 	Steps          // how many there are
 )
 
 var stepNames = [Steps]string{
 	"other", "create", "flush at close", "synchronous write", "background write", "set times", "set attributes",
 	"list", "revalidate", "look up", "check access", "read", "open and close", "remove", "rename",
-	"wait for a lock", "delegation", "reconnect", "outage", "state recovery",
+	"wait for a lock", "delegation", "reconnect", "outage", "state recovery", "copy on the server",
 }
 
 func (s Step) String() string { return stepNames[s] }

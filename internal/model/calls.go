@@ -13,10 +13,12 @@ import (
 // nameSeed keeps hostile names from being made to collide.
 var nameSeed = maphash.MakeSeed()
 
+func tokenOf(op *decode.Op) uint64 { return maphash.Bytes(nameSeed, op.Token()) }
+
 // pending is a call that has no reply yet.
 type pending struct {
 	held   *held  // nil once the call has ended
-	covers uint64 // for a COMMIT, the unstable bytes that were answered before it
+	covers uint64 // the bytes that the server may have to move: for a COMMIT, the unstable ones that were answered before it
 }
 
 // hold puts a new call or outage into the backlog.
@@ -36,7 +38,7 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 		client, server = server, client
 	}
 	h, p := m.hold(client, server, msg.Time, msg.Shift), m.pending.At(msg.Slot)
-	p.held = h
+	*p = pending{held: h}
 	h.sent(msg, call)
 	if msg.Flags&exchange.UnknownOp != 0 {
 		m.losses.UnknownOps++
@@ -49,7 +51,11 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	if op.Kind == decode.KindSession || op.Kind == decode.KindMount {
 		m.recoveries.begin(h, op)
 	}
+	if op.Kind == decode.KindLock || op.Kind == decode.KindUnlock {
+		h.owner = m.locks.ownerOf(h, op)
+	}
 	m.retries.resume(h)
+	m.followDeferrals(h, msg, op)
 	v := h.view
 	if v == nil {
 		return
@@ -91,6 +97,9 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	case decode.KindReturn:
 		v.flags &^= delegated
 	case decode.KindSetAttr, decode.KindOpen, decode.KindRename, decode.KindRemove:
+		if op.Flags&decode.Copies != 0 {
+			p.covers = op.Count
+		}
 		m.flushes.endWriting(v, h) // Linux flushes a file before each of these.
 	}
 }
@@ -152,7 +161,7 @@ func (h *held) answered(msg *exchange.Message, call *decode.Call) {
 		h.Version.Minor, h.Version.HasMinor = uint8(call.Minor), call.Minor != 0
 	}
 	h.End = max(msg.Time, h.Start)
-	h.Until, h.Status, h.Flags = h.End, call.Status, op.Flags
+	h.Until, h.Status, h.Flags = h.End, statusOf(call), op.Flags
 	h.Traffic += msg.Size
 	h.ToReply = int32(msg.Frame - h.Frame)
 	h.mark(event.Timed, msg.Flags&exchange.ReplyFirst == 0)
@@ -174,11 +183,26 @@ func (m *Model) listOps(h *held, call *decode.Call) {
 
 // answer completes a call with its reply.
 func (m *Model) answer(msg *exchange.Message, call *decode.Call) {
-	p, op := m.pending.Peek(msg.Slot), call.Main()
+	p := m.pending.Peek(msg.Slot)
 	h := p.held
-	if h == nil {
+	switch {
+	case h == nil:
 		return
+	case h.isMessage() && call.Status == decode.OK: // The reply is empty.
+		h.answered(msg, call)
+		h.Status = decode.Unknown
+	default:
+		m.applyReply(h, msg, call, p.covers)
+		if h.deferred && (h.Status != decode.OK || h.Flags&decode.Deferred == 0) {
+			m.stopDeferring(h)
+		}
 	}
+	m.end(p)
+}
+
+// applyReply does all that follows from the outcome of a call.
+func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, covers uint64) {
+	op := call.Main()
 	h.answered(msg, call)
 	if !h.Is(event.Callback) {
 		m.links.answered(h, &msg.Passage)
@@ -201,10 +225,9 @@ func (m *Model) answer(msg *exchange.Message, call *decode.Call) {
 		m.retries.worked(h)
 	}
 	if h.flush != 0 && op.Status == decode.OK {
-		m.flushes.secure(h, op, p.covers)
+		m.flushes.secure(h, op, covers)
 		h.mark(event.NewVerifier, m.verifiers.changed(h, m.files.tree.Volume(h.File), op.Verifier))
 	}
-	m.end(p)
 }
 
 // failed finds who stood in the way of a call, and expects the retry if there will be one.
@@ -240,9 +263,13 @@ func (m *Model) abandon(p *pending, outcome exchange.Outcome, at int64) {
 	if outcome == exchange.Unanswered { // Otherwise the reply may have come at once.
 		p.held.Until = max(at, p.held.Start)
 	}
+	if p.held.deferred && !p.held.isMessage() {
+		m.stopDeferring(p.held)
+	}
 	m.end(p)
 }
 
+// end takes a call of which its own messages will say no more.
 func (m *Model) end(p *pending) {
 	m.flushes.callEnded(p.held)
 	m.streams.end(p.held)
@@ -250,7 +277,14 @@ func (m *Model) end(p *pending) {
 		m.losses.Undecoded++
 	}
 	h := p.held
-	h.finished, p.held = true, nil
+	h.ended, p.held = true, nil
+	if !h.deferred {
+		m.finish(h)
+	}
+}
+
+func (m *Model) finish(h *held) {
+	h.finished = true
 	m.backlog.finished(h)
 }
 

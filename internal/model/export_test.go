@@ -12,6 +12,7 @@ func (m *Model) Leftovers() (found []string) {
 	note("held calls", m.backlog.held.Live() != 0)
 	note("flushes", m.flushes.all.Live() != 0)
 	note("expected retries", len(m.retries.waiting) != 0)
+	note("deferred calls", len(m.deferrals) != 0)
 	note("doubts", m.faults.doubts != 0)
 	for client := range m.faults.byClient.Len() {
 		note("a doubted call", len(*m.faults.byClient.Peek(client)) != 0)

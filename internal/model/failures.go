@@ -8,6 +8,25 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
+// riders are the kinds of operation that follow another only to bring news, as a GETATTR, an ACCESS or a LAYOUTGET does.
+var riders = []decode.Kind{decode.KindGetAttr, decode.KindAccess, decode.KindOther}
+
+// finders are the kinds of operation that only lead to the file which the next one asks about.
+var finders = []decode.Kind{decode.KindLookup, decode.KindMount, decode.KindSession}
+
+// statusOf returns the outcome of a call for its caller. Linux ignores a rider that fails after the
+// work is done (nfs4_xdr_dec_write and others in fs/nfs/nfs4xdr.c).
+func statusOf(call *decode.Call) decode.Status {
+	op := call.Main()
+	if call.Status == decode.OK || op.Status != decode.OK || slices.Contains(finders, op.Kind) {
+		return call.Status
+	}
+	if slices.ContainsFunc(call.Ops, func(o decode.Op) bool { return o.Status == call.Status && slices.Contains(riders, o.Kind) }) {
+		return decode.OK
+	}
+	return call.Status
+}
+
 // faultOf judges a failed call by itself.
 func faultOf(h *held, op *decode.Op) event.Fault {
 	severity := event.SeverityOf(h.Status)
@@ -17,8 +36,6 @@ func faultOf(h *held, op *decode.Op) event.Fault {
 	case severity == event.LostSession || severity == event.BadState:
 		return event.StateLost
 	case h.Status == decode.Jukebox, h.Status == decode.Grace: // These have findings of their own.
-		return event.NoFault
-	case op.Status == decode.OK && h.Kind != decode.KindLookup: // Only the GETATTR after it failed, which any other call can do without.
 		return event.NoFault
 	case severity == event.TryLater:
 		return event.OtherError

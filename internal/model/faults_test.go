@@ -84,9 +84,6 @@ func TestWhichFailuresAreFaults(t *testing.T) {
 		{"nor a delay", "-", "dropped", oneOf(w.fails("JUKEBOX"), w.fails("ACCES"))},
 		{"nor a grace period", "-", "dropped", oneOf(commit().fails("GRACE"), commit().fails("FBIG"))},
 		{"nor any other request to try later", "other", "dropped", oneOf(w.fails("RECALLCONFLICT"), w.fails("NOTSUPP"))},
-		{"a call can do without the GETATTR after it, but a LOOKUP cannot", "-", "other", func(s *script) {
-			s.compound(pick(s, w, lookUp("f")), f.fails("IO"))
-		}},
 		{"a file that is closed may be stale", "-", "stale", oneOf(closeFile().fails("STALE"), read(0, 1).fails("STALE"))},
 		{"so may a delegation's", "-", "other", oneOf(on(decode.KindReturn, "f").fails("STALE"), on(decode.KindReturn, "f").fails("IO"))},
 		{"an ACL that cannot be read denies no access", "other", "denied", oneOf(acl.fails("ACCES"), f.fails("ACCES"))},

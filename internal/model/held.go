@@ -25,7 +25,9 @@ type held struct {
 
 	parked uint32 // one more than its place in waits.parked, or 0
 
-	finished  bool      // it has had its reply, or never will
+	ended     bool      // it has had its reply, or never will
+	deferred  bool      // its outcome may yet come in a call of the server
+	finished  bool      // it has ended, and is not deferred
 	requeued  bool      // it is parked, and in the queue again
 	sharing   bool      // its wait is under way, and not paused
 	mountStep mountStep // of a failure
@@ -49,9 +51,10 @@ func (m *Model) settled(h *held) bool {
 	return !m.options.Paths || h.File == 0 || m.clock.now-h.Start >= nameTime || m.files.tree.Named(h.File)
 }
 
-// hung reports whether h waits for a reply that an outage holds up, and has done so for long.
+// hung reports whether h waits for a copy, or for a reply that an outage holds up, and has done so for long.
 func (m *Model) hung(h *held) bool {
-	return m.clock.now-h.Start >= longestHold && (!h.finished || m.flushes.inFlight(h)) && m.outages.ongoing(h.Client, h.Server) != nil
+	return m.clock.now-h.Start >= longestHold &&
+		(h.deferred || (!h.finished || m.flushes.inFlight(h)) && m.outages.ongoing(h.Client, h.Server) != nil)
 }
 
 // force settles all that it can of h with what is known so far, and reports whether that took a guess.
@@ -106,6 +109,8 @@ func stepOf(c *event.Call) event.Step {
 		return event.StepRecover
 	case c.Is(event.EndsCreate), c.Flags&decode.Creates != 0:
 		return event.StepCreate
+	case c.Flags&decode.Copies != 0:
+		return event.StepCopy
 	case c.Kind == decode.KindSetAttr && c.Flags&(decode.SetsTimes|decode.SetsSize) == decode.SetsTimes:
 		return event.StepSetTimes // A truncation sets the times too, but that is not its purpose.
 	case c.Cause == event.Close:

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
@@ -137,7 +138,7 @@ func (h *held) keptWaitingBy() event.Party {
 	switch {
 	case h.Is(event.Refused) || h.Holder != 0:
 		return event.OtherClients
-	case h.Is(event.Retried):
+	case h.Is(event.Retried), h.Flags&decode.Deferred != 0:
 		return event.Server
 	}
 	return event.Unknown

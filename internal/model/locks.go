@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -14,6 +15,22 @@ const maxLocks = 64
 // locks remembers the locks that clients were seen to get, so that it can name a holder.
 type locks struct {
 	byFile sideTable[event.FileID, []lockRange]
+	owners sideTable[lockState, uint64]
+}
+
+// lockState is NFSv4's name for one owner's locks on one file. Only the first request names the owner itself.
+type lockState struct {
+	client event.HostID
+	token  uint64
+}
+
+// ownerOf returns the owner of a lock request. If the capture lacks the first one, its state stands in.
+func (l *locks) ownerOf(h *held, op *decode.Op) uint64 {
+	if op.Owner != 0 || h.Program == decode.NLM || len(op.Token()) == 0 {
+		return op.Owner
+	}
+	state := lockState{h.Client, tokenOf(op)}
+	return cmp.Or(l.owners[state], state.token)
 }
 
 type lockRange struct {
@@ -24,7 +41,7 @@ type lockRange struct {
 }
 
 func rangeOf(h *held, op *decode.Op) lockRange {
-	r := lockRange{op.Offset, op.Offset + op.Count - 1, op.Owner, h.Client, op.Flags&decode.Exclusive != 0}
+	r := lockRange{op.Offset, op.Offset + op.Count - 1, h.owner, h.Client, op.Flags&decode.Exclusive != 0}
 	if r.last < r.first {
 		r.last = math.MaxUint64 // A count of 0, or one that overflows, reaches to the end of the file.
 	}
@@ -37,6 +54,9 @@ func (r lockRange) sameOwner(s lockRange) bool { return r.client == s.client && 
 // lock takes a lock that was granted. Linux then distrusts what it has cached of the file.
 func (l *locks) lock(h *held, v *view, op *decode.Op) {
 	v.flags |= invalid | locked
+	if h.IsNFS() {
+		l.owners.put(lockState{h.Client, tokenOf(op)}, h.owner)
+	}
 	ranges := l.byFile[h.File]
 	if len(ranges) == maxLocks {
 		ranges = slices.Delete(ranges, 0, 1)

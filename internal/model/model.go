@@ -64,6 +64,7 @@ type Model struct {
 	verifiers  verifiers
 	locks      locks
 	retries    retries
+	deferrals  []deferral // oldest first
 	faults     faults
 	recoveries recoveries
 	outages    outages
@@ -116,6 +117,7 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 	// No file is in use between two messages, so now is the time to release and to fold.
 	if m.backlog.advance() {
 		m.folder.foldIdle()
+		m.expireDeferrals(false)
 	}
 	m.folder.foldColdest()
 
@@ -145,6 +147,7 @@ func (m *Model) Finish() {
 	for slot := range m.pending.Len() {
 		m.abandon(m.pending.At(slot), exchange.Evicted, m.clock.now)
 	}
+	m.expireDeferrals(true)
 	m.backlog.finish()
 }
 

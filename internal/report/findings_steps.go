@@ -38,6 +38,10 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 		f.Do, f.Risk = "Look in the logs of both hosts at that time", "None"
 		return
 	}
+	if e.Step == event.StepCopy {
+		f.serverCopies(e)
+		return
+	}
 	words := stepWords[e.Step]
 	f.Title = fmt.Sprintf("%s %s costs %s", words.doing, f.stepObject(e), f.cost())
 	if !e.Whole {
@@ -58,6 +62,18 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 		words.fewer = "Keep a local copy of the data"
 	}
 	f.speedUp("Work on several files at once", words.fewer)
+}
+
+func (f *Finding) serverCopies(e diagnose.ManyCalls) {
+	f.Title = fmt.Sprintf("Copying %s on the server costs %s", f.stepObject(e), f.cost())
+	f.Seen = fmt.Sprintf("%s of %s on average, until the server was done. The data did not cross the network",
+		units.Plural(f.Calls, "COPY or CLONE call"), units.Duration(e.Mean))
+	f.Likely = "The server copies the data itself, at the speed of its storage"
+	if f.Variant != diagnose.Few {
+		f.speedUp("Copy several files at once", "Copy fewer files")
+		return
+	}
+	f.Do, f.Risk = "Copy less, or find what limits the server's disks (iostat -x)", "None"
 }
 
 // stepObject says what the calls of a many-calls were about.

@@ -25,6 +25,7 @@ var Glyphs = [summary.Glyphs]GlyphWords{
 	summary.Lookup:           {"l", "lookup", "lookup"},
 	summary.List:             {"d", "directory listing", "listing"},
 	summary.Read:             {"r", "read", "read"},
+	summary.Copy:             {"=", "copy on the server", "copy"},
 	summary.SetAttr:          {"a", "set attributes", "set_attributes"},
 	summary.Access:           {"p", "permission check", "permission_check"},
 	summary.Remove:           {"x", "remove or rename", "remove_or_rename"},

@@ -25,6 +25,7 @@ const (
 	Lookup
 	List
 	Read
+	Copy
 	SetAttr
 	Access
 	Remove
@@ -45,6 +46,7 @@ var glyphOfStep = [event.Steps]Glyph{
 	event.StepSetTimes: SetAttr, event.StepSetAttributes: SetAttr, event.StepRemove: Remove, event.StepRename: Remove,
 	event.StepList: List, event.StepRevalidate: Revalidate, event.StepLookUp: Lookup, event.StepCheckAccess: Access,
 	event.StepRead: Read, event.StepLock: Lock, event.StepDelegation: Delegation, event.StepRecover: Retry,
+	event.StepCopy: Copy,
 }
 
 // GlyphOf returns the glyph of a call.

@@ -20,7 +20,7 @@ var glyphInks = [summary.Glyphs]ink{
 	summary.BackgroundWrite: color.FgBlue, summary.BackgroundCommit: color.FgBlue,
 	summary.UncachedCheck: color.FgHiMagenta, summary.Lock: color.FgHiMagenta,
 	summary.Lookup: color.FgCyan, summary.List: color.FgCyan,
-	summary.Read: color.FgHiBlue, summary.SetAttr: color.FgHiBlue,
+	summary.Read: color.FgHiBlue, summary.Copy: color.FgHiBlue, summary.SetAttr: color.FgHiBlue,
 	summary.LockRefused: color.FgHiRed, summary.Retry: color.FgHiRed, summary.Trouble: color.FgHiRed, summary.Outage: color.FgHiRed,
 }
 

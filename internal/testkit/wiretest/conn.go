@@ -28,6 +28,8 @@ type Conn struct {
 	UID, GID uint32
 	// Machine is the credential's host name. If it is empty, calls use AUTH_NONE.
 	Machine string
+	// Session names the NFSv4.1 session that [Conn.Compound] uses, if any.
+	Session string
 
 	capture        *Capture
 	protocol       byte
