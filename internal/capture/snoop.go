@@ -12,8 +12,8 @@ const (
 	snoopRecordSize = 24
 )
 
-// snoopLinks gives the pcap link type for IEEE 802.3, Token Ring, Ethernet and FDDI.
-var snoopLinks = map[uint32]uint32{0: 1, 2: 6, 4: 1, 8: 10}
+// snoopLinks gives the pcap link type for IEEE 802.3, Token Ring, Ethernet, FDDI and ipnet.
+var snoopLinks = map[uint32]uint32{0: 1, 2: 6, 4: 1, 8: 10, 0x80000005: 226}
 
 // snoop reads a Solaris snoop file (RFC 1761). pcapgo's reader refuses a packet
 // over 4,096 bytes, such as a jumbo frame, and omits the drop count.

@@ -224,6 +224,9 @@ func FuzzWalk(f *testing.F) {
 	for _, frame := range tunnels(tcp4) {
 		f.Add(frame, tcp4, extended(tcp6, protoRouting, 0), uint16(linkEthernet), uint8(0))
 	}
+	for _, p := range wrappings(tcp4) {
+		f.Add(p.Data, p.Data[:len(p.Data)/2], tcp6, uint16(p.Link), uint8(0))
+	}
 	for _, test := range optionTests {
 		f.Add(withOptions(test.options), tcp4, tcp6, uint16(linkEthernet), uint8(0))
 	}

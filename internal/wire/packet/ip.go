@@ -15,6 +15,7 @@ const (
 	protoESP         = 50
 	protoAH          = 51
 	protoDestination = 60
+	protoMPLS        = 137
 )
 
 const (

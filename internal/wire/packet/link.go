@@ -9,20 +9,15 @@ const (
 	linkRaw        = 101
 	linkLoop       = 108
 	linkCooked     = 113
+	linkOldPKTAP   = 149 // It is one for private use, under which macOS writes PKTAP.
 	linkERF        = 197
+	linkIPNet      = 226
 	linkIPv4       = 228
 	linkIPv6       = 229
+	linkNFLOG      = 239
 	linkInfiniBand = 247
+	linkPKTAP      = 258
 	linkCookedV2   = 276
-)
-
-const (
-	etherIPv4    = 0x0800
-	etherIPv6    = 0x86dd
-	etherVLAN    = 0x8100
-	etherQinQ    = 0x88a8
-	etherOldQinQ = 0x9100
-	etherRoCE    = 0x8915
 )
 
 func (w *Walker) link(link uint32, b []byte, s *Segment) bool {
@@ -40,7 +35,20 @@ func (w *Walker) link(link uint32, b []byte, s *Segment) bool {
 	if len(b) < size {
 		return w.short()
 	}
+	w.toMany = toMany(link, b)
 	return w.network(be16(b[typeAt:]), b[size:], s)
+}
+
+// toMany reports whether a link's header shows a broadcast or a multicast.
+func toMany(link uint32, header []byte) bool {
+	const broadcast, multicast = 1, 2 // Linux's packet types
+	switch link {
+	case linkCooked:
+		return header[1] == broadcast || header[1] == multicast
+	case linkCookedV2:
+		return header[10] == broadcast || header[10] == multicast
+	}
+	return header[0]&1 != 0
 }
 
 // untyped reads the links whose header has no EtherType.
@@ -56,6 +64,12 @@ func (w *Walker) untyped(link uint32, b []byte, s *Segment) bool {
 		fallthrough
 	case linkRaw, linkOldRaw, linkOldRawBSD, linkIPv4, linkIPv6:
 		return w.network(etherTypeOf(b), b, s)
+	case linkNFLOG:
+		return w.nflog(b, s)
+	case linkPKTAP, linkOldPKTAP:
+		return w.pktap(link, b, s)
+	case linkIPNet:
+		return w.ipnet(b, s)
 	case linkInfiniBand:
 		return skip(&w.Stats.InfiniBand)
 	case linkERF: // This is what ibdump writes.
@@ -63,6 +77,10 @@ func (w *Walker) untyped(link uint32, b []byte, s *Segment) bool {
 			return skip(&w.Stats.InfiniBand)
 		}
 	}
+	return w.unknownLink(link)
+}
+
+func (w *Walker) unknownLink(link uint32) bool {
 	w.Stats.UnknownLinkType = link
 	return skip(&w.Stats.UnknownLink)
 }
@@ -72,24 +90,4 @@ func etherTypeOf(ip []byte) uint16 {
 		return etherIPv6
 	}
 	return etherIPv4
-}
-
-func (w *Walker) network(etherType uint16, b []byte, s *Segment) bool {
-	for {
-		switch etherType {
-		case etherIPv4:
-			return w.ipv4(b, s)
-		case etherIPv6:
-			return w.ipv6(b, s)
-		case etherRoCE:
-			return skip(&w.Stats.RoCE)
-		case etherVLAN, etherQinQ, etherOldQinQ:
-			if len(b) < 4 {
-				return w.short()
-			}
-			etherType, b = be16(b[2:]), b[4:]
-		default:
-			return skip(&w.Stats.NotIP)
-		}
-	}
 }

@@ -45,7 +45,7 @@ type Stamp struct {
 
 // Stats counts the packets that held no segment, by reason, and what became of fragments.
 type Stats struct {
-	NotIP           uint64 // ARP, LLDP and the like
+	NotIP           uint64 // ARP, LLDP and the like, which never hold NFS
 	OtherProtocol   uint64 // IP, but neither TCP nor UDP
 	Malformed       uint64 // headers that contradict themselves
 	Cut             uint64 // the snap length fell inside the headers
@@ -54,12 +54,16 @@ type Stats struct {
 	IPsec           uint64 // encrypted with ESP
 	UnknownLink     uint64
 	UnknownLinkType uint32 // the latest such link type; valid if UnknownLink > 0
+	Unread          Unread // other EtherTypes
 
 	Fragments           uint64 // pieces of IP datagrams
 	SpareFragments      uint64 // of those, copies and latecomers
 	IncompleteDatagrams uint64 // whose other fragments did not come in time
 	EvictedDatagrams    uint64 // given up early, for lack of room
 }
+
+// MayHoldNFS counts the packets of an unknown link type or EtherType, but for those to many hosts.
+func (s *Stats) MayHoldNFS() uint64 { return s.UnknownLink + s.Unread.Packets - s.Unread.ToMany }
 
 // Walker finds the segments in packets. The zero value is ready to use.
 type Walker struct {
@@ -69,6 +73,7 @@ type Walker struct {
 	uncaptured int // bytes that the snap length took from the current packet
 	depth      int
 	fragmented bool
+	toMany     bool  // The innermost link header is not of a frame to one host.
 	began      Stamp // of the latest reassembled datagram
 	datagrams  datagrams
 }
@@ -79,7 +84,7 @@ func (w *Walker) Walk(p *capture.Packet, s *Segment) bool {
 	if p.Data == nil {
 		return false
 	}
-	w.uncaptured, w.depth, w.fragmented = max(p.Length-len(p.Data), 0), 0, false
+	w.uncaptured, w.depth, w.fragmented, w.toMany = max(p.Length-len(p.Data), 0), 0, false, false
 	return w.link(p.Link, p.Data, s)
 }
 

@@ -24,6 +24,8 @@ func (w *Walker) transport(protocol byte, b []byte, size int, s *Segment) bool {
 		return w.gre(b, size, s)
 	case protoIPv4, protoIPv6:
 		return w.inner(etherTypeOf(b), b, 0, size, s)
+	case protoMPLS:
+		return w.inner(etherMPLS, b, 0, size, s)
 	case protoESP:
 		return skip(&w.Stats.IPsec)
 	}

@@ -8,6 +8,7 @@ const (
 	portVXLAN      = 4789
 	portRoCE       = 4791
 	portGeneve     = 6081
+	portMPLS       = 6635
 	portLinuxVXLAN = 8472
 	portNFS        = 2049
 )
@@ -53,6 +54,10 @@ func (w *Walker) overUDP(s *Segment) bool {
 	case portGeneve:
 		if b[0]>>6 == 0 && b[7] == 0 {
 			return w.inner(be16(b[2:]), b, 8+int(b[0])*4, size, s)
+		}
+	case portMPLS: // RFC 7510 has no header by which to know it, so what it carries must show.
+		if isMPLS(b, size) {
+			return w.inner(etherMPLS, b, 0, size, s)
 		}
 	case portRoCE:
 		return skip(&w.Stats.RoCE)
