@@ -63,6 +63,7 @@ func (d *side) acknowledged(s *packet.Segment, now int64) {
 	f := &d.flow
 	if !d.seen && f.trouble.latestACK != 0 && s.Ack != f.trouble.latestACK {
 		f.passesUnseen = true
+		d.lostAt = now
 	}
 	f.window, f.trouble.latestACK = s.Window, s.Ack
 	if f.repairs.open || s.DSACK {

@@ -138,6 +138,8 @@ func (c *call) prospect(t *Tracker) (Outcome, int64) {
 		return ReplyLost, math.MaxInt64
 	case replies.lostAt >= c.sent && replies.flow.trouble.gapAt == 0: // Bytes that the client lacks too were lost by the network.
 		return ReplyLost, c.sent + lostTimeout
+	case c.replyMayBeUnread(t, caller):
+		return ReplyLost, c.sent + unansweredTimeout
 	}
 	until, _ := c.awaited(t)
 	if c.route != nil && c.route.newest > c.sent {

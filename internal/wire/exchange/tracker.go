@@ -19,6 +19,7 @@ type Tracker struct {
 	clock                int64 // the latest time so far
 	leap                 leap
 	clockSet             bool
+	unread               unread
 	streamsDue, callsDue int64
 
 	streams     stream.Shared
@@ -67,6 +68,8 @@ func (t *Tracker) take(p *capture.Packet) {
 	}
 	if found {
 		t.carried(s)
+	} else {
+		t.unread.note(&t.walker.Stats, t.clock)
 	}
 }
 
