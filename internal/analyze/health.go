@@ -12,6 +12,7 @@ const (
 	MostlyUndecoded Obstacle = "undecoded"
 	MostlyNoReply   Obstacle = "no-replies"
 	MostlyMalformed Obstacle = "malformed"
+	UnreadPackets   Obstacle = "unread-packets"
 	PartlyUnread    Obstacle = "partly-unread"
 	OpenCall        Obstacle = "open-call"
 	LongWriteback   Obstacle = "writeback"
@@ -33,6 +34,8 @@ func (r *Result) Obstacle() Obstacle {
 		return MostlyNoReply
 	case nfs.Malformed > nfs.Calls/2:
 		return MostlyMalformed
+	case r.inUnread(), MuchUnread(&r.Health):
+		return UnreadPackets
 	case nfs.Unread() > 0:
 		return PartlyUnread
 	case r.mayEndInHang():
@@ -71,20 +74,25 @@ type Gaps struct {
 	Dropped    bool // Packets were lost while capturing.
 	Fragments  bool // IP fragments are missing.
 	OneWay     bool // A connection was seen in one direction only.
-	OtherLinks bool // Packets of an unknown link type were passed over.
+	OtherLinks bool // Packets of an unknown link type, or many of an unknown EtherType, were passed over.
+	InUnread   bool // Such packets seem to hold what is missing. They then explain holes and a lone direction too.
 	Undecoded  bool // Calls or replies were cut, malformed, given up or of an unknown version.
 }
 
 // OfCapture reports whether there are any that a better capture would avoid.
-func (g Gaps) OfCapture() bool { return g.Cut || g.Dropped || g.Fragments || g.OneWay || g.OtherLinks }
+func (g Gaps) OfCapture() bool {
+	return g.Cut || g.Dropped || g.Fragments || g.OneWay || g.OtherLinks || g.InUnread
+}
 
 // Gaps returns those of the result.
 func (r *Result) Gaps() Gaps {
 	nfs, h := &r.Summary.NFS, &r.Health
+	inUnread := r.inUnread()
 	return Gaps{
 		Cut:       h.CutPackets > 0 || h.Walk.Cut > 0,
-		Dropped:   r.Capture.Dropped > 0 || h.Holes > 0 || nfs.Ended[exchange.ReplyLost] > 0,
-		Fragments: h.Walk.IncompleteDatagrams > 0, OneWay: h.OneDirection > 0, OtherLinks: h.Walk.UnknownLink > 0,
+		Dropped:   r.Capture.Dropped > 0 || !inUnread && (h.Holes > 0 || nfs.Ended[exchange.ReplyLost] > 0),
+		Fragments: h.Walk.IncompleteDatagrams > 0, OneWay: h.OneDirection > 0 && !inUnread,
+		OtherLinks: h.Walk.UnknownLink > 0 || MuchUnread(h), InUnread: inUnread,
 		Undecoded: nfs.Malformed+nfs.Undecoded+nfs.Ended[exchange.Evicted] > 0,
 	}
 }

@@ -18,6 +18,7 @@ var obstacleWords = map[analyze.Obstacle]string{
 	analyze.MostlyUndecoded: "most of these calls are not decoded",
 	analyze.MostlyNoReply:   "the capture has no reply to most of these calls",
 	analyze.MostlyMalformed: "most of these calls are cut short or malformed",
+	analyze.UnreadPackets:   "calls or replies may be in packets that cannot be read",
 	analyze.OpenCall:        "the capture ends with a call open, as it would if the mount had hung there",
 	analyze.LongWriteback:   "the client was writing in the background for much of the time, and the wire does not show whether that held the program back",
 	analyze.UnmeasuredLink:  "the capture shows little wait, but the network's round trip is unknown and may add to it",
@@ -29,6 +30,9 @@ func noVerdict(r *analyze.Result) string {
 	if nfs := &r.Summary.NFS; r.Obstacle() == analyze.PartlyUnread {
 		return fmt.Sprintf("No verdict on %s that cannot be read, and little wait in the other %s.",
 			units.Plural(nfs.Unread(), "call"), units.Count(nfs.Calls-nfs.Unread()))
+	}
+	if r.Gaps().InUnread {
+		return "No verdict: " + hiddenByUnread(&r.Health) + "."
 	}
 	return "No verdict: " + obstacleWords[r.Obstacle()] + "."
 }

@@ -20,6 +20,12 @@ func (r *Report) addHealth() {
 	for _, sentence := range r.Capture.Warnings {
 		say(sentence, Warning)
 	}
+	if r.Gaps().InUnread {
+		blameUnread(r.Symptoms)
+		sentence := hiddenByUnread(&r.Health)
+		r.Shortcomings = append(r.Shortcomings, sentence)
+		say(sentence, Warning)
+	}
 	for _, y := range r.Symptoms {
 		if y.Count == 0 {
 			continue
@@ -78,7 +84,7 @@ func (r *Report) addData() {
 		return
 	}
 	var doubts phrases
-	doubts.add(gaps.Dropped || gaps.OneWay || gaps.Fragments, "the capture lacks some calls or replies")
+	doubts.add(gaps.Dropped || gaps.OneWay || gaps.InUnread || gaps.Fragments, "the capture lacks some calls or replies")
 	doubts.add(gaps.Undecoded, "some calls or replies were not decoded")
 	doubts.add(r.Summary.NFS.Encrypted > 0, "encrypted calls are left out")
 	doubts.add(r.Filter != "", "the filter may leave out WRITEs or their COMMITs")

@@ -71,6 +71,8 @@ func noNFSHints(h *exchange.Health) []string {
 	switch {
 	case h.Walk.Cut > 0 || onNFSPort && h.CutPackets > 0:
 		return []string{"the snap length cut the packets, so capture with tcpdump -i any -s 0 -w FILE host SERVER"}
+	case analyze.InUnread(h, 0):
+		return []string{"the calls seem to be in the packets that cannot be read, so " + captureOnAHost}
 	case h.RepliesWithoutCall > 0:
 		return []string{"capture both directions, with tcpdump -i any -w FILE host SERVER"}
 	}

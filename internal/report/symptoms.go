@@ -124,14 +124,13 @@ func Unreadables(h *exchange.Health) []Symptom {
 	if i := slices.IndexFunc(h.Other, isIWARP); i >= 0 {
 		iWARP = h.Other[i].Packets
 	}
-	return []Symptom{
+	return append([]Symptom{
 		{"tls_packets", h.TLSPackets, "packet", "of RPC over TLS, which cannot be read", "if policy allows, mount with xprtsec=none while you capture", true},
 		{"roce_packets", h.Walk.RoCE, "packet", "of RDMA (RoCE), which cannot be read", useTCP, true},
 		{"iwarp_packets", iWARP, "packet", "of RDMA (iWARP, port 20049), which cannot be read", useTCP, true},
 		{"infiniband_packets", h.Walk.InfiniBand, "packet", "of RDMA (native InfiniBand), which cannot be read", useTCP, true},
 		{"ipsec_packets", h.Walk.IPsec, "packet", "of IPsec, which cannot be read", "if NFS is inside, capture where it is decrypted", true},
-		{"unknown_link_packets", h.Walk.UnknownLink, "packet", fmt.Sprintf("of link type %d, which cannot be read", h.Walk.UnknownLinkType), "capture with tcpdump -i any", true},
-	}
+	}, unreadFrames(h)...)
 }
 
 // OtherPorts is the traffic that is not RPC, less what Unreadables counts.

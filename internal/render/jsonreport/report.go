@@ -12,6 +12,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+	"github.com/nfssniff/nfssniff/internal/wire/packet"
 )
 
 // Report writes the report as one object.
@@ -194,6 +195,9 @@ func healthJSON(r *report.Report) object {
 		known := y.Key != "dropped_packets" || r.Capture.DropsKnown
 		o = append(o, field{y.Key, orNull(known, y.Count)})
 	}
+	o = append(o, field{"unknown_ethertypes", each(h.Walk.Unread.Types(), func(t packet.EtherTypeCount) object {
+		return object{{"ethertype", report.EtherType(t.EtherType)}, {"packets", t.Packets}}
+	})})
 	return append(o, field{"other_ports", each(report.OtherPorts(h), func(port exchange.Other) object {
 		return object{{"transport", port.Transport()}, {"port", port.Port}, {"packets", port.Packets}}
 	})})
