@@ -65,6 +65,7 @@ func captureSymptoms(r *analyze.Result) []Symptom {
 		{"malformed_packets", h.Walk.Malformed, "packet", "with malformed headers", "", true},
 		{"clock_steps", h.ClockSteps, "backward step", "of the clock", "taken out of all durations", false},
 		{"duplicate_packets", h.Duplicates + h.Walk.SpareFragments, "packet", "captured twice and counted once", "", false},
+		{"translated_packets", h.Translated, "packet", "captured both before and after NAT, and counted once", "", false},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 type connection struct {
 	sides [2]side
 	session
+	leg
 	tracker          *Tracker
 	route            *route // nil unless it is known to lead to a server of NFS
 	client           *side  // of route
@@ -34,6 +35,7 @@ type session struct {
 	server   *side // nil until a SYN or an NFS call shows it
 	shaking  bool  // the handshake is under way
 	answered bool  // the SYN was
+	called   bool  // a Call has told of it
 	rpc      bool
 	nfs      bool
 	ended    bool

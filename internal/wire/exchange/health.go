@@ -24,6 +24,7 @@ type Health struct {
 
 	// What the capture did.
 	Duplicates   uint64 // packets captured more than once, as a mirror port does
+	Translated   uint64 // packets that were captured on the other side of a NAT too
 	Holes        uint64 // runs of TCP bytes that are in no captured packet
 	LostBytes    uint64 // in those holes
 	CutPackets   uint64 // packets cut by the snap length

@@ -58,6 +58,7 @@ const (
 	Undecoded                       // Call, Reply: wire.Decoder could not read all of the record
 	UnknownOp                       // Call: that is because of an unknown NFSv4 operation
 	HighPort                        // Call: it came from a port that any user can take
+	Opens                           // Call: it is the first of its connection
 	Ongoing                         // Outage: it has not ended, and later messages will tell more
 )
 
@@ -82,10 +83,11 @@ type Message struct {
 
 	Caller, Callee Addr // who sent the call and who serves it, in replies too
 
-	Slot   uint32 // a small number, reused once the call has ended
-	Size   uint32 // bytes of the whole record on the wire; for an Outage, of the IP packet that was resent
-	Offset uint32 // where the record is in Batch.Bytes
-	Length uint32
+	Slot       uint32 // a small number, reused once the call has ended
+	Connection uint32 // Call, Reply, Hangup: a small number, reused once the connection has ended
+	Size       uint32 // bytes of the whole record on the wire; for an Outage, of the IP packet that was resent
+	Offset     uint32 // where the record is in Batch.Bytes
+	Length     uint32
 
 	Passage Passage // of a Reply
 

@@ -158,8 +158,13 @@ func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool)
 	}
 	t.attach(c, d, r)
 	p.file(row, c, d, rival)
-	if m := t.emitRecord(Call, row, c, r, r.First); c.route != nil && c.path.srcPort >= firstUserPort {
+	m := t.emitRecord(Call, row, c, r, r.First)
+	if c.route != nil && c.path.srcPort >= firstUserPort {
 		m.Flags |= HighPort
+	}
+	if !d.conn.called {
+		m.Flags |= Opens
+		d.conn.called = true
 	}
 	if e := t.early.find(d, r.XID); e != nil {
 		t.early.remove(e)

@@ -38,7 +38,7 @@ func (c *connection) disconnected(serverClosed bool) {
 	t := c.tracker
 	a, now := &c.route.attempts, t.stamp.Time
 	if !serverClosed && c.pending == 0 {
-		t.out.add(Message{Kind: Hangup, Slot: NoSlot, Caller: c.route.client, Callee: c.route.server, Time: now, Shift: t.stamp.Shift})
+		t.out.add(Message{Kind: Hangup, Slot: NoSlot, Connection: c.row, Caller: c.route.client, Callee: c.route.server, Time: now, Shift: t.stamp.Shift})
 	}
 	if a.going(now) { // Of several connections that end together, the first with calls says most.
 		return

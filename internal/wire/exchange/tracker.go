@@ -22,17 +22,18 @@ type Tracker struct {
 	unread               unread
 	streamsDue, callsDue int64
 
-	streams     stream.Shared
-	connections connections
-	pending     pending
-	answered    answeredCalls
-	early       earlyReplies
-	doubted     doubtedCalls
-	halfSent    map[ends][]halfSent
-	routes      routes
-	links       links
-	other       otherTraffic
-	health      Health
+	streams      stream.Shared
+	connections  connections
+	pending      pending
+	answered     answeredCalls
+	early        earlyReplies
+	doubted      doubtedCalls
+	halfSent     map[ends][]halfSent
+	translations translations
+	routes       routes
+	links        links
+	other        otherTraffic
+	health       Health
 }
 
 // NewTracker returns a tracker that has seen no packet.
@@ -157,6 +158,7 @@ func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, 
 	out.Messages = append(out.Messages, Message{})
 	m := &out.Messages[len(out.Messages)-1]
 	m.Kind, m.Slot, m.Caller, m.Callee = kind, slot, c.path.src, c.path.dst
+	m.Connection = c.conn
 	m.Time, m.Shift, m.Frame, m.FirstFrame = at.Time, at.Shift, r.Frame(), r.First.Frame
 	m.Size, m.Skipped, m.Flags = r.Size, r.Skipped, c.path.flags()
 	m.Offset, m.Length = uint32(len(out.Bytes)), uint32(len(r.Bytes))

@@ -10,11 +10,16 @@ func (t *Tracker) udp(s *packet.Segment) {
 		t.other[Other{Port: likelyServerPort(s.SrcPort, s.DstPort)}]++
 		return
 	}
-	t.streams.Message(t.sender(s), s.Payload, s.Missing, t.walker.Began(), t.stamp)
+	if d := t.sender(s); !d.repeats(s) {
+		t.streams.Message(d, s.Payload, s.Missing, t.walker.Began(), t.stamp)
+	}
 }
 
 func (t *Tracker) tcp(s *packet.Segment) {
 	d := t.sender(s)
+	if d.repeats(s) {
+		return
+	}
 	c := d.conn
 	if s.Flags&packet.SYN != 0 {
 		t.syn(d, s)

@@ -41,7 +41,7 @@ func (w *Walker) ipv4(b []byte, s *Segment) bool {
 	}
 	mapIPv4(&s.Src, be32(b[12:]))
 	mapIPv4(&s.Dst, be32(b[16:]))
-	s.IPID = be16(b[4:])
+	s.IPID, w.ttl = be16(b[4:]), b[8]
 	data := b[header:min(size, len(b))]
 	if bits := be16(b[6:]); bits&ipv4FragmentBits != 0 {
 		return w.fragment(&fragment{
@@ -65,6 +65,7 @@ func (w *Walker) ipv6(b []byte, s *Segment) bool {
 		return skip(&w.Stats.Malformed)
 	}
 	s.Src, s.Dst, s.IPID = [16]byte(b[8:]), [16]byte(b[24:]), 0
+	w.ttl = b[7]
 	next, size := b[6], int(be16(b[4:]))
 	b = b[ipv6Size:]
 	if size == 0 { // It is offloaded, or a jumbogram.

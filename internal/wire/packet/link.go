@@ -36,6 +36,12 @@ func (w *Walker) link(link uint32, b []byte, s *Segment) bool {
 		return w.short()
 	}
 	w.toMany = toMany(link, b)
+	switch link {
+	case linkCooked:
+		w.port = uint64(b[1])
+	case linkCookedV2:
+		w.port = uint64(be32(b[4:]))<<8 | uint64(b[10])
+	}
 	return w.network(be16(b[typeAt:]), b[size:], s)
 }
 

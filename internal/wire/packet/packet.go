@@ -73,7 +73,9 @@ type Walker struct {
 	uncaptured int // bytes that the snap length took from the current packet
 	depth      int
 	fragmented bool
-	toMany     bool  // The innermost link header is not of a frame to one host.
+	toMany     bool   // The innermost link header is not of a frame to one host.
+	port       uint64 // the interface and the direction, if the link's header has them
+	ttl        uint8
 	began      Stamp // of the latest reassembled datagram
 	datagrams  datagrams
 }
@@ -85,8 +87,12 @@ func (w *Walker) Walk(p *capture.Packet, s *Segment) bool {
 		return false
 	}
 	w.uncaptured, w.depth, w.fragmented, w.toMany = max(p.Length-len(p.Data), 0), 0, false, false
+	w.port = 0
 	return w.link(p.Link, p.Data, s)
 }
+
+// Hop differs between two sightings of the latest packet if a host passed it on between them.
+func (w *Walker) Hop() uint64 { return w.port<<8 | uint64(w.ttl) }
 
 // short counts a packet that ends inside a header.
 func (w *Walker) short() bool {
