@@ -85,7 +85,7 @@ func arrivalsOf(call *flows.Call) []wire.Arrival {
 	if call.Status == decode.NoReply {
 		reply.Kind, reply.Outcome = exchange.NoReply, exchange.ReplyLost
 	}
-	return []wire.Arrival{{Message: exchange.Message{Kind: exchange.Call, Time: sent}, At: sent}, {Message: reply, At: reply.Time}}
+	return []wire.Arrival{{Message: exchange.Message{Kind: exchange.Call, Time: sent, Flags: exchange.Opens}, At: sent}, {Message: reply, At: reply.Time}}
 }
 
 func (b *Builder) applyBefore(limit int64) {

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -12,6 +13,11 @@ type Catalog interface {
 	Files
 	// Host returns a host's address, which is invalid for host 0.
 	Host(id HostID) netip.Addr
+	// Client tells a client from the others at its address.
+	Client(id HostID) Client
+	// ClientAddresses and ServerAddresses return all that a host is known by in that role, the main one first.
+	ClientAddresses(id HostID) []netip.Addr
+	ServerAddresses(id HostID) []netip.Addr
 	// Exports returns the mounts in the order seen.
 	Exports() []Export
 	// View returns the client and the file that a view joins.
@@ -47,6 +53,20 @@ type Files interface {
 	// AppendPathAt appends the path that the file had when the call with this Seq
 	// was sent, or else the first one that was learned after that.
 	AppendPathAt(dst []byte, id FileID, seq uint64) []byte
+}
+
+// Client is a client as reports name it.
+type Client struct {
+	Addr netip.Addr // its main one, which is invalid for the hosts past the limit on hosts
+	// Name is empty unless others share the address. It is mostly the machine name from the wire, so escape it.
+	Name string
+	// Doubtful says that it may be several hosts that the wire does not tell apart, each with caches of its own.
+	Doubtful bool
+}
+
+// Compare orders clients by address and name.
+func (c Client) Compare(d Client) int {
+	return cmp.Or(c.Addr.Compare(d.Addr), cmp.Compare(c.Name, d.Name))
 }
 
 // Export is a directory that a client was seen to mount.

@@ -5,7 +5,7 @@ package event
 
 import "github.com/nfssniff/nfssniff/internal/wire/exchange"
 
-// HostID is a small number for a client's or a server's address. Zero stands
+// HostID is a small number for a server's address, or for a client. Zero stands
 // for every host past the limit on hosts.
 type HostID uint32
 

@@ -22,9 +22,10 @@ type pending struct {
 }
 
 // hold puts a new call or outage into the backlog.
-func (m *Model) hold(client, server *exchange.Addr, start, shift int64) *held {
-	h := m.backlog.add(m.hosts.id(client), start)
-	h.Server, h.Shift, h.Seq = m.hosts.id(server), shift, m.files.tree.Tick()
+func (m *Model) hold(r route, start, shift int64) *held {
+	h := m.backlog.add(r.client, start)
+	h.Server, h.home = r.server, m.files.tree.Servers.Home(r.server)
+	h.Shift, h.Seq = shift, m.files.tree.Tick()
 	if h.Client == 0 || h.Server == 0 {
 		m.losses.HostOverflow++
 	}
@@ -33,11 +34,8 @@ func (m *Model) hold(client, server *exchange.Addr, start, shift int64) *held {
 
 // start does what depends on the state at the time that a call is sent.
 func (m *Model) start(msg *exchange.Message, call *decode.Call) {
-	client, server, op := &msg.Caller, &msg.Callee, call.Main()
-	if call.Callback() {
-		client, server = server, client
-	}
-	h, p := m.hold(client, server, msg.Time, msg.Shift), m.pending.At(msg.Slot)
+	op := call.Main()
+	h, p := m.hold(m.connections.of(msg, call), msg.Time, msg.Shift), m.pending.At(msg.Slot)
 	*p = pending{held: h}
 	h.sent(msg, call)
 	if msg.Flags&exchange.UnknownOp != 0 {
@@ -47,7 +45,13 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 		h.Entry = string(op.Name[:min(len(op.Name), table.MaxString)])
 	}
 	m.listOps(h, call)
-	m.files.locate(h, op)
+	if file := m.layouts.fileOf(h, op); file != 0 {
+		m.files.setFile(h, file)
+	} else if file := m.trunks.borrow(h, op); file != 0 {
+		m.files.setFile(h, file)
+	} else {
+		m.files.locate(h, op)
+	}
 	if op.Kind == decode.KindSession || op.Kind == decode.KindMount {
 		m.recoveries.begin(h, op)
 	}
@@ -213,6 +217,14 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 		h.Bytes = moved
 	}
 	m.listOps(h, call) // The reply shows what a cut call hid.
+	switch {
+	case h.lender != 0:
+		m.trunks.judge(h, op)
+	case op.Kind == decode.KindSession && op.Status == decode.OK && op.ClientOwner() != nil && op.Owner != 0:
+		m.trunks.exchanged(h, op)
+	case op.Kind == decode.KindSession && h.SetsUpSession():
+		m.connections.created(msg, call)
+	}
 	m.learner.learn(h, call)
 	if !h.Is(event.Callback) {
 		m.outages.answered(h)
@@ -225,8 +237,8 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 		m.retries.worked(h)
 	}
 	if h.flush != 0 && op.Status == decode.OK {
-		m.flushes.secure(h, op, covers)
 		h.mark(event.NewVerifier, m.verifiers.changed(h, m.files.tree.Volume(h.File), op.Verifier))
+		m.flushes.secure(h, op, covers)
 	}
 }
 

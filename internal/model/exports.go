@@ -24,10 +24,10 @@ func (e *exports) add(export event.Export) {
 // which the client walks on, so a later mount from there adds nothing yet.
 func (e *exports) mounted(h *held, path []byte) {
 	known := func(x event.Export) bool {
-		return x.Client == h.Client && x.Server == h.Server && (x.Path == string(path) || string(path) == "/")
+		return x.Client == h.Client && x.Server == h.home && (x.Path == string(path) || string(path) == "/")
 	}
 	if !slices.ContainsFunc(e.list, known) {
-		e.add(event.Export{Client: h.Client, Server: h.Server, Path: string(path)})
+		e.add(event.Export{Client: h.Client, Server: h.home, Path: string(path)})
 	}
 }
 
@@ -38,10 +38,10 @@ func (e *exports) probed(h *held, v *view) {
 		return
 	}
 	v.flags |= mountPoint
-	export := event.Export{Client: h.Client, Server: h.Server, Path: e.tree.Path(v.file)}
+	export := event.Export{Client: h.Client, Server: h.home, Path: e.tree.Path(v.file)}
 	for i, x := range e.list {
 		switch {
-		case x.Client != h.Client || x.Server != h.Server:
+		case x.Client != h.Client || x.Server != h.home:
 		case within(x.Path, export.Path): // A further mount is passing through.
 			return
 		case within(export.Path, x.Path):

@@ -95,7 +95,7 @@ func (t *faults) mend(h *held, op *decode.Op) {
 	list := t.byClient.At(uint32(h.Client))
 	*list = slices.DeleteFunc(*list, func(failed *held) bool {
 		switch {
-		case failed.Server != h.Server || h.Start < failed.End || h.Start > failed.doubtedUntil:
+		case failed.home != h.home || h.Start < failed.End || h.Start > failed.doubtedUntil:
 			return false
 		case isRedirected(failed) && h.Status == decode.OK && h.Kind != decode.KindSession && h.NameHash == failed.NameHash:
 			failed.Fault = event.NoFault
@@ -112,9 +112,9 @@ func (t *faults) mend(h *held, op *decode.Op) {
 }
 
 // leave takes a client that has closed its connection, as it does when its only mount fails.
-func (t *faults) leave(client, server event.HostID) {
-	for _, failed := range *t.byClient.At(uint32(client)) {
-		if failed.Server == server && failed.mountStep == maybeWalk {
+func (t *faults) leave(r route) {
+	for _, failed := range *t.byClient.At(uint32(r.client)) {
+		if failed.Server == r.server && failed.mountStep == maybeWalk {
 			failed.mountStep = export
 		}
 	}

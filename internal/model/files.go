@@ -56,6 +56,14 @@ func (f *files) viewOf(client event.HostID, file event.FileID) (event.ViewID, *v
 	return event.ViewID(row), v
 }
 
+// findView returns a client's view of a file, or 0 if it has none.
+func (f *files) findView(client event.HostID, file event.FileID) event.ViewID {
+	if first := f.states.Peek(uint32(file)).view; f.view(first).client == client {
+		return first
+	}
+	return event.ViewID(f.later.Find(viewHash(client, file), func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }))
+}
+
 // appendViews appends every client's view of a file.
 func (f *files) appendViews(views []event.ViewID, file event.FileID) []event.ViewID {
 	for id := f.states.Peek(uint32(file)).view; id != 0; id = f.view(id).next {

@@ -23,11 +23,14 @@ type held struct {
 	slot         uint32  // of its messages
 	flush        uint32  // the flush that it belongs to, or 0
 
-	parked uint32 // one more than its place in waits.parked, or 0
+	home   event.HostID // its server by the main address, where Server is the address that it went to
+	lender event.HostID // another address, if the call goes by a file of that: see trunks.borrow
+	parked uint32       // one more than its place in waits.parked, or 0
 
 	ended     bool      // it has had its reply, or never will
 	deferred  bool      // its outcome may yet come in a call of the server
 	finished  bool      // it has ended, and is not deferred
+	foreign   bool      // its server is not that of its file, so the attributes in its reply are not the file's
 	requeued  bool      // it is parked, and in the queue again
 	sharing   bool      // its wait is under way, and not paused
 	mountStep mountStep // of a failure

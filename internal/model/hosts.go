@@ -1,43 +1,129 @@
 package model
 
 import (
-	"encoding/binary"
+	"fmt"
+	"iter"
 	"net/netip"
+	"slices"
+	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
-// hosts numbers the addresses. All the connections from one address are one client.
+// hosts numbers the addresses, and the further clients that share one.
 type hosts struct {
-	all    []exchange.Addr // by HostID
+	all    []host // by HostID
 	byAddr map[exchange.Addr]event.HostID
-	recent [1 << 10]event.HostID // It spares most look-ups in byAddr.
+}
+
+type host struct {
+	addr exchange.Addr
+	name string // the machine name in its credentials, if it has given one
+
+	first, next event.HostID // the list of the clients at its address
+	main        event.HostID // itself, or the client of which this is a further address
+	doubtful    bool         // see event.Client
+
+	// All its addresses as a client and as a server, the main one first. They are nil until needed.
+	asClient, asServer []netip.Addr
 }
 
 func newHosts() hosts {
-	return hosts{all: make([]exchange.Addr, 1), byAddr: map[exchange.Addr]event.HostID{}}
+	return hosts{all: make([]host, 1), byAddr: map[exchange.Addr]event.HostID{}}
 }
 
-// id returns an address's number, which is 0 once there are too many.
+// id returns the number of the first host at an address, which is 0 once there are too many.
 func (h *hosts) id(addr *exchange.Addr) event.HostID {
-	recent := &h.recent[binary.BigEndian.Uint32(addr[12:])*0x9e3779b1>>22]
-	if *recent != 0 && h.all[*recent] == *addr {
-		return *recent
-	}
 	id, ok := h.byAddr[*addr]
 	if !ok && len(h.all) <= MaxHosts {
 		id = event.HostID(len(h.all))
-		h.all = append(h.all, *addr)
+		h.all = append(h.all, host{addr: *addr, first: id, main: id})
 		h.byAddr[*addr] = id
 	}
-	*recent = id
 	return id
+}
+
+// addAfter adds a client to those at an address, after the last. It returns 0 once there are too many hosts.
+func (h *hosts) addAfter(last event.HostID) event.HostID {
+	if len(h.all) > MaxHosts {
+		return 0
+	}
+	id := event.HostID(len(h.all))
+	h.all = append(h.all, host{addr: h.all[last].addr, first: h.all[last].first, main: id})
+	h.all[last].next = id
+	return id
+}
+
+// sharing yields the clients at the address of a host.
+func (h *hosts) sharing(id event.HostID) iter.Seq[event.HostID] {
+	return func(yield func(event.HostID) bool) {
+		for id = h.all[id].first; id != 0 && yield(id); {
+			id = h.all[id].next
+		}
+	}
 }
 
 func (h *hosts) address(id event.HostID) netip.Addr {
 	if id == 0 {
 		return netip.Addr{}
 	}
-	return h.all[id].IP()
+	return h.all[id].addr.IP()
+}
+
+// joinClients takes a client whose session has shown up at another address, which had passed for another client.
+func (h *hosts) joinClients(main, other event.HostID) {
+	if h.all[other].main == other && h.all[other].addr != h.all[main].addr && h.all[h.all[other].first].next == 0 {
+		h.all[other].main = main
+		h.all[main].asClient = append(h.clientAddresses(main), h.address(other))
+	}
+}
+
+// joinServers takes the main addresses of two servers that are one.
+func (h *hosts) joinServers(main, other event.HostID) {
+	all := slices.Concat(h.serverAddresses(main), h.serverAddresses(other))
+	for _, addr := range all {
+		h.all[h.byAddr[addr.As16()]].asServer = all
+	}
+}
+
+func (h *hosts) clientAddresses(id event.HostID) []netip.Addr {
+	main := h.all[id].main
+	return h.orOwn(&h.all[main].asClient, main)
+}
+
+func (h *hosts) serverAddresses(id event.HostID) []netip.Addr {
+	return h.orOwn(&h.all[id].asServer, id)
+}
+
+// orOwn returns a list of addresses, which it begins with the host's own if it is empty.
+func (h *hosts) orOwn(list *[]netip.Addr, id event.HostID) []netip.Addr {
+	if *list == nil {
+		*list = []netip.Addr{h.address(id)}
+	}
+	return *list
+}
+
+// client describes a client. Only one that shares its address needs a name, and a number if another there has that too.
+func (h *hosts) client(id event.HostID) event.Client {
+	id = h.all[id].main
+	own := &h.all[id]
+	c := event.Client{Addr: h.address(id), Doubtful: own.doubtful}
+	if h.all[own.first].next == 0 {
+		return c
+	}
+	number, namesakes := 0, 0
+	for other := range h.sharing(id) {
+		if h.all[other].name == own.name {
+			namesakes++
+		}
+		if other == id {
+			number = namesakes
+		}
+	}
+	c.Name = own.name
+	if namesakes > 1 || c.Name == "" {
+		c.Name = strings.TrimSpace(fmt.Sprintf("%s #%d", c.Name, number))
+	}
+	return c
 }

@@ -15,6 +15,7 @@ type learner struct {
 	flushes *flushes
 	locks   *locks
 	exports *exports
+	layouts *layouts
 }
 
 // learn takes each operation of an answered call.
@@ -24,8 +25,15 @@ func (l *learner) learn(h *held, call *decode.Call) {
 		l.files.locate(h, main) // A COMPOUND can reach its file by name.
 	}
 	own := h.Modifies() || h.Kind == decode.KindReturn
+	if h.foreign {
+		l.learnFile(h, &decode.Op{Kind: main.Kind, Status: main.Status, Offset: main.Offset, Count: main.Count}, h.File, own, false)
+		return
+	}
 	for i := range call.Ops {
 		op := &call.Ops[i]
+		if op.Kind == decode.KindOther {
+			l.layouts.learn(h, op)
+		}
 		var file event.FileID
 		switch {
 		case op == main:

@@ -55,25 +55,28 @@ type Model struct {
 	decoder wire.Decoder
 	pending table.Rows[pending] // by the messages' slots
 
-	hosts      hosts
-	files      files
-	opLists    opLists
-	exports    exports
-	caches     caches
-	flushes    flushes
-	verifiers  verifiers
-	locks      locks
-	retries    retries
-	deferrals  []deferral // oldest first
-	faults     faults
-	recoveries recoveries
-	outages    outages
-	allowances sideTable[route, allowance]
-	links      links
-	streams    streams
-	learner    learner
-	backlog    backlog
-	folder     folder
+	hosts       hosts
+	connections connections
+	trunks      trunks
+	layouts     layouts
+	files       files
+	opLists     opLists
+	exports     exports
+	caches      caches
+	flushes     flushes
+	verifiers   verifiers
+	locks       locks
+	retries     retries
+	deferrals   []deferral // oldest first
+	faults      faults
+	recoveries  recoveries
+	outages     outages
+	allowances  sideTable[route, allowance]
+	links       links
+	streams     streams
+	learner     learner
+	backlog     backlog
+	folder      folder
 }
 
 // New returns a model whose events go to the sink that observe makes.
@@ -85,6 +88,9 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.losses.MaxFiles = cmp.Or(options.MaxFiles, DefaultMaxFiles)
 	m.hosts = newHosts()
 	m.files = files{tree: tree.New(), clock: &m.clock}
+	m.trunks = trunks{hosts: &m.hosts, files: &m.files, verifiers: &m.verifiers}
+	m.connections = connections{hosts: &m.hosts, trunks: &m.trunks}
+	m.layouts = layouts{tree: m.files.tree}
 	m.exports = exports{tree: m.files.tree}
 	m.flushes = flushes{clock: &m.clock, syncMount: options.Mount.Sync}
 	m.caches = newCaches(options, &m.files, &m.flushes, m.backlog.latest)
@@ -92,7 +98,7 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.faults = faults{clock: &m.clock, files: &m.files}
 	m.outages = outages{clock: &m.clock, files: &m.files}
 	m.links = links{clock: &m.clock}
-	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports}
+	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports, layouts: &m.layouts}
 	m.backlog = backlog{clock: &m.clock, judge: m}
 	m.folder = folder{files: &m.files, limit: m.losses.MaxFiles, maxIdle: int64(options.MaxIdle), fold: m.fold}
 	if options.Listing != nil {
@@ -131,9 +137,9 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 	case exchange.Resend:
 		m.resend(msg)
 	case exchange.Outage:
-		m.outage(msg)
+		m.silence(msg)
 	case exchange.Hangup:
-		m.faults.leave(m.hosts.id(&msg.Caller), m.hosts.id(&msg.Callee))
+		m.faults.leave(m.connections.at(msg))
 	}
 }
 
@@ -191,6 +197,14 @@ func (m *Model) Catalog() event.Catalog { return &catalog{m.files.tree, m} }
 func (c *catalog) Host(id event.HostID) netip.Addr         { return c.model.hosts.address(id) }
 func (c *catalog) Exports() []event.Export                 { return c.model.exports.list }
 func (c *catalog) Operations(n event.OpList) []decode.Proc { return c.model.opLists.list(n) }
+
+func (c *catalog) Client(id event.HostID) event.Client { return c.model.hosts.client(id) }
+func (c *catalog) ClientAddresses(id event.HostID) []netip.Addr {
+	return c.model.hosts.clientAddresses(id)
+}
+func (c *catalog) ServerAddresses(id event.HostID) []netip.Addr {
+	return c.model.hosts.serverAddresses(id)
+}
 
 func (c *catalog) View(id event.ViewID) (event.HostID, event.FileID) {
 	v := c.model.files.view(id)

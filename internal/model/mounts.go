@@ -43,7 +43,7 @@ type mounting struct {
 func (t *mounts) follow(h *held) {
 	switch m := t.byClient.At(uint32(h.Client)); {
 	case h.Kind == decode.KindMount && h.IsNFS() && !h.Is(event.Recovery):
-		m.server, m.until, m.first = h.Server, h.End+runGap, h.Start-m.newAt < runGap
+		m.server, m.until, m.first = h.home, h.End+runGap, h.Start-m.newAt < runGap
 	case h.Kind == decode.KindSession && h.SetsUpSession():
 		m.newAt = h.End
 	case !isWork(h):
@@ -69,7 +69,7 @@ func (t *mounts) stepOf(h *held) mountStep {
 		return setUp
 	case h.IsNFS() && slices.Contains(setUpCalls, h.Proc.String()):
 		return setUp
-	case h.Kind != decode.KindLookup && h.Kind != decode.KindMount || h.Server != m.server || h.Start >= m.until:
+	case h.Kind != decode.KindLookup && h.Kind != decode.KindMount || h.home != m.server || h.Start >= m.until:
 	case (m.worked || m.first) && isSearch(h):
 		return maybeWalk
 	default:

@@ -181,15 +181,14 @@ func (t *outages) emit(o *outage, sink event.Sink) {
 	o.dropCalls(t.files)
 }
 
-// outage takes a message about a silence between a client and its server.
-func (m *Model) outage(msg *exchange.Message) {
-	client, server := m.hosts.id(&msg.Caller), m.hosts.id(&msg.Callee)
-	o := m.outages.ongoing(client, server)
+// outage takes a message about a silence between a client and one address of its server.
+func (m *Model) outage(r route, msg *exchange.Message) {
+	o := m.outages.ongoing(r.client, r.server)
 	if o == nil {
-		if msg.Signs.Kind() == exchange.Stall && msg.Time-msg.Since < m.allowance(client, server, msg.Since) {
+		if msg.Signs.Kind() == exchange.Stall && msg.Time-msg.Since < m.allowance(r.client, r.server, msg.Since) {
 			return
 		}
-		o = m.outages.begin(m.hold(&msg.Caller, &msg.Callee, msg.Since, msg.Shift))
+		o = m.outages.begin(m.hold(r, msg.Since, msg.Shift))
 		m.claimFor(o, msg.Signs)
 	}
 	o.update(msg)

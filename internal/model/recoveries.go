@@ -33,16 +33,16 @@ type clientOwner struct {
 // begin takes a call that is no work on a file.
 func (t *recoveries) begin(h *held, op *decode.Op) {
 	name := h.Proc.String() // Linux tests its states only when it has reason to doubt them.
-	h.mark(event.Recovery, name == "TEST_STATEID" || h.Start < t.until[route{h.Client, h.Server}] && slices.Contains(recoveryCalls, name))
+	h.mark(event.Recovery, name == "TEST_STATEID" || h.Start < t.until[route{h.Client, h.home}] && slices.Contains(recoveryCalls, name))
 	owner := op.ClientOwner()
 	if len(owner) == 0 {
 		return
 	}
 	owner = owner[:min(len(owner), table.MaxString)]
-	latest := t.owners[clientOwner{h.Server, string(owner)}] // the last two clients that used it
+	latest := t.owners[clientOwner{h.home, string(owner)}] // the last two clients that used it
 	if latest[0] != h.Client {
 		latest = [2]event.HostID{h.Client, latest[0]}
-		t.owners.put(clientOwner{h.Server, string(owner)}, latest)
+		t.owners.put(clientOwner{h.home, string(owner)}, latest)
 	}
 	if h.Is(event.Recovery) || latest[1] != 0 {
 		h.details().ClientOwner, h.details().Rival = string(owner), latest[1]
@@ -61,7 +61,7 @@ func (t *recoveries) answered(h *held, op *decode.Op) {
 	if !h.Is(event.Recovery) && h.Fault != event.StateLost {
 		return
 	}
-	t.until.put(route{h.Client, h.Server}, h.End+recoveryGap)
+	t.until.put(route{h.Client, h.home}, h.End+recoveryGap)
 	for status := range op.Tested {
 		if status != decode.OK {
 			h.details().Tested = status

@@ -47,7 +47,7 @@ func retryKeyOf(h *held) retryKey {
 	return key
 }
 
-func recoveryKey(h *held) retryKey { return retryKey{owner: uint64(h.Server), client: h.Client} }
+func recoveryKey(h *held) retryKey { return retryKey{owner: uint64(h.home), client: h.Client} }
 
 // stateIsGone are the statuses that leave nothing to close or to unlock (nfs4_close_done and nfs4_locku_done in fs/nfs/nfs4proc.c).
 var stateIsGone = []string{"BAD_STATEID", "STALE_STATEID", "EXPIRED", "ADMIN_REVOKED"}

@@ -10,6 +10,7 @@ import (
 // it stable. After a new verifier the client must send it again (RFC 1813, section 3.3.7).
 type unstableData struct {
 	verifier          uint64
+	server            event.HostID // that gave it
 	unstable          uint64
 	low, high         uint64 // the range of the unstable bytes
 	lost              uint64
@@ -28,8 +29,10 @@ func (d *unstableData) rewrites(offset, count uint64) bool {
 // secure takes a successful reply, and returns the bytes that it made stable.
 func (d *unstableData) secure(h *held, op *decode.Op, covers uint64) uint64 {
 	if op.Verifier != 0 && op.Verifier != d.verifier { // It is zero if the capture cut it off.
-		d.verifier = op.Verifier
-		d.lose()
+		if h.Server == d.server || h.Is(event.NewVerifier) { // Each of pNFS's data servers has its own.
+			d.lose()
+		}
+		d.verifier, d.server = op.Verifier, h.Server
 	}
 	switch {
 	case op.Kind == decode.KindCommit:
@@ -67,6 +70,11 @@ type verifiers struct {
 type verifierKey struct {
 	client, server event.HostID
 	volume         uint32
+}
+
+// of returns the latest verifier, or 0.
+func (t *verifiers) of(r route, volume tree.Volume) uint64 {
+	return t.latest[verifierKey{r.client, r.server, uint32(volume)}]
 }
 
 // changed takes the verifier in a reply, and reports whether it is a new one.

@@ -36,6 +36,7 @@ type Tree struct {
 	text     table.Strings
 	serial   uint64
 
+	Servers Servers
 	volumes volumes
 	former  formerNames
 	Silly   SillyNames
@@ -52,6 +53,7 @@ type Tree struct {
 func New() *Tree {
 	t := &Tree{volumes: volumes{byKey: map[volumeKey]Volume{}}}
 	t.former = formerNames{tree: t, byFile: map[event.FileID][]formerName{}}
+	t.Servers.tree = t
 	return t
 }
 
@@ -70,6 +72,7 @@ func (t *Tree) Intern(server event.HostID, handle []byte) event.FileID {
 	if len(handle) == 0 {
 		return 0
 	}
+	server = t.Servers.Home(server)
 	return t.intern(hashOf(server, handle), server, handle)
 }
 
@@ -77,7 +80,7 @@ func (t *Tree) Intern(server event.HostID, handle []byte) event.FileID {
 // listed, which is that of their numbers, so trying the next one spares a large index its cache miss.
 func (t *Tree) InternAfter(latest event.FileID, server event.HostID, handle []byte) event.FileID {
 	id := latest + 1
-	if !t.is(id, server, handle) {
+	if !t.is(id, t.Servers.Home(server), handle) {
 		id = t.Intern(server, handle)
 	}
 	table.Prefetch(t.file(id + 2))
@@ -151,7 +154,7 @@ func (t *Tree) IsDir(id event.FileID) bool { return t.file(id).kind == decode.Di
 func (t *Tree) Inode(id event.FileID) uint64 { return t.file(id).inode }
 
 // Server returns the server that the handle belongs to.
-func (t *Tree) Server(id event.FileID) event.HostID { return t.file(id).server }
+func (t *Tree) Server(id event.FileID) event.HostID { return t.Servers.Home(t.file(id).server) }
 
 // Volume returns the file's file system.
 func (t *Tree) Volume(id event.FileID) Volume { return t.file(id).volume }
