@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -12,8 +13,10 @@ import (
 	"github.com/nfssniff/nfssniff/flows"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/table"
 	"github.com/nfssniff/nfssniff/internal/wire"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
@@ -24,6 +27,7 @@ import (
 // goroutine at a time.
 type Builder struct {
 	model     *model.Model
+	mounts    *mount.Settings
 	collector *summary.Collector
 	calls     table.Pool[*flows.Call] // by the slots of their messages
 	coming    []wire.Arrival          // in the order in which they came
@@ -32,17 +36,32 @@ type Builder struct {
 
 // NewBuilder returns a Builder for clients that are mounted with these options,
 // written as /proc/mounts shows them. An empty string means Linux's defaults.
+// Given whole lines for several mounts, it applies each to its server and export.
+// A near miss of a cache option, such as actimo=60, is an error.
 func NewBuilder(mountOptions string) (*Builder, error) {
-	options, err := mount.Parse(mountOptions)
+	mounts, err := mount.Parse(mountOptions)
 	if err != nil {
 		return nil, err
 	}
-	b := new(Builder)
-	b.model, err = model.New(model.Options{Mount: options, MaxFiles: math.MaxInt}, func(catalog event.Catalog, _ event.Clock) event.Sink {
+	if len(mounts.Misspelt) > 0 {
+		return nil, errors.New(mounts.Misspelt[0])
+	}
+	b := &Builder{mounts: mount.NewSettings(mounts)}
+	b.model, err = model.New(model.Options{Mounts: b.mounts, MaxFiles: math.MaxInt}, func(catalog event.Catalog, _ event.Clock) event.Sink {
 		b.collector = summary.New(catalog, summary.Options{Flushes: math.MaxInt})
 		return b.collector
 	})
 	return b, err
+}
+
+// Warnings are sentences on where the mounts that were given do not settle the
+// options of the calls. They are complete after Files, and their wording may change.
+func (b *Builder) Warnings() []string {
+	warnings := slices.Concat(b.mounts.Unread, report.MountDoubts(b.mounts))
+	for i, warning := range warnings {
+		warnings[i] = safe.Text(warning)
+	}
+	return warnings
 }
 
 // Add takes the next call in the order sent. The call must not be changed

@@ -140,3 +140,35 @@ func TestUnknownMountOptionsAreRefused(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func TestEachMountAppliesToItsOwnServer(t *testing.T) {
+	c := wiretest.New()
+	for _, address := range []string{"192.0.2.1", "192.0.2.2"} {
+		client := c.Server(address, "/export").Mount("192.0.2.11")
+		client.Create("f")
+		client.GetAttr("f")
+	}
+	builder, err := timeline.NewBuilder("192.0.2.2:/export /b nfs noac,noextend\n192.0.2.1:/export /a nfs rw\n192.0.2.3:/\\033 /c nfs rw")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader, err := flows.NewReader(bytes.NewReader(c.Pcap()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for call, err := reader.Next(); err == nil; call, err = reader.Next() {
+		builder.Add(call)
+	}
+	var got []map[timeline.Cause]int
+	for _, file := range builder.Files() {
+		if file.Path == "/export/f" {
+			got = append(got, file.GetAttrs)
+		}
+	}
+	if len(got) != 2 || got[0][timeline.Open] != 1 || got[1][timeline.Uncached] != 1 {
+		t.Errorf("the GETATTRs are %v", got)
+	}
+	if warnings := builder.Warnings(); len(warnings) != 1 || warnings[0] != `No call in the capture matches 192.0.2.3:/\x1b.` {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}

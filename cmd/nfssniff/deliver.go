@@ -10,6 +10,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -76,6 +77,9 @@ func freeBetweenReads(reading func(*capture.Progress) func()) func(*capture.Prog
 func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 	for _, warning := range result.Capture.Warnings {
 		o.say("warning: %s", warning)
+	}
+	for _, doubt := range report.MountDoubts(result.Mounts) {
+		o.say("warning: --mounted-with: %s", doubt)
 	}
 	if !result.Empty() || result.Filter == "" {
 		return

@@ -69,7 +69,7 @@ func newOptions(p *process, command *cobra.Command, moreFormats ...string) *opti
 	flags.StringArrayVar(&o.filter.Files, "file", nil, "only files that match this `glob`, as in .gitignore; may be repeated")
 	flags.StringVar(&o.filter.From, "from", "", "only calls from this `time` on: 12.5s from the start, or RFC 3339")
 	flags.StringVar(&o.filter.To, "to", "", "only calls up to this `time`")
-	flags.StringVar(&o.mountedWith, "mounted-with", "", "the client's mount `options`, as /proc/mounts shows them")
+	flags.StringVar(&o.mountedWith, "mounted-with", "", "the client's mount `options`, or its lines from /proc/mounts, fstab or nfsstat -m")
 	flags.StringArrayVar(&o.names, "names", nil, "take paths from this `file`, made by 'nfssniff names' or find; may be repeated")
 	o.maxFiles = number{model.DefaultMaxFiles, leastMaxFiles, mostMaxFiles}
 	flags.Var(&o.maxFiles, "max-files", "remember this many files; past it, the coldest count with their directories")
@@ -142,15 +142,22 @@ func (o *options) job() (job pipeline.Job, err error) {
 		return job, err
 	}
 	job.Names, err = o.nameLists()
-	if err != nil || o.mountedWith == "" {
+	if err != nil {
 		return job, err
 	}
-	given, err := mount.Parse(o.mountedWith)
-	if err != nil {
-		return job, fmt.Errorf("--mounted-with: %w", err)
+	job.Mounts, err = o.mounts()
+	for _, warning := range slices.Concat(job.Mounts.Misspelt, job.Mounts.Unread) {
+		o.say("warning: --mounted-with: %s", warning)
 	}
-	job.Mount = &given
-	return job, nil
+	return job, err
+}
+
+func (o *options) mounts() (mount.Table, error) {
+	table, err := mount.Parse(o.mountedWith)
+	if err != nil {
+		return table, fmt.Errorf("--mounted-with: %w", err)
+	}
+	return table, nil
 }
 
 // rejectEmptyFilters keeps --client "$UNSET" from selecting every client.

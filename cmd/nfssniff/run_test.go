@@ -36,6 +36,11 @@ func execute(t *testing.T, stdin io.Reader, line string) outcome {
 			args = append(args, word)
 		}
 	}
+	return executeArgs(t, stdin, environment, args...)
+}
+
+func executeArgs(t *testing.T, stdin io.Reader, environment map[string]string, args ...string) outcome {
+	t.Helper()
 	var stdout, stderr strings.Builder
 	code := run(t.Context(), args, &process{stdin, &stdout, &stderr, func(name string) string { return environment[name] }})
 	return outcome{code, stdout.String(), stderr.String()}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
-	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/jsonreport"
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
@@ -46,28 +45,28 @@ from it. The two can be given together.`,
 	o.addWidthFlag()
 	o.addReadFlag()
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		base, err := mount.Parse(o.mountedWith)
+		mounts, err := o.mounts()
 		if err != nil {
-			return fmt.Errorf("--mounted-with: %w", err)
+			return err
 		}
-		proposal := base.Unchanged()
+		change := strings.Join(changes, ",")
 		switch {
 		case len(changes) > 0:
-			proposal, err = base.Propose(strings.Join(changes, ","))
+			err = mounts.Check(change)
 		case trip.value == nil:
 			return errors.New("say what to try: --mount OPTIONS, --round-trip TIME, or both")
 		}
 		if err != nil {
 			return fmt.Errorf("--mount: %w", err)
 		}
-		return o.deliverCaptures(args, o.predict(proposal, trip.value))
+		return o.deliverCaptures(args, o.predict(change, trip.value))
 	}
 	return command
 }
 
-func (o *options) predict(proposal mount.Proposal, trip *time.Duration) producer {
+func (o *options) predict(change string, trip *time.Duration) producer {
 	return func(ctx context.Context, job pipeline.Job, target *output.Target) (*analyze.Result, error) {
-		result, prediction, err := pipeline.WhatIf(ctx, job, proposal, trip, o.top.value)
+		result, prediction, err := pipeline.WhatIf(ctx, job, change, trip, o.top.value)
 		if err != nil {
 			return nil, err
 		}

@@ -36,11 +36,13 @@ type Result struct {
 	// Interrupted says that a file was not read to its end. For a stream, that is the usual way to end.
 	Interrupted bool
 
-	Mount      mount.Options
-	MountGiven bool   // Mount came from the user, and is not the default.
-	Filter     string // as the user typed it, or "" if there is none
-	Partial    bool   // The filter may hide calls between those that it selects.
-	Selected   uint64 // the calls that passed the filter, of any program
+	Mounts     *mount.Settings
+	MountCalls diagnose.MountCalls // of the selected calls
+	Mount      mount.Options       // those of the most calls
+	MountGiven bool                // Mount came from the user, and is not the default.
+	Filter     string              // as the user typed it, or "" if there is none
+	Partial    bool                // The filter may hide calls between those that it selects.
+	Selected   uint64              // the calls that passed the filter, of any program
 
 	Summary  *summary.Summary
 	Runs     runs.List
@@ -57,9 +59,25 @@ type Result struct {
 // Empty reports whether there is nothing to show. An outage needs no call.
 func (r *Result) Empty() bool { return r.Selected == 0 && len(r.Findings) == 0 }
 
+// MountUse is one of several settings, with the selected calls that were made under it.
+type MountUse struct {
+	*mount.Setting
+	Calls uint64
+}
+
+// MountUses lists the settings in use, the busiest first, if several mounts were given.
+func (r *Result) MountUses() (uses []MountUse) {
+	for _, id := range r.MountCalls.Ranked() {
+		if id != 0 {
+			uses = append(uses, MountUse{r.Mounts.At(id), r.MountCalls[id]})
+		}
+	}
+	return uses
+}
+
 // Options say what an Analysis keeps.
 type Options struct {
-	Mount   mount.Options
+	Mounts  *mount.Settings // those of the model
 	Summary summary.Options
 	Runs    runs.Options
 }
@@ -73,19 +91,22 @@ type Analysis struct {
 	doctor    *diagnose.Doctor
 	ledger    diagnose.Ledger
 	calls     uint64
+	mounts    *mount.Settings
+	byMount   diagnose.MountCalls
 }
 
 // New returns an empty analysis.
 func New(catalog event.Catalog, options Options) *Analysis {
 	return &Analysis{
 		catalog: catalog, collector: summary.New(catalog, options.Summary),
-		runs: runs.New(options.Runs), doctor: diagnose.New(catalog, options.Mount),
+		runs: runs.New(options.Runs), doctor: diagnose.New(catalog, options.Mounts), mounts: options.Mounts,
 	}
 }
 
 // Call implements event.Sink.
 func (a *Analysis) Call(c *event.Call) {
 	a.calls++
+	a.byMount.Add(c)
 	a.collector.Call(c)
 	a.runs.Call(c)
 	a.doctor.Call(c)
@@ -106,6 +127,8 @@ func (a *Analysis) Findings() []diagnose.Finding { return a.doctor.Findings() }
 // Fill puts the figures so far into r.
 func (a *Analysis) Fill(r *Result, view summary.View) {
 	r.Selected, r.Ledger = a.calls, a.ledger
+	busiest := a.mounts.At(a.byMount.Ranked()[0])
+	r.MountCalls, r.Mount, r.MountGiven = a.byMount, busiest.Options, busiest.Given()
 	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Host)
 	r.Findings, r.FilesOf = a.doctor.Findings(), a.doctor.Files
 	r.WaitMatters = a.doctor.WaitMatters()

@@ -20,11 +20,11 @@ const opensInARow = 2
 type caches struct {
 	files   *files
 	flushes *flushes
-	mount   mount.Options
-	actual  attrcache.Policies
+	mounts  *mount.Settings
+	others  func(*mount.Setting) []mount.Options // see Options.Alternatives
+	byMount []*cacheRules
 	latest  func(client event.HostID, n int) []timed // see backlog.latest
 	noac    noacDetector
-	replay  replay
 
 	reads   table.Rows[reads]         // by ViewID
 	missing sideTable[uint64, uint16] // the epoch of a directory in which a client found a name missing
@@ -32,14 +32,35 @@ type caches struct {
 
 func newCaches(options Options, f *files, writes *flushes, latest func(event.HostID, int) []timed) caches {
 	return caches{
-		files: f, flushes: writes, latest: latest, mount: options.Mount, actual: attrcache.NewPolicies(options.Mount),
-		noac: noacDetector{tree: f.tree, latest: latest}, replay: newReplay(options.Alternatives),
+		files: f, flushes: writes, latest: latest, mounts: options.Mounts, others: options.Alternatives,
+		noac: noacDetector{tree: f.tree, latest: latest},
+	}
+}
+
+// cacheRules are how the caches work under one setting.
+type cacheRules struct {
+	mount.Options
+	actual attrcache.Policies
+	replay replay
+}
+
+// rulesOf returns the rules of the mount that a call went through.
+func (c *caches) rulesOf(h *held) *cacheRules {
+	if int(h.Mount) >= len(c.byMount) {
+		c.addRules()
+	}
+	return c.byMount[h.Mount]
+}
+
+func (c *caches) addRules() {
+	for _, s := range c.mounts.All()[len(c.byMount):] {
+		c.byMount = append(c.byMount, &cacheRules{s.Options, attrcache.NewPolicies(s.Options), newReplay(c.others(s))})
 	}
 }
 
 // explainGetAttr gives a GETATTR its cause from the state of the client's cache.
 func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
-	directory := c.files.tree.IsDir(h.File)
+	rules, directory := c.rulesOf(h), c.files.tree.IsDir(h.File)
 	if inCompound && !directory { // A protocol with COMPOUND has an OPEN too.
 		v.flags |= opensSeen
 	}
@@ -49,29 +70,29 @@ func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
 	switch {
 	case v.has(revalForced):
 		v.flags &^= revalForced
-	case c.mount.Uncached(), c.mount.Stated&mount.Timeouts == 0 && c.noac.weighGetAttr(h, v, directory):
+	case rules.Uncached(), rules.Stated&mount.Timeouts == 0 && c.noac.weighGetAttr(h, v, directory):
 		h.Cause = event.Uncached
-	case v.has(invalid), v.has(lockedLocally) && c.actual.For(directory).Fresh(v.cache, h.Start):
+	case v.has(invalid), v.has(lockedLocally) && rules.actual.For(directory).Fresh(v.cache, h.Start):
 		h.Cause = event.Invalidated
 	case !v.cache.Known():
 		h.Cause = event.Expired
 		h.Marks |= event.Likely
-	case !c.actual.For(directory).Fresh(v.cache, h.Start):
+	case !rules.actual.For(directory).Fresh(v.cache, h.Start):
 		h.Cause = event.Expired
 		h.mark(event.Reopened, v.opens == opensInARow && !directory)
 		v.opens = 0
-	case c.mount.CTO && !v.has(opensSeen):
+	case rules.CTO && !v.has(opensSeen):
 		h.Cause = event.Open
 		v.opens = min(v.opens+1, opensInARow)
 	}
 	if h.Cause != event.Invalidated && !v.has(invalid) { // No option spares those.
-		c.replay.getAttr(h, v, directory)
+		rules.replay.getAttr(h, v, directory)
 	}
 }
 
 // mayBeOpen reports whether a GETATTR's cause would change if an ACCESS followed it.
 func (c *caches) mayBeOpen(h *held) bool {
-	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.mount.CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked)
+	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked)
 }
 
 // accessDue is the time by which the ACCESS of the same open follows a GETATTR.
@@ -83,7 +104,7 @@ func (c *caches) weighAccess(h *held, op *decode.Op) {
 	if before.view == h.view && before.finished && c.mayBeOpen(before) && h.Start < before.accessDue() && op.Proc.String() == "ACCESS" {
 		before.Cause = event.Open
 		before.Marks &^= event.Likely | event.Reopened
-		before.Saved &= c.replay.spareOpens
+		before.Saved &= c.rulesOf(before).replay.spareOpens
 		before.Stale &= before.Saved
 	}
 }
@@ -117,13 +138,13 @@ func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
 		id, _ := c.files.viewOf(v.client, v.file)
 		c.reads.At(uint32(id)).invalidate()
 	}
-	directory := c.files.tree.IsDir(v.file)
+	rules, directory := c.rulesOf(h), c.files.tree.IsDir(v.file)
 	if subject && h.Is(event.Likely) {
 		v.cache = attrcache.Revalidated(h.Start)
 	} else {
-		v.cache = c.actual.For(directory).Refresh(v.cache, h.Start, changed)
+		v.cache = rules.actual.For(directory).Refresh(v.cache, h.Start, changed)
 	}
-	c.replay.refresh(h, v, directory, changed)
+	rules.replay.refresh(h, v, directory, changed)
 }
 
 // compare updates what the client knows of a file's change attribute. It tells whether
@@ -148,7 +169,17 @@ func (c *caches) compare(v *view, change uint64, own bool) (changed, known bool)
 func (c *caches) foundAgain(h *held, v *view) {
 	h.Marks |= event.Repeated
 	h.Age = v.cache.Age(h.Start)
-	c.replay.foundAgain(h, v, c.files.tree.IsDir(v.file))
+	c.rulesOf(h).replay.foundAgain(c.caching(h), h, v, c.files.tree.IsDir(v.file))
+}
+
+// caching returns the alternatives under which the call's mount caches attributes. Where the
+// wire shows that it caches none, those are the ones that set a timeout.
+func (c *caches) caching(h *held) event.Alternatives {
+	replay := &c.rulesOf(h).replay
+	if c.noac.covers(h) {
+		return replay.spareChecks
+	}
+	return replay.all
 }
 
 // foundMissing notes a name that is not in dir, and whether the client knew that.
@@ -156,7 +187,7 @@ func (c *caches) foundMissing(h *held, dir *view, name []byte) {
 	key := maphash.Bytes(nameSeed, name) ^ (c.files.tree.Serial(dir.file)<<20+uint64(h.Client))*0x9e3779b97f4a7c15
 	if epoch, ok := c.missing[key]; ok && epoch == dir.epoch {
 		h.Marks |= event.Repeated
-		h.Saved |= c.replay.spareMisses
+		h.Saved |= c.rulesOf(h).replay.spareMisses & c.caching(h)
 	}
 	c.missing.put(key, dir.epoch)
 }

@@ -52,6 +52,7 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	} else {
 		m.files.locate(h, op)
 	}
+	h.Mount = m.settings.of(h)
 	if op.Kind == decode.KindSession || op.Kind == decode.KindMount {
 		m.recoveries.begin(h, op)
 	}

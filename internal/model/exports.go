@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
@@ -53,6 +52,10 @@ func (e *exports) probed(h *held, v *view) {
 }
 
 // within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+func within[Path, Dir string | []byte](path Path, dir Dir) bool {
+	n := len(dir)
+	for n > 0 && dir[n-1] == '/' {
+		n--
+	}
+	return len(path) >= n && string(path[:n]) == string(dir[:n]) && (len(path) == n || path[n] == '/')
 }

@@ -321,7 +321,7 @@ func TestWhatElseAFailureShows(t *testing.T) {
 	})
 	checkRules(t, last(func(ev *told) string { return fmt.Sprint(ev.Saved != 0) }), []rule{
 		{"no mount option would have spared it", "false", "true", func(s *script) {
-			s.options.Alternatives = append(s.options.Alternatives, mounted(s.tb, "nocto").Mount)
+			s.try("nocto")
 			s.do(lookUp("f"), pick(s, denied, getAttr("f")))
 		}},
 	})

@@ -57,6 +57,13 @@ func (f *flush) note(facts flushFacts, hold bool) {
 	}
 }
 
+// force notes something that forces the flush, if it holds.
+func (f *flush) force(by event.Forces, holds bool) {
+	if holds {
+		f.Forced |= by
+	}
+}
+
 // takes reports whether a WRITE belongs to this flush, which has no cause yet.
 func (f *flush) takes(write *held) bool {
 	gap := write.Start - f.End

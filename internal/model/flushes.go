@@ -7,6 +7,7 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/linux"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
@@ -38,10 +39,10 @@ const (
 // Another flush with no reopen between makes a series, which is either Sync or
 // Background. Anything else makes it a Close.
 type flushes struct {
-	clock     *clock
-	syncMount bool
-	writers   table.Pool[writer]
-	all       table.Pool[flush] // Row 0 stands for none, and must not be written.
+	clock   *clock
+	mounts  *mount.Settings
+	writers table.Pool[writer]
+	all     table.Pool[flush] // Row 0 stands for none, and must not be written.
 }
 
 // writer is the state of one client's writing to one file.
@@ -125,6 +126,7 @@ func (t *flushes) begin(h *held, v *view, w *writer) (f *flush) {
 	}
 	w.flush, f = t.all.New()
 	f.writer, f.start, f.patience = v.writer, h.Start, maxPatience
+	f.force(event.ByMount, t.mounts.At(h.Mount).Sync)
 	f.note(closeShows, v.has(heldOpen) && !v.has(delegated))
 	switch {
 	case awaited:
@@ -167,7 +169,7 @@ func (t *flushes) seal(f *flush) {
 		w.continues(event.Background)
 	}
 	f.cause = cmp.Or(w.series, event.Close)
-	if t.syncMount {
+	if f.Forced&event.ByMount != 0 {
 		f.cause = event.Sync
 	}
 }

@@ -30,10 +30,11 @@ import (
 
 // Options configure a Model.
 type Options struct {
-	// Mount is what every client is taken to be mounted with.
-	Mount mount.Options
-	// Alternatives are other options to replay the calls under: see event.Call.Saved.
-	Alternatives []mount.Options
+	// Mounts are those that every client is taken to have, or nil for the defaults. The model adds to them.
+	Mounts *mount.Settings
+	// Alternatives, if set, gives other options to replay a setting's calls under: see event.Call.Saved.
+	// It gives the same number for every setting.
+	Alternatives func(*mount.Setting) []mount.Options
 	// Listing, if set, makes the source of the names that the wire does not show.
 	Listing func(event.Catalog) tree.Listing
 	// Paths keeps each call's Entry, and holds a call back briefly until its path is known.
@@ -62,6 +63,7 @@ type Model struct {
 	files       files
 	opLists     opLists
 	exports     exports
+	settings    settings
 	caches      caches
 	flushes     flushes
 	verifiers   verifiers
@@ -81,7 +83,13 @@ type Model struct {
 
 // New returns a model whose events go to the sink that observe makes.
 func New(options Options, observe event.Observer) (*Model, error) {
-	if n := len(options.Alternatives); n > event.MaxAlternatives {
+	if options.Mounts == nil {
+		options.Mounts = mount.NewSettings(mount.Table{})
+	}
+	if options.Alternatives == nil {
+		options.Alternatives = func(*mount.Setting) []mount.Options { return nil }
+	}
+	if n := len(options.Alternatives(options.Mounts.At(0))); n > event.MaxAlternatives {
 		return nil, fmt.Errorf("cannot replay %d sets of mount options at once; the most is %d", n, event.MaxAlternatives)
 	}
 	m := &Model{options: options, clock: clock{horizon: math.MinInt64}}
@@ -92,7 +100,8 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.connections = connections{hosts: &m.hosts, trunks: &m.trunks}
 	m.layouts = layouts{tree: m.files.tree}
 	m.exports = exports{tree: m.files.tree}
-	m.flushes = flushes{clock: &m.clock, syncMount: options.Mount.Sync}
+	m.settings = settings{Settings: options.Mounts, tree: m.files.tree, hosts: &m.hosts, exports: &m.exports, volumes: map[*mount.Mount]tree.Volume{}}
+	m.flushes = flushes{clock: &m.clock, mounts: options.Mounts}
 	m.caches = newCaches(options, &m.files, &m.flushes, m.backlog.latest)
 	m.retries = retries{clock: &m.clock, waiting: map[retryKey]*held{}}
 	m.faults = faults{clock: &m.clock, files: &m.files}
@@ -174,6 +183,7 @@ func (m *Model) fold(file event.FileID, views []event.ViewID) {
 		m.streams.forget(id)
 	}
 	m.locks.forget(file)
+	m.settings.forget(file)
 	m.files.forget(file, views)
 	m.losses.FoldedFiles++
 }

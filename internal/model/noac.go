@@ -60,7 +60,13 @@ func (d *noacDetector) weighGetAttr(h *held, v *view, directory bool) bool {
 	}
 	c.doubled = directory && c.last == h.File && v.streak >= minStreak
 	c.last = h.File
-	return c.proven && (volume == c.volume || volume == 0)
+	return d.covers(h)
+}
+
+// covers reports whether the case is proven for the file system that a call is on.
+func (d *noacDetector) covers(h *held) bool {
+	c := d.clients.Peek(uint32(h.Client))
+	return c.proven && (d.tree.Volume(h.File) == c.volume || d.tree.Volume(h.File) == 0)
 }
 
 // weighLookup counts a walk that ends in a LOOKUP, as one to a missing file does.

@@ -44,11 +44,11 @@ func (r *record) Fold(file, _ event.FileID, _ []event.ViewID) {
 
 func mounted(tb testing.TB, text string) model.Options {
 	tb.Helper()
-	options, err := mount.Parse(text)
+	mounts, err := mount.Parse(text)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return model.Options{Mount: options, Paths: true}
+	return model.Options{Mounts: mount.NewSettings(mounts), Paths: true}
 }
 
 // start returns a model that tells r.

@@ -31,7 +31,8 @@ func newReplay(alternatives []mount.Options) (r replay) {
 		add(&r.spareOpens, !options.CTO)
 		add(&r.spareChecks, options.Stated&mount.Timeouts != 0)
 		add(&r.spareLookups, options.Stated&mount.Lookups != 0 && options.Lookup != mount.LookupNone)
-		add(&r.spareMisses, options.Stated&mount.Lookups != 0 && options.Lookup == mount.LookupAll)
+		// With no attributes cached, a GETATTR of the directory takes the place of each LOOKUP.
+		add(&r.spareMisses, options.Stated&mount.Lookups != 0 && options.Lookup == mount.LookupAll && !options.Uncached())
 	}
 	return r
 }
@@ -46,8 +47,8 @@ func (r *replay) getAttr(h *held, v *view, directory bool) {
 }
 
 // foundAgain spares a LOOKUP only while the attributes are fresh, or a GETATTR would take its place.
-func (r *replay) foundAgain(h *held, v *view, directory bool) {
-	r.spareIfFresh(r.spareLookups, h, v, directory)
+func (r *replay) foundAgain(among event.Alternatives, h *held, v *view, directory bool) {
+	r.spareIfFresh(among&r.spareLookups, h, v, directory)
 }
 
 func (r *replay) spareIfFresh(among event.Alternatives, h *held, v *view, directory bool) {

@@ -12,7 +12,8 @@ import (
 
 func TestOnlySoManyAlternativesAreReplayed(t *testing.T) {
 	for _, n := range []int{event.MaxAlternatives, event.MaxAlternatives + 1} {
-		_, err := model.New(model.Options{Alternatives: slices.Repeat([]mount.Options{mount.Default()}, n)}, discard)
+		alternatives := func(*mount.Setting) []mount.Options { return slices.Repeat([]mount.Options{mount.Default()}, n) }
+		_, err := model.New(model.Options{Alternatives: alternatives}, discard)
 		if refused := err != nil; refused != (n > event.MaxAlternatives) {
 			t.Errorf("%d alternatives give the error %v", n, err)
 		}
@@ -21,7 +22,7 @@ func TestOnlySoManyAlternativesAreReplayed(t *testing.T) {
 
 // try replays the calls under one change of options.
 func (s *script) try(change string) {
-	s.options.Alternatives = []mount.Options{s.options.Mount.MustWith(change)}
+	s.options.Alternatives = func(base *mount.Setting) []mount.Options { return []mount.Options{base.MustWith(change)} }
 }
 
 // outcome says what would have become of a call under the options that were tried.

@@ -105,7 +105,7 @@ func newScript(tb testing.TB) *script {
 	}
 }
 
-func (s *script) mount(options string) { s.options.Mount = mounted(s.tb, options).Mount }
+func (s *script) mount(options string) { s.options.Mounts = mounted(s.tb, options).Mounts }
 
 func address(host byte) exchange.Addr {
 	return exchange.Addr{10: 0xff, 11: 0xff, 12: 192, 14: 2, 15: host}

@@ -16,7 +16,7 @@ func discard(event.Catalog, event.Clock) event.Sink { return event.Ignore{} }
 func replayer(tb testing.TB, name string) (replay func(), calls int) {
 	tb.Helper()
 	batch := modeltest.Messages(tb, modeltest.Sample(tb, name))
-	m, err := model.New(model.Options{Mount: mount.Default(), Alternatives: []mount.Options{mount.Default()}}, discard)
+	m, err := model.New(model.Options{Alternatives: func(*mount.Setting) []mount.Options { return []mount.Options{mount.Default()} }}, discard)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -25,7 +25,7 @@ import (
 type Job struct {
 	Input  Input
 	Filter filter.Filter
-	Mount  *mount.Options   // nil for the defaults
+	Mounts mount.Table      // empty for the defaults
 	Names  []*namelist.List // for files that the wire does not name
 	// MaxIdle, unless zero, folds files that have not been used for so long.
 	MaxIdle time.Duration
@@ -38,16 +38,10 @@ type Job struct {
 	batchMessages int // Tests change it, to show that it does not matter.
 }
 
-func (j *Job) mountOptions() mount.Options {
-	if j.Mount == nil {
-		return mount.Default()
-	}
-	return *j.Mount
-}
-
 // pass is one read of the input.
 type pass struct {
 	job    *Job
+	mounts *mount.Settings
 	model  *model.Model
 	census census
 	status status
@@ -56,8 +50,11 @@ type pass struct {
 
 // newPass returns a pass whose events go to the sink that observe makes.
 func newPass(job *Job, options model.Options, observe event.Observer) (*pass, error) {
-	p := &pass{job: job}
-	options.Mount, options.MaxIdle, options.MaxFiles = job.mountOptions(), job.MaxIdle, job.MaxFiles
+	if options.Mounts == nil {
+		options.Mounts = mount.NewSettings(job.Mounts)
+	}
+	p := &pass{job: job, mounts: options.Mounts}
+	options.MaxIdle, options.MaxFiles = job.MaxIdle, job.MaxFiles
 	if len(job.Names) > 0 {
 		options.Listing = func(catalog event.Catalog) tree.Listing {
 			p.names = namelist.NewMatcher(job.Names, catalog.Host)
@@ -111,7 +108,7 @@ func (p *pass) reading() analyze.Reading {
 func (p *pass) result() *analyze.Result {
 	r := &analyze.Result{
 		Reading: p.reading(), Inputs: p.job.Input.Names, Interrupted: p.status.interrupted && !p.job.Input.Stream,
-		Mount: p.job.mountOptions(), MountGiven: p.job.Mount != nil, Filter: p.job.Filter.String(), Partial: p.job.Filter.Partial(),
+		Mounts: p.mounts, Filter: p.job.Filter.String(), Partial: p.job.Filter.Partial(),
 	}
 	r.Capture.Warnings = slices.Clone(r.Capture.Warnings)
 	if p.names != nil {

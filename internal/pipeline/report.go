@@ -31,38 +31,36 @@ type ReportOptions struct {
 
 // Report sums up and diagnoses the input. If ctx is cancelled, it returns the result so far.
 func Report(ctx context.Context, job Job, options ReportOptions) (*analyze.Result, error) {
-	return analyzeUnder(ctx, &job, options, diagnose.Remedies(job.mountOptions()))
+	return analyzeUnder(ctx, &job, options, diagnose.Remedies)
 }
 
-// WhatIf replays the input under a proposal that starts from the job's options, and across
+// WhatIf replays the input under a change to the options of the job's mounts, unless that is "", and across
 // another round trip unless that is nil.
 // It lists up to top stale files, or ten for 0. The result has no findings.
-func WhatIf(ctx context.Context, job Job, proposal mount.Proposal, roundTrip *time.Duration, top int) (*analyze.Result, *diagnose.Prediction, error) {
+func WhatIf(ctx context.Context, job Job, change string, roundTrip *time.Duration, top int) (*analyze.Result, *diagnose.Prediction, error) {
 	var predictor *diagnose.Predictor
 	observe := func(catalog event.Catalog, _ event.Clock) event.Sink {
 		predictor = diagnose.NewPredictor(catalog, roundTrip)
 		return predictor
 	}
-	var alternatives []mount.Options
-	if proposal.Text != "" {
-		alternatives = []mount.Options{proposal.To}
-	}
-	r, err := analyzeUnder(ctx, &job, ReportOptions{Observers: []event.Observer{observe}}, alternatives)
+	r, err := analyzeUnder(ctx, &job, ReportOptions{Observers: []event.Observer{observe}}, diagnose.Alternatives(change))
 	if err != nil {
 		return nil, nil, err
 	}
 	r.Findings = nil // Their cures need the remedies, which were not replayed.
-	return r, predictor.Predict(proposal, !r.MountGiven, cmp.Or(top, 10)), nil
+	prediction, err := predictor.Predict(r.Mounts, change, cmp.Or(top, 10))
+	return r, prediction, err
 }
 
-func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternatives []mount.Options) (*analyze.Result, error) {
+func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternatives func(*mount.Setting) []mount.Options) (*analyze.Result, error) {
 	modelOptions, files := model.Options{Paths: job.Filter.ByFile(), Alternatives: alternatives}, filter.NewFileSet()
 	if job.Filter.ByFile() && !job.Input.Stream {
 		if err := survey(ctx, job, modelOptions, files); err != nil {
 			return nil, err
 		}
 	}
-	var sinks reportSinks
+	modelOptions.Mounts = mount.NewSettings(job.Mounts)
+	sinks := reportSinks{mounts: modelOptions.Mounts}
 	var present presentOutages
 	p, err := newPass(job, modelOptions, func(catalog event.Catalog, clock event.Clock) event.Sink {
 		present.catalog, present.filter = catalog, job.Filter.Sink(catalog, clock, files, &present)
@@ -116,6 +114,7 @@ func (p *presentOutages) of(m *model.Model) []event.Outage {
 
 // reportSinks are what a report is made from.
 type reportSinks struct {
+	mounts   *mount.Settings
 	analysis *analyze.Analysis
 	relay    *relay
 	splitter *summary.Splitter // nil unless the view has a key
@@ -127,7 +126,7 @@ func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catal
 	if options.Flushes {
 		kept.Flushes = summary.MaxFlushes
 	}
-	s.analysis = analyze.New(catalog, analyze.Options{Mount: job.mountOptions(), Summary: kept, Runs: options.Runs})
+	s.analysis = analyze.New(catalog, analyze.Options{Mounts: s.mounts, Summary: kept, Runs: options.Runs})
 	s.relay = startRelay(s.analysis)
 	all := event.Sinks{s.relay}
 	if options.View.By != "" {

@@ -42,3 +42,22 @@ func (f *Finding) speedUp(together, fewer string) {
 	}
 	f.Do = f.advice + f.saving(subject)
 }
+
+// remount says how to apply a remedy so that no other option overrides it.
+func remount(r *diagnose.Remedy) string {
+	text := "mount "
+	switch {
+	case r.Unsure:
+		text += "whichever of " + some(r.Mounts, "and") + " has the files "
+	case len(r.Mounts) > 0:
+		text += some(r.Mounts, "and") + " "
+	}
+	if r.Remove != "" {
+		text += "without " + r.Remove + ", and "
+	}
+	text += "with " + r.Options
+	if r.Last {
+		text += " after the other options"
+	}
+	return text
+}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
@@ -16,10 +17,10 @@ func (f *Finding) getattrSweep(e diagnose.GetAttrSweep) {
 		f.Seen += sweepHistory(e)
 	}
 	f.Likely = fmt.Sprintf("Names stay cached while attributes expire (acregmin, %d s), so a walk such as du or find asks about every file", e.RegMin)
-	f.Do = "Raise acregmin or actimeo above the time between walks, or walk on the server. Not lookupcache=none"
+	f.Do = "Raise both acregmin and acregmax above the time between walks, or walk on the server. Not lookupcache=none"
 	f.Risk = "Other clients' changes go unseen for up to that long"
 	if e.Remedy != nil {
-		f.Do = fmt.Sprintf("Mount with %s: %s. Or walk on the server. Not lookupcache=none", e.Remedy.Options, gain(e.Remedy))
+		f.Do = upperFirst(remount(e.Remedy)) + ": " + gain(e.Remedy) + ". Or walk on the server. Not lookupcache=none"
 		f.Risk = timeoutRisk(e.Remedy)
 	}
 	if e.Database {
@@ -49,10 +50,11 @@ func (f *Finding) getattrReopen(e diagnose.GetAttrReopen) {
 	if f.Variant == diagnose.CloseToOpen {
 		f.Seen = units.Plural(f.Calls, "GETATTR") + pace + ", while the cached attributes were fresh; none found a change"
 		f.Likely = "Close-to-open: every open() checks with the server"
-		f.Do = "Keep the files open, or mount with nocto if no other client changes them"
+		const keepOpen, ifAlone = "Keep the files open, or ", " if no other client changes them"
+		f.Do = keepOpen + "mount with nocto" + ifAlone
 		f.Risk = "With nocto, an open can return data that another client has since changed"
 		if e.Remedy != nil {
-			f.Do += ": " + gain(e.Remedy)
+			f.Do = keepOpen + remount(e.Remedy) + ifAlone + ": " + gain(e.Remedy)
 			f.Risk += staleness(e.Remedy)
 		}
 		f.Do += ". actimeo alone does not help"
@@ -76,12 +78,18 @@ func (f *Finding) getattrUncached(e diagnose.GetAttrUncached) {
 	f.Title = fmt.Sprintf("Attributes are not cached: %s cost %s", units.Plural(f.Calls, "GETATTR"), f.cost())
 	f.Seen = fmt.Sprintf("%s asked about again and again, %s of the calls for directories on the way; %s found a change",
 		units.Plural(f.Files, "file"), units.Percent(e.Directories, f.Calls), orNone(e.Changed, units.Count))
-	f.Likely = "The mount has noac or actimeo=0"
-	f.Do = "Replace noac or actimeo=0 by a short timeout, such as actimeo=1"
+	f.Likely = "The mount has " + cmp.Or(e.Option, "noac or actimeo=0")
+	f.Do = "Replace " + cmp.Or(e.Option, "noac or actimeo=0") + " by a short timeout, such as actimeo=1"
 	f.Risk = "Other clients' changes show that much later"
 	if e.Remedy != nil {
-		f.Do = fmt.Sprintf("Replace noac or actimeo=0 by %s: %s", e.Remedy.Options, gain(e.Remedy))
-		f.Risk = timeoutRisk(e.Remedy)
+		f.Do, f.Risk = upperFirst(remount(e.Remedy))+": "+gain(e.Remedy), timeoutRisk(e.Remedy)
+	}
+	switch {
+	case e.Option == "actimeo=0":
+	case e.Remedy != nil && e.Option == "noac":
+		f.Do += ". The sync keeps writes synchronous, as noac made them"
+	default:
+		f.Risk += ". Dropping noac also ends synchronous writes: add sync to keep them"
 	}
 	if e.Database {
 		f.Do, f.Risk = "Keep the files open, or move the other work to a mount that caches. "+noCacheOption, "None"
@@ -95,9 +103,13 @@ func (f *Finding) lookupRepeat(e diagnose.LookupRepeat) {
 	f.Likely = "The mount has lookupcache=none, or the client is so short of memory that it drops names"
 	f.Do = "Mount with lookupcache=all or positive"
 	if e.Remedy != nil {
-		f.Do += ": " + gain(e.Remedy)
+		f.Do = upperFirst(remount(e.Remedy)) + ": " + gain(e.Remedy)
 	}
 	f.Risk = "Another client's rename or removal shows only once the directory's attributes expire"
+	if e.Cached {
+		f.Likely = "The mount keeps names, so the client is probably so short of memory that it drops them"
+		f.Do, f.Risk = "Give the client more memory, or lower vm.vfs_cache_pressure", "Less memory is left for the data of files"
+	}
 }
 
 func (f *Finding) missingNames(e diagnose.MissingNames) {
@@ -108,7 +120,7 @@ func (f *Finding) missingNames(e diagnose.MissingNames) {
 	f.Risk = "A file that was found only in a dropped directory is no longer found"
 	if f.Variant == diagnose.UncachedMisses {
 		f.Likely += ", and the mount has lookupcache=positive or none"
-		f.Do += ". Or mount with lookupcache=all: " + gain(e.Remedy)
+		f.Do += ". Or " + remount(e.Remedy) + ": " + gain(e.Remedy)
 		f.Risk = "With lookupcache=all, another client's new file shows only once the directory's attributes expire"
 	} else {
 		f.Do += f.saving("That")

@@ -83,11 +83,3 @@ func New(result *analyze.Result) *Report {
 	r.addHealth()
 	return r
 }
-
-func mountRemarks(r *analyze.Result) []Remark {
-	source := "Assumed: they are not on the wire. Give yours with --mounted-with."
-	if r.MountGiven {
-		source = "As given by --mounted-with."
-	}
-	return []Remark{{"Mount", r.Mount.String(), Plain}, {"", source, Faint}}
-}

@@ -17,6 +17,7 @@ type WhatIf struct {
 	Price     string   // It is empty if no call is saved.
 	Unjudged  []string // what the figures leave out
 	Remaining []string // why calls that a cache could spare would still be sent
+	Changes   []string // the options before and after
 	Inferred  []string // where the wire overruled the assumed options
 
 	OutageWait int64 // the wait in outages, and without a connection
@@ -48,10 +49,7 @@ func NewWhatIf(prediction *diagnose.Prediction) *WhatIf {
 		p.Title = p.Moved
 		return p
 	}
-	var inferred phrases
-	inferred.add(p.FromUncached, "Most GETATTRs show that attributes are not cached, so the change is taken to start from actimeo=0.")
-	inferred.add(p.FromNoLookups, "Most LOOKUPs repeat a known name, so the change is taken to start from lookupcache=none.")
-	p.Inferred, p.Unjudged = inferred, p.unjudged()
+	p.Changes, p.Inferred, p.Unjudged = p.changes(), p.inferred(), p.unjudged()
 	p.Title = p.title()
 	p.Unjudged = append(p.Unjudged, p.distanceLimits()...)
 	if p.Judged {
@@ -61,6 +59,36 @@ func NewWhatIf(prediction *diagnose.Prediction) *WhatIf {
 		p.Price = p.price()
 	}
 	return p
+}
+
+func (p *WhatIf) changes() (list phrases) {
+	for _, t := range p.Trials[:min(len(p.Trials), listedMounts)] {
+		from := t.From.String()
+		if !t.Setting.Given() {
+			from += " (assumed; --mounted-with gives the real options)"
+		}
+		if t.Setting.Server.IsValid() {
+			list = append(list, fmt.Sprintf("%s: from %s to %s.", settingName(t.Setting), from, t.To))
+		} else {
+			list = append(list, "From "+from+".", "To "+t.To.String()+".")
+		}
+	}
+	list.add(len(p.Trials) > listedMounts, fmt.Sprintf("There are %d more, which the JSON lists.", len(p.Trials)-listedMounts))
+	return list
+}
+
+func (p *WhatIf) inferred() (list phrases) {
+	for _, t := range p.Trials {
+		on := ""
+		if t.Setting.Server.IsValid() {
+			on = " of " + settingName(t.Setting)
+		}
+		list.addNew(t.FromUncached, "Most GETATTRs"+on+" show that attributes are not cached, so the change is taken to start from actimeo=0. "+
+			"If the mount has noac, that must go, and writes are then no longer synchronous.")
+		list.addNew(t.FromNoLookups, "Most LOOKUPs"+on+" repeat a known name, so the change is taken to start from lookupcache=none.")
+		list.addNew(t.ReplacesNoAC, "No timeout has any effect beside noac, so the change is taken to replace it. Mount without noac, and with sync to keep writes synchronous.")
+	}
+	return list
 }
 
 func (p *WhatIf) title() string {
@@ -104,8 +132,12 @@ func (p *WhatIf) price() string {
 	if p.Stale > 0 {
 		price = units.Plural(p.Stale, "answer") + " in this capture would have been stale."
 	}
-	price += fmt.Sprintf(" Other clients' changes can go unseen for up to %d s", max(p.To.RegMax, p.To.DirMax))
-	if !p.To.CTO {
+	var longest uint32
+	for _, t := range p.Trials {
+		longest = max(longest, t.To.RegMin, t.To.RegMax, t.To.DirMin, t.To.DirMax)
+	}
+	price += fmt.Sprintf(" Other clients' changes can go unseen for up to %d s", longest)
+	if p.Any(func(t diagnose.Trial) bool { return !t.To.CTO }) {
 		price += ", even by a new open"
 	}
 	return price + "."
@@ -113,11 +145,14 @@ func (p *WhatIf) price() string {
 
 func (p *WhatIf) unjudged() (list phrases) {
 	const unseen = " The wire does not show the cache hits that would become "
-	seen, less := &p.Seen, p.Tightened()
-	list.add(less.Timeouts != "", "Shorter timeouts: "+less.Timeouts+"."+unseen+"GETATTRs.")
-	list.add(less.Sync, "noac also sends each write at once. The wire does not show the application's own writes.")
-	list.add(less.CTO, "cto adds a GETATTR to every open. Under nocto, the wire does not show opens.")
-	list.add(less.Lookup, "lookupcache="+p.To.Lookup.String()+" keeps fewer names."+unseen+"LOOKUPs.")
+	for _, t := range p.Trials {
+		less := t.Tightened()
+		list.addNew(less.Timeouts != "", "Shorter timeouts: "+less.Timeouts+"."+unseen+"GETATTRs.")
+		list.addNew(less.Sync, "noac also sends each write at once. The wire does not show the application's own writes.")
+		list.addNew(less.CTO, "cto adds a GETATTR to every open. Under nocto, the wire does not show opens.")
+		list.addNew(less.Lookup, "lookupcache="+t.To.Lookup.String()+" keeps fewer names."+unseen+"LOOKUPs.")
+	}
+	seen := &p.Seen
 	if !p.Replayed {
 		return list
 	}
@@ -127,7 +162,7 @@ func (p *WhatIf) unjudged() (list phrases) {
 	list.add(seen.Delegations > 0 || seen.Opens > 0 && p.Loosened()&mount.CloseToOpen != 0,
 		fmt.Sprintf("Delegations are the server's choice, and are taken to stay as they were: %s of %s got one. "+
 			"The wire does not show the opens that they spare.", units.Count(seen.Delegations), units.Plural(seen.Opens, "OPEN")))
-	list.add(p.From.Sync && p.From.Uncached() && !p.To.Uncached(), "noac also makes writes synchronous. What is gained by ending that is not counted.")
+	list.add(p.Any(func(t diagnose.Trial) bool { return t.From.NoAC && !t.To.NoAC }), "noac also makes writes synchronous. What is gained by ending that is not counted.")
 	return list
 }
 
@@ -136,12 +171,13 @@ func (p *WhatIf) remaining() (list phrases) {
 	say := func(calls uint64, noun, why string) { list.add(calls > 0, units.Plural(calls, noun)+" "+why) }
 	seen, expired := &p.Seen, p.Seen.KeptExpired
 	say(seen.Opens, "OPEN", "and "+units.Plural(seen.Closes, "CLOSE")+": no mount option spares them, not even nocto. Only a delegation does.")
-	if p.To.CTO {
+	if p.Any(func(t diagnose.Trial) bool { return t.To.CTO }) {
 		say(seen.KeptOpens, "GETATTR", "at open: close-to-open asks however fresh the cache is, so actimeo does not help. Only nocto does.")
 	} else {
 		expired += seen.KeptOpens
 	}
 	say(expired, "GETATTR", "for attributes that would still have expired.")
+	list.add(p.Any(func(t diagnose.Trial) bool { return t.To.Uncached() && !t.To.NoAC }), "The timeouts stay at 0, with or without ac, so no attribute is cached. Try actimeo=1.")
 	if p.To.Stated&mount.Lookups != 0 && p.To.Lookup == mount.LookupAll {
 		say(seen.KeptLookups, "repeated LOOKUP", "of files whose attributes had expired: a GETATTR would take the place of each.")
 	} else {

@@ -6,7 +6,6 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
 
 func TestACureFitsWhereTheTimeWent(t *testing.T) {
@@ -125,7 +124,7 @@ func TestNoCacheOptionIsOfferedForADatabase(t *testing.T) {
 		{"A database anywhere on the mount rules out nocto.", "ac", steps{locked.on(2), reopens}, true},
 		{"Without one, nocto is offered.", "ac", steps{read.on(2), reopens}, false},
 	} {
-		doctor := diagnose.New(catalog{}, mount.Default().MustWith(c.options))
+		doctor := diagnose.New(catalog{}, mountedWith(c.options))
 		c.steps.tell(doctor)
 		database, offered := cacheAdvice(t, doctor)
 		wantEqual(t, c.says, [2]bool{database, offered}, [2]bool{c.database, !c.database})

@@ -6,14 +6,14 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
 
 // predictAcross changes the round trip, and no mount option.
 func predictAcross(trip time.Duration, all ...step) *diagnose.Prediction {
 	predictor := diagnose.NewPredictor(catalog{}, &trip)
 	steps(all).tell(predictor)
-	return predictor.Predict(mount.Proposal{}, false, 0)
+	prediction, _ := predictor.Predict(mountedWith(""), "", 0) // Only a change can be wrong.
+	return prediction
 }
 
 // distant waits 10 ms for the round trip, and 6 ms for the server.

@@ -14,7 +14,7 @@ import (
 // Doctor is the event.Sink that makes findings. It takes calls and outages without asking the catalog.
 type Doctor struct {
 	catalog event.Catalog
-	mount   mount.Options
+	mounts  *mount.Settings
 	kinds   []kind
 	clients []*client // by HostID
 
@@ -36,9 +36,9 @@ type Doctor struct {
 	discount uint64 // on the wait that matters: see weighFleet
 }
 
-// New returns a doctor for a model that takes clients to be mounted with options, and replays their Remedies.
-func New(catalog event.Catalog, options mount.Options) *Doctor {
-	d := &Doctor{catalog: catalog, mount: options, kinds: slices.Clone(kinds), listings: map[event.ViewID]listings{}, discount: 1}
+// New returns a doctor for a model that has these mounts, and replays their Remedies.
+func New(catalog event.Catalog, mounts *mount.Settings) *Doctor {
+	d := &Doctor{catalog: catalog, mounts: mounts, kinds: slices.Clone(kinds), listings: map[event.ViewID]listings{}, discount: 1}
 	for i := range d.kinds {
 		k := &d.kinds[i]
 		k.index = i
@@ -57,7 +57,7 @@ func (d *Doctor) Call(call *event.Call) {
 	call = asWork(call)
 	c := d.client(call.Client)
 	c.add(call)
-	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mount.Sync { // On a sync mount, every file is synced.
+	if call.Is(event.Guarded) || call.Cause == event.Sync && !d.mounts.At(call.Mount).Sync { // On a sync mount, every file is synced.
 		if call.BeginsFlush() {
 			c.syncs++
 		}

@@ -18,10 +18,19 @@ import (
 )
 
 func defaults() model.Options {
-	return model.Options{Mount: mount.Default(), Alternatives: diagnose.Remedies(mount.Default())}
+	return model.Options{Alternatives: diagnose.Remedies}
 }
 
-func newDoctor(catalog event.Catalog) *diagnose.Doctor { return diagnose.New(catalog, mount.Default()) }
+func newDoctor(catalog event.Catalog) *diagnose.Doctor { return diagnose.New(catalog, mountedWith("")) }
+
+// mountedWith returns the settings of a text that is a constant of the test.
+func mountedWith(text string) *mount.Settings {
+	table, err := mount.Parse(text)
+	if err != nil {
+		panic(err)
+	}
+	return mount.NewSettings(table)
+}
 
 func findings(tb testing.TB, source capture.Source) []report.Finding {
 	tb.Helper()

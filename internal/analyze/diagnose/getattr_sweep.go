@@ -69,7 +69,7 @@ func (d *getattrSweep) diagnose() Diagnosis {
 		return Diagnosis{}
 	}
 	e := d.GetAttrSweep
-	e.Mean, e.RegMin, e.Database = d.mean(), d.doctor.mount.RegMin, d.onDatabase()
+	e.Mean, e.RegMin, e.Database = d.mean(), d.mount().RegMin, d.onDatabase()
 	if !e.Database {
 		e.Remedy = d.mildest(tenSeconds, halfAMinute, oneMinute, tenMinutes)
 	}

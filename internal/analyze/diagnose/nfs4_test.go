@@ -9,7 +9,6 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
-	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
@@ -113,12 +112,13 @@ func TestNoctoIsPredictedToSpareNoOpen(t *testing.T) {
 		}
 		return n
 	}
-	proposal, err := mount.Default().Propose("nocto,actimeo=600")
+	const change = "nocto,actimeo=600"
+	options := model.Options{Alternatives: diagnose.Alternatives(change)}
+	predictor := modeltest.Run(t, modeltest.Sample(t, "v42-open-cto"), options, func(c event.Catalog) *diagnose.Predictor { return diagnose.NewPredictor(c, nil) })
+	p, err := predictor.Predict(mountedWith(""), change, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := model.Options{Mount: proposal.From, Alternatives: []mount.Options{proposal.To}}
-	p := modeltest.Run(t, modeltest.Sample(t, "v42-open-cto"), options, func(c event.Catalog) *diagnose.Predictor { return diagnose.NewPredictor(c, nil) }).Predict(proposal, true, 1)
 	if want := count("v42-open-cto", "GETATTR") - count("v42-open-nocto", "GETATTR"); p.Calls != want {
 		t.Errorf("predicted %d calls fewer, but the re-run made %d fewer", p.Calls, want)
 	}

@@ -2,7 +2,9 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -13,7 +15,8 @@ import (
 
 // Prediction is what a change of mount options would have done to a capture.
 type Prediction struct {
-	mount.Proposal
+	Trial          // the first of Trials
+	Trials []Trial // one for each setting that has calls, the busiest first
 	// Replayed says that a replay can judge the change: it caches more, or only restates the
 	// options. The wire does not show the calls that caching less would add.
 	Replayed bool
@@ -26,7 +29,12 @@ type Prediction struct {
 
 	StaleFiles    []StaleFile // most first
 	StaleUnlisted uint64      // stale answers for files beyond StaleFiles
+}
 
+// Trial is the change as it applies to one setting.
+type Trial struct {
+	mount.Proposal
+	Setting *mount.Setting
 	// The wire overruled the assumed options: it shows that attributes, or names, are not cached.
 	FromUncached, FromNoLookups bool
 }
@@ -51,6 +59,8 @@ type Predictor struct {
 	parts    map[savedKey]SavedCalls
 	stale    staleFiles
 	seen     CacheTraffic
+	seenOn   perMount[CacheTraffic]
+	byMount  MountCalls
 	distance Distance
 }
 
@@ -84,8 +94,10 @@ func (p *Predictor) Call(call *event.Call) {
 	call = asWork(call)
 	p.clients.At(uint32(call.Client)).add(call)
 	p.distance.add(call)
+	p.byMount.Add(call)
 	if call.IsNFS() {
 		p.seen.add(call)
+		p.seenOn.at(call.Mount).add(call)
 	}
 	if call.Saved == 0 {
 		return
@@ -130,21 +142,49 @@ func (c *CacheTraffic) add(call *event.Call) {
 	}
 }
 
-// Predict sums up, and lists at most top stale files. With assumed set, the
-// proposal starts from the defaults only because the user named no options.
-func (p *Predictor) Predict(proposal mount.Proposal, assumed bool, top int) *Prediction {
-	out := &Prediction{Proposal: proposal, Seen: p.seen, Distance: p.distance}
-	for i := range p.clients.Len() {
-		s := p.clients.At(i).savings[0]
-		out.Saving = Saving{out.Calls + s.Calls, out.Least + s.Least, out.Most + s.Most, out.Stale + s.Stale}
+// Alternatives returns what the model must replay for a change to be predicted. It is nil for no change.
+func Alternatives(change string) func(*mount.Setting) []mount.Options {
+	if change == "" {
+		return nil
 	}
-	if assumed {
-		out.inferMount()
+	return func(s *mount.Setting) []mount.Options {
+		proposal, _ := s.Propose(change) // Predict reports the error, if the setting turns out to matter.
+		return []mount.Options{proposal.To}
+	}
+}
+
+// try applies the change to each setting that has calls.
+func (p *Predictor) try(mounts *mount.Settings, change string) (trials []Trial, err error) {
+	for _, id := range p.byMount.Ranked() {
+		t := Trial{Setting: mounts.At(id), Proposal: mounts.At(id).Unchanged()}
+		if change != "" {
+			t.Proposal, err = t.Setting.Propose(change)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s does not suit %s: %w", change, strings.Join(t.Setting.Places(), " or "), err)
+		}
+		t.inferMount(p.seenOn.at(id))
+		trials = append(trials, t)
+	}
+	return trials, nil
+}
+
+// Predict sums up what a change does to the model's mounts, and lists at most top stale files.
+func (p *Predictor) Predict(mounts *mount.Settings, change string, top int) (*Prediction, error) {
+	trials, err := p.try(mounts, change)
+	if err != nil {
+		return nil, err
+	}
+	out := &Prediction{Trial: trials[0], Trials: trials, Seen: p.seen, Distance: p.distance}
+	for i := range p.clients.Len() {
+		for _, savings := range p.clients.At(i).savings {
+			out.add(savings[0])
+		}
 	}
 	out.judge()
 	if !out.Judged {
 		out.Saving = Saving{}
-		return out
+		return out, nil
 	}
 	for _, part := range p.parts {
 		out.Parts = append(out.Parts, part)
@@ -156,7 +196,7 @@ func (p *Predictor) Predict(proposal mount.Proposal, assumed bool, top int) *Pre
 	for _, file := range out.StaleFiles {
 		out.StaleUnlisted -= file.Answers
 	}
-	return out
+	return out, nil
 }
 
 // WaitJudged reports whether Distance.After means anything.
@@ -175,13 +215,28 @@ func isMost(part, whole uint64) bool {
 
 // inferMount corrects the assumed options where the wire rules them out, so that
 // actimeo=1 is not taken for a shorter timeout on a client that caches nothing.
-func (p *Prediction) inferMount() {
-	if p.To.Stated&mount.Timeouts != 0 && isMost(p.Seen.Uncached, p.Seen.GetAttrs) {
-		p.From, p.FromUncached = p.From.MustWith("actimeo=0"), true
+func (t *Trial) inferMount(seen *CacheTraffic) {
+	assumed := t.To.Stated
+	if t.Setting.Given() {
+		assumed &= t.Setting.Doubt
 	}
-	if p.To.Stated&mount.Lookups != 0 && isMost(p.Seen.FoundAgain, p.Seen.Lookups) {
-		p.From, p.FromNoLookups = p.From.MustWith("lookupcache=none"), true
+	if assumed&mount.Timeouts != 0 && isMost(seen.Uncached, seen.GetAttrs) {
+		t.From, t.FromUncached = t.From.MustWith("actimeo=0"), true
 	}
+	if assumed&mount.Lookups != 0 && isMost(seen.FoundAgain, seen.Lookups) {
+		t.From, t.FromNoLookups = t.From.MustWith("lookupcache=none"), true
+	}
+}
+
+// Any reports whether something holds for any of the trials.
+func (p *Prediction) Any(holds func(Trial) bool) bool { return slices.ContainsFunc(p.Trials, holds) }
+
+// Loosened returns the groups in which the change caches more on some mount.
+func (p *Prediction) Loosened() (groups mount.Group) {
+	for _, t := range p.Trials {
+		groups |= t.Loosened()
+	}
+	return groups
 }
 
 // Unaged counts the GETATTRs that the change might spare, but whose attributes' age is unknown.
@@ -194,7 +249,8 @@ func (p *Prediction) Unaged() uint64 {
 
 // judge does not take it for "no saving" if the replay was blind to most of the calls.
 func (p *Prediction) judge() {
-	restates := p.Tightened() == (mount.Tightening{}) && p.To.Stated != 0 && (len(p.NotModelled) == 0 || p.Calls > 0)
+	tightens := p.Any(func(t Trial) bool { return t.Tightened() != mount.Tightening{} })
+	restates := !tightens && p.To.Stated != 0 && (len(p.NotModelled) == 0 || p.Calls > 0)
 	blind := isMost(p.Unaged(), p.Seen.GetAttrs) || isMost(p.Seen.Undecoded, p.Seen.Calls)
 	p.Replayed = p.Seen.Calls > 0 && (p.Loosened() != 0 || restates)
 	p.Judged = p.Replayed && (p.Calls > 0 || !blind)

@@ -16,13 +16,17 @@ const proposed event.Alternatives = 1
 // predict lists at most two stale files.
 func predict(t *testing.T, change string, assumed bool, all ...step) *diagnose.Prediction {
 	t.Helper()
-	proposal, err := mount.Default().Propose(change)
-	if err != nil {
-		t.Fatal(err)
+	mounts := mountedWith("rw")
+	if assumed {
+		mounts = mountedWith("")
 	}
 	predictor := diagnose.NewPredictor(catalog{}, nil)
 	steps(all).tell(predictor)
-	return predictor.Predict(proposal, assumed, 2)
+	prediction, err := predictor.Predict(mounts, change, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return prediction
 }
 
 func TestAPredictionCountsTheCallsThatBearOnIt(t *testing.T) {
@@ -107,7 +111,7 @@ func TestTheWireOverrulesOnlyAssumedOptions(t *testing.T) {
 		{"Half of those do not.", "lookupcache=all", true, steps{known.times(21), lookup.times(21)}, ""},
 	} {
 		p := predict(t, c.change, c.assumed, c.steps)
-		wantEqual(t, c.says, p.From, mount.Default().MustWith(c.overruledBy))
+		wantEqual(t, c.says, p.From.String(), mount.Default().MustWith(c.overruledBy).String())
 		wantEqual(t, c.says, []bool{p.FromUncached, p.FromNoLookups}, []bool{c.overruledBy == "actimeo=0", c.overruledBy == "lookupcache=none"})
 	}
 }

@@ -27,20 +27,30 @@ var proposals = [...]string{
 // preferred, since every further second of caching is a risk.
 const mostOfTheGain = 90
 
+// advise fits one of the proposals to a mount.
+func advise(s *mount.Setting, proposal int) mount.Advice {
+	if tenSeconds <= proposal && proposal <= tenMinutes {
+		return s.Raise(proposals[proposal])
+	}
+	return s.Set(proposals[proposal])
+}
+
 // Remedies returns the alternatives that the model must replay for the cures to quote predictions.
-func Remedies(base mount.Options) []mount.Options {
-	base = base.MustWith("ac") // This changes only a mount that caches nothing.
+func Remedies(s *mount.Setting) []mount.Options {
 	all := make([]mount.Options, len(proposals))
-	for i, change := range proposals {
-		all[i] = base.MustWith(change)
-		all[i].RegMax = max(all[i].RegMax, all[i].RegMin)
+	for i := range all {
+		all[i] = advise(s, i).To
 	}
 	return all
 }
 
 // Remedy is a change of mount options, with what it would have done for one client.
 type Remedy struct {
-	Options string `json:"options"`
+	Options string   `json:"options"`
+	Last    bool     `json:"after_others"` // The mount may have options that would override them.
+	Remove  string   `json:"remove"`       // an option that must go if the mount has it, or ""
+	Mounts  []string `json:"mounts"`       // those to change, if several were given
+	Unsure  bool     `json:"unsure"`       // The capture does not show which of those the calls went through.
 	Saving
 	NFSCalls uint64 `json:"nfs_calls"` // the client's
 	// Another client's change to a file then goes unseen for between these many seconds.
@@ -48,9 +58,29 @@ type Remedy struct {
 	RegMax uint32 `json:"acregmax"`
 }
 
+// mount returns the setting under which most of the tally's calls were made.
+func (t *tally) mount() *mount.Setting { return t.doctor.mounts.At(t.mounts.Ranked()[0]) }
+
 // mildest returns the first of some changes that gets most of the gain, or nil if none has any.
+// It is for the tally's busiest mount, and for those others of its mounts that the same advice fits.
 func (t *tally) mildest(choices ...int) *Remedy {
-	savings := &t.client.forecast.savings
+	var savings [event.MaxAlternatives]Saving
+	var names []string
+	main := t.mount()
+	for _, id := range t.mounts.Ranked() {
+		s := t.doctor.mounts.At(id)
+		if s.Options != main.Options || s.Known != main.Known || s.Doubt != main.Doubt {
+			continue
+		}
+		for _, i := range choices {
+			if advise(s, i).Add != "" {
+				savings[i].add(t.client.forecast.savings.at(id)[i])
+			}
+		}
+		if id != 0 {
+			names = append(names, s.Places()...)
+		}
+	}
 	var best uint64
 	for _, i := range choices {
 		best = max(best, savings[i].Calls)
@@ -59,8 +89,16 @@ func (t *tally) mildest(choices ...int) *Remedy {
 		return nil
 	}
 	i := choices[slices.IndexFunc(choices, func(i int) bool { return savings[i].Calls*100 >= best*mostOfTheGain })]
-	options := Remedies(t.doctor.mount)[i]
-	return &Remedy{proposals[i], savings[i], t.client.calls, options.RegMin, options.RegMax}
+	advice := advise(main, i)
+	slices.Sort(names)
+	r := &Remedy{
+		Options: advice.Add, Last: advice.Last, Mounts: slices.Compact(names), Unsure: len(main.Mounts) > 1,
+		Saving: savings[i], NFSCalls: t.client.calls, RegMin: advice.To.RegMin, RegMax: advice.To.RegMax,
+	}
+	if advice.DropNoAC {
+		r.Remove = "noac"
+	}
+	return r
 }
 
 // onDatabase reports whether a real part of the tally's calls are on files that the client locks or
@@ -89,9 +127,13 @@ type Saving struct {
 	Stale uint64 `json:"stale_answers"` // from the cache, that would have been out of date
 }
 
+func (s *Saving) add(more Saving) {
+	*s = Saving{s.Calls + more.Calls, s.Least + more.Least, s.Most + more.Most, s.Stale + more.Stale}
+}
+
 // forecast adds up one client's savings under each of the model's alternatives.
 type forecast struct {
-	savings [event.MaxAlternatives]Saving
+	savings perMount[[event.MaxAlternatives]Saving]
 	lastEnd int64
 }
 
@@ -108,10 +150,6 @@ func (f *forecast) add(c *event.Call) {
 		pause = 0
 	}
 	for i := range c.Saved.All {
-		s := &f.savings[i]
-		s.Calls++
-		s.Least += c.Wait
-		s.Most += c.Wait + pause
-		s.Stale += uint64(c.Stale >> i & 1)
+		f.savings.at(c.Mount)[i].add(Saving{1, c.Wait, c.Wait + pause, uint64(c.Stale >> i & 1)})
 	}
 }

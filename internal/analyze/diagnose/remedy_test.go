@@ -6,7 +6,6 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
-	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
 
 func sweepRemedy(t *testing.T, all ...step) *diagnose.Remedy {
@@ -36,20 +35,4 @@ func TestARemedyCountsOnlyTheClientsNFSCalls(t *testing.T) {
 	others := steps{call(decode.KindMount).to(decode.Mount).times(3), call(decode.KindLock).to(decode.NLM), dropped, read.by(2)}
 	got := sweepRemedy(t, others, read.times(7), expired.times(100).over(50).savedBy(acregmin10))
 	wantEqual(t, "the remedy", got, remedy("acregmin=10", 100, 107, 10, 60))
-}
-
-func TestRemediesStartFromTheMountsOwnOptions(t *testing.T) {
-	const acregmin30At, noctoAt = 2, 5
-	for _, c := range []struct {
-		says, base string
-		at         int
-		want       string
-	}{
-		{"A change keeps the other timeouts.", "actimeo=45", acregmin30At, "acregmin=30,acregmax=45,acdirmin=45,acdirmax=45,cto"},
-		{"The upper limit rises with the lower.", "actimeo=5", acregmin30At, "acregmin=30,acregmax=30,acdirmin=5,acdirmax=5,cto"},
-		{"A mount that caches nothing gets the default timeouts first.", "noac", noctoAt, "acregmin=3,acregmax=60,acdirmin=30,acdirmax=60,nocto"},
-		{"A mount that caches a little does not.", "actimeo=1", noctoAt, "actimeo=1,nocto"},
-	} {
-		wantEqual(t, c.says, diagnose.Remedies(mount.Default().MustWith(c.base))[c.at].String(), c.want)
-	}
 }

@@ -108,7 +108,8 @@ func TestRulesOfGetAttrReopen(t *testing.T) {
 
 func TestRulesOfGetAttrUncached(t *testing.T) {
 	type e = diagnose.GetAttrUncached
-	walk := uncached.times(50)
+	walk, oneSecond := uncached.times(50), remedy("actimeo=1", 50, 50, 1, 1)
+	oneSecond.Last, oneSecond.Remove = true, "noac"
 	plain := func(all ...step) scene { return given(all...).gives(diagnose.NoAC, 50, 1, 50*ms, e{}) }
 	checkRules(t, "getattr-uncached", []rule{
 		{"It takes 50 calls.", plain(walk), given(walk.times(49))},
@@ -118,7 +119,7 @@ func TestRulesOfGetAttrUncached(t *testing.T) {
 			given(walk.times(47), uncached.marked(event.OnDirectory).times(2), uncached.marked(event.Changed)).gives(diagnose.NoAC, 50, 1, 50*ms, e{Directories: 2, Changed: 1}),
 			plain(walk)},
 		{"The remedy is a timeout of one second.",
-			given(walk.savedBy(actimeo1)).gives(diagnose.NoAC, 50, 1, 50*ms, e{Remedy: remedy("actimeo=1", 50, 50, 1, 1)}),
+			given(walk.savedBy(actimeo1)).gives(diagnose.NoAC, 50, 1, 50*ms, e{Remedy: oneSecond}),
 			plain(walk.savedBy(actimeo60))},
 	})
 }

@@ -40,6 +40,7 @@ type tally struct {
 	frames          []uint64
 	xids            []uint32
 	examples        examples
+	mounts          MountCalls
 }
 
 // sums say how a tally's calls went. All but the budget are of whole calls, whatever part of each one's wait is the tally's.
@@ -118,6 +119,7 @@ func (t *tally) count(c *event.Call, cost int64) {
 	t.served += c.Served.Nanos()
 	t.trips += c.Trips()
 	t.bytes += c.Moved()
+	t.mounts.Add(c)
 	if reachesDisk(c) {
 		t.disk += c.Budget[event.Server]
 	}

@@ -34,7 +34,7 @@ func (s *sweeps) Call(ev *event.Call) {
 // The model is given only the times of the sweeps.
 func TestModelAgreesWithTheWireOnSevenSweeps(t *testing.T) {
 	for name, options := range map[string]string{"du-doubling": "", "du-actimeo10": "actimeo=10"} {
-		wire := modeltest.Run(t, modeltest.Sample(t, name), model.Options{Mount: mount.Default()},
+		wire := modeltest.Run(t, modeltest.Sample(t, name), model.Options{},
 			func(event.Catalog) *sweeps { return new(sweeps) })
 		if len(wire.starts) != 7 || !slices.Contains(wire.revalidated, true) {
 			t.Fatalf("%s: the sweeps are %v; want seven, some revalidating", name, wire.revalidated)

@@ -2,19 +2,23 @@ package mount
 
 import "testing"
 
-// FuzzParse checks that whatever is accepted is printed in a form that means the same.
+// FuzzParse checks that the options of whatever is accepted are printed in a form that means the same.
 func FuzzParse(f *testing.F) {
-	f.Add("noac,lookupcache=pos,nocto")
-	f.Add("srv:/a /mnt nfs rw,acregmin=5,addr=192.0.2.1 0 0")
+	f.Add(`noac,lookupcache=pos,context="a,b",actimo=1`)
+	for _, listing := range listings {
+		f.Add(withOptions(listing))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		options, err := Parse(text)
+		table, err := Parse(text)
 		if err != nil {
 			return
 		}
-		again, err := Parse(options.String())
-		again.Stated = options.Stated
-		if err != nil || again != options {
-			t.Errorf("%+v became %+v: %v", options, again, err)
+		for _, m := range table.Mounts {
+			again := parsed(t, m.Options.String()).Mounts[0].Options
+			again.NoAC = m.Options.NoAC
+			if again.Differs(m.Options) != 0 || m.Source() == "" {
+				t.Errorf("%+v became %+v", m, again)
+			}
 		}
 	})
 }

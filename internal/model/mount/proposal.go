@@ -12,6 +12,8 @@ type Proposal struct {
 	From, To Options
 	// NotModelled are the real options in the change that the cache model leaves out.
 	NotModelled []string
+	// ReplacesNoAC says that noac is taken away for the change to have any effect, and sync is kept.
+	ReplacesNoAC bool
 }
 
 // opposites pairs the options that exclude each other without a "no" before one.
@@ -26,17 +28,24 @@ func (o Options) Unchanged() Proposal {
 
 // Propose checks a change such as "nocto,actimeo=60", and applies it.
 func (o Options) Propose(change string) (Proposal, error) {
-	list, p := split(change), o.Unchanged()
+	list, p := splitOptions(change), o.Unchanged()
 	p.Text = strings.Join(list, ",")
 	if len(list) == 0 {
 		return p, invalid("no option is given")
 	}
-	if slices.Contains(list, "ac") { // It goes first, so that timeouts can refine it from either side.
-		p.To = o.MustWith("ac")
+	alone, others, err := Default().with(list)
+	if err != nil {
+		return p, err
 	}
+	var replayed []string
 	for i, option := range list {
-		if err := p.add(option); err != nil {
-			return p, err
+		switch other := slices.Contains(others, option); {
+		case other && !isReal(option):
+			return p, invalid("unknown mount option %q", option)
+		case !other && option != "sync" && option != "async": // No write is replayed.
+			replayed = append(replayed, option)
+		case !slices.Contains(p.NotModelled, option):
+			p.NotModelled = append(p.NotModelled, option)
 		}
 		for _, earlier := range list[:i] {
 			if contradicts(earlier, option) {
@@ -44,6 +53,12 @@ func (o Options) Propose(change string) (Proposal, error) {
 			}
 		}
 	}
+	// A timeout does nothing beside noac, so it can only be meant to take its place.
+	p.ReplacesNoAC = o.NoAC && !alone.NoAC && alone.Stated&Timeouts != 0 && !slices.Contains(list, "ac")
+	if p.ReplacesNoAC {
+		replayed = append(replayed, "ac", "sync")
+	}
+	p.To = o.MustWith(strings.Join(replayed, ","))
 	switch to := p.To; {
 	case to.Stated&Timeouts == 0:
 	case to.RegMin > to.RegMax:
@@ -58,31 +73,11 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%s; the cache options are %s", fmt.Sprintf(format, args...), Modelled)
 }
 
-func (p *Proposal) add(option string) error {
-	switch option {
-	case "ac":
-		return nil
-	case "sync", "async": // Parse knows them, but no write is replayed.
-	default:
-		if modelled, err := p.To.apply(option); modelled || err != nil {
-			return err
-		}
-		if !isReal(option) {
-			return unknown(option)
-		}
-	}
-	if !slices.Contains(p.NotModelled, option) {
-		p.NotModelled = append(p.NotModelled, option)
-	}
-	return nil
-}
-
 // contradicts reports whether two valid options cannot both hold. One limit may
 // refine an actimeo before it.
 func contradicts(earlier, later string) bool {
-	first, second := Default(), Default()
-	_, _ = first.apply(earlier) // Both have been checked.
-	_, _ = second.apply(later)
+	first, _, _ := Default().with([]string{earlier}) // Both have been checked.
+	second, _, _ := Default().with([]string{later})
 	name, _, _ := strings.Cut(earlier, "=")
 	laterName, _, _ := strings.Cut(later, "=")
 	switch {
@@ -138,4 +133,16 @@ type Tightening struct {
 // Tightened returns the parts of the change that cache less.
 func (p *Proposal) Tightened() Tightening {
 	return Tightening{strings.Join(lowerLimits(p.From, p.To), ", "), p.To.Sync && !p.From.Sync, p.To.CTO && !p.From.CTO, p.To.Lookup > p.From.Lookup}
+}
+
+// Check returns what is wrong with a change, unless it suits some mount of the table.
+func (t *Table) Check(change string) error {
+	_, err := Default().Propose(change)
+	for _, m := range t.Mounts {
+		_, err = m.Options.Propose(change)
+		if err == nil {
+			break
+		}
+	}
+	return err
 }

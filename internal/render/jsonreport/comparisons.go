@@ -53,7 +53,7 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf) error {
 	return write(w, object{
 		{"schema", schema},
 		{"filter", orNull(r.Filter != "", r.Filter)},
-		{"mount", object{{"options", p.From.String()}, {"assumed", !r.MountGiven}, {"change", p.Text}, {"changed", p.To.String()}}},
+		{"mount", changedMountJSON(r, p)},
 		{"nfs_calls", p.Seen.Calls},
 		{"wait", object{{"before", seconds(p.Distance.Before)}, {"after", orNull(p.WaitJudged(), seconds(p.Distance.After))}, {"outage", seconds(p.OutageWait)}}},
 		{"round_trip", object{

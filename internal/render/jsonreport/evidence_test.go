@@ -153,7 +153,7 @@ func TestEvidenceHasTimesInSecondsAndNullForWhatIsAbsent(t *testing.T) {
 		want     string
 	}{
 		{diagnose.SlowServer{Mean: 250_000_000, Longest: 3_000_000_000, RoundTrip: 1}, `{"mean_latency":0.25,"longest_latency":3.0,"round_trip":0.000000001,"loaded_by":null,"load_share":0}`},
-		{diagnose.LookupRepeat{}, `{"mean_latency":0.0,"remedy":null}`},
+		{diagnose.LookupRepeat{}, `{"mean_latency":0.0,"names_cached":false,"remedy":null}`},
 		{diagnose.Retransmits{Delayed: 2}, `{"delayed_calls":2,"recall_calls":0,"delegate":null,"reconnected_calls":0}`},
 		{diagnose.LockWait{}, `{"waits":0,"longest_wait":0.0,"denied_calls":0,"holders":[],"more_holders":false}`},
 		{diagnose.MountRefused{}, `{"server":null,"failures":[]}`},

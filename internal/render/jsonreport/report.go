@@ -22,7 +22,7 @@ func Report(w io.Writer, r *report.Report) error {
 		{"schema", schema},
 		{"capture", captureJSON(r)},
 		{"filter", orNull(r.Filter != "", r.Filter)},
-		{"mount", object{{"options", r.Mount.String()}, {"assumed", !r.MountGiven}}},
+		{"mount", mountJSON(r)},
 		{"verdict_possible", r.VerdictPossible()},
 		{"verdict_obstacle", orNull(r.Obstacle() != "", string(r.Obstacle()))},
 		{"headline", r.Headline.Text},

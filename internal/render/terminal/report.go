@@ -40,8 +40,10 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	s.remarks(r.DataRemarks)
 	s.remarks(r.HealthRemarks)
 	mount := slices.Clone(r.MountRemarks)
-	if labelWidth+len(mount[0].Text) > s.Width { // Let the options wrap.
-		mount[0].Text = strings.ReplaceAll(mount[0].Text, ",", ", ")
+	for i, line := range mount {
+		if line.Tone == report.Plain && labelWidth+len(line.Text) > s.Width { // Let the options wrap.
+			mount[i].Text = strings.NewReplacer(", ", ", ", ",", ", ").Replace(line.Text)
+		}
 	}
 	s.remarks(mount)
 	return s.writeTo(w)

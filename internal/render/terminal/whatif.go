@@ -37,13 +37,9 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf, style Style) error 
 	}
 	s.savedCalls(p)
 	s.staleFiles(p)
-	if r.MountGiven {
-		s.note("From " + p.From.String() + ".")
-	} else {
-		s.note("From " + p.From.String() + " (assumed; --mounted-with gives the real options).")
-	}
-	s.note("To " + p.To.String() + ".")
+	s.notes(p.Changes)
 	s.notes(p.Inferred)
+	s.notes(report.MountDoubts(r.Mounts))
 	return s.writeTo(w)
 }
 
