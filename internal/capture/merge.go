@@ -25,9 +25,9 @@ type merger struct {
 type cursor struct {
 	input  input
 	rank   int     // among the inputs
-	start  int64   // the time of the first packet
-	source *reader // nil while the input waits for its turn; then only packet.Time is valid
-	packet Packet
+	start  int64   // when the first packet is due
+	source *reader // nil while the input waits for its turn
+	turn
 
 	// Its share of what the merger holds.
 	descriptors, decoder, buffers int
@@ -64,13 +64,13 @@ func (m *merger) advance(head *cursor) error {
 			return err
 		}
 	}
-	err := head.source.Next(&head.packet)
+	err := head.next(head.source)
 	if errors.Is(err, io.EOF) {
 		heap.Pop(&m.queue)
 		return m.finish(head)
 	}
 	heap.Fix(&m.queue, 0)
-	buffers := head.source.in.memory()
+	buffers := head.source.in.memory() + cap(head.kept)
 	m.bufferMemory += buffers - head.buffers
 	head.buffers = buffers
 	if m.bufferMemory > maxBufferMemory {
@@ -151,8 +151,8 @@ func (q *queue) Push(c any)   { *q = append(*q, c.(*cursor)) }
 
 func (q queue) Less(i, j int) bool {
 	a, b := q[i], q[j]
-	if a.packet.Time != b.packet.Time {
-		return a.packet.Time < b.packet.Time
+	if a.due != b.due {
+		return a.due < b.due
 	}
 	// A rotation can fall within one tick of the clock, so the older file goes first.
 	return a.start < b.start || a.start == b.start && a.rank < b.rank

@@ -57,15 +57,19 @@ func (m *merger) findStart(c *cursor) error {
 		return err
 	}
 	// A capture without packets keeps time 0 and nil Data, and so ends first.
-	if err := source.Next(&c.packet); err != nil && !errors.Is(err, io.EOF) {
+	if err := c.next(source); err != nil && !errors.Is(err, io.EOF) {
 		return errors.Join(err, source.Close())
 	}
-	c.start = c.packet.Time
+	c.start = c.due
 	if !c.input.regular() {
 		c.source = source
 		return nil
 	}
-	c.packet.Data, c.decoder = nil, source.compression.memory
+	// With no packet before the first, only the third tells whether the first stamp is wild or the second.
+	if c.due != c.packet.Time && (source.Next(&c.ahead) != nil || c.ahead.Time >= c.packet.Time-longLeap) {
+		c.start, c.due = c.packet.Time, c.packet.Time
+	}
+	c.turn, c.decoder = turn{due: c.due}, source.compression.memory
 	return source.Close()
 }
 
