@@ -128,6 +128,9 @@ func TestAPauseIsAnOutageAndNoPatternPaysForIt(t *testing.T) {
 			length := 5 * time.Second << u.IntN(9)
 			c := u.calls[u.IntN(len(u.calls))]
 			at := c.Time + c.Seconds*(0.1+0.8*u.Float64())
+			if at < float64(u.packets[1].Time)/1e9 || at > float64(u.packets[len(u.packets)-2].Time)/1e9 {
+				continue // To move the first or last packet alone, and not its TCP timestamp, is to give it a wild stamp.
+			}
 			what := fmt.Sprintf("a pause of %v in the %s of frame %d, at %.6f", length, c.Proc, c.Frame, at)
 			after := claimsOn(t, u.paused(at, length))
 			found := 0.0

@@ -100,9 +100,6 @@ func (r *reader) readPackets(ctx context.Context, source capture.Source) error {
 		} else if err != nil {
 			return err
 		}
-		if count == 0 {
-			r.status.Origin = p.Time
-		}
 		batch := &r.current.Batch
 		r.tracker.Packet(&p, batch)
 		heartbeat := p.Data == nil
@@ -170,6 +167,7 @@ func (r *reader) end() {
 }
 
 func (r *reader) send() {
+	r.status.Origin = r.tracker.Origin()
 	r.current.status, r.current.Origin = r.status, r.status.Origin
 	r.loads.Send(r.current)
 }

@@ -53,6 +53,21 @@ func (r *Report) addHealth() {
 	}
 }
 
+// clockSteps counts the stamps that were out of line, and says what was done about them.
+func clockSteps(h *exchange.Health) Symptom {
+	y := Symptom{"clock_steps", h.ClockSteps, "wild timestamp", "or backward step of the clock", "taken out of all durations", false}
+	switch {
+	case h.SmallSteps == h.ClockSteps:
+		y.noun, y.what, y.advice = "backward step", "of the clock, under a second", "a latency across one is wrong by that much"
+	case h.ClockSteps > 1:
+		y.what = "or backward steps of the clock"
+		if h.SmallSteps > 0 {
+			y.advice += ", but for " + units.Count(h.SmallSteps) + " under a second"
+		}
+	}
+	return y
+}
+
 func size(h *exchange.Health) string {
 	size := phrases{units.Plural(h.Packets, "packet"), units.Bytes(h.Bytes), units.Duration(h.Last - h.First)}
 	size.add(h.TCPConnections > 0, units.Plural(h.TCPConnections, "TCP connection"))

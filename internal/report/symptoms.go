@@ -63,7 +63,7 @@ func captureSymptoms(r *analyze.Result) []Symptom {
 		{"one_direction_connections", h.OneDirection, "connection", "seen in one direction only", "capture both to get latencies", true},
 		{"incomplete_datagrams", h.Walk.IncompleteDatagrams, "datagram", "with IP fragments missing", "lost by the network or the capture, or hidden by a filter on the port", true},
 		{"malformed_packets", h.Walk.Malformed, "packet", "with malformed headers", "", true},
-		{"clock_steps", h.ClockSteps, "backward step", "of the clock", "taken out of all durations", false},
+		clockSteps(h),
 		{"duplicate_packets", h.Duplicates + h.Walk.SpareFragments, "packet", "captured twice and counted once", "", false},
 		{"translated_packets", h.Translated, "packet", "captured both before and after NAT, and counted once", "", false},
 	}

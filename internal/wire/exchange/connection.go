@@ -58,6 +58,7 @@ type side struct {
 	hasXID    bool
 	seen      bool
 	began     delays // those of the connection when its latest record began
+	latest    reading
 	flow      flow
 	half      stream.Half
 }

@@ -100,7 +100,7 @@ func TestLinksAreCapped(t *testing.T) {
 	for i, want := range []int{maxConnections, 1} {
 		c := wiretest.New()
 		getattr(c.TCP([]string{client, "192.0.2.12:800"}[i], server))
-		tracker.Packet(&c.Packets()[0], new(Batch))
+		feed(tracker, c.Packets(), new(Batch))
 		if got := len(tracker.links); got != want {
 			t.Errorf("%d links, want %d", got, want)
 		}

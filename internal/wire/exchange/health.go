@@ -31,7 +31,8 @@ type Health struct {
 	SnapLength   int    // the longest that a cut packet was
 	PassedBytes  uint64 // passed over in search of a record's start
 	OneDirection uint64 // connections with RPC of which only one direction was captured
-	ClockSteps   uint64 // times that the clock stepped back by more than a second
+	ClockSteps   uint64 // wild stamps, and times that the clock stepped back
+	SmallSteps   uint64 // of those, the steps of up to a second, which stay in the durations
 
 	RepliesWithoutCall uint64
 	DuplicateReplies   uint64

@@ -17,7 +17,8 @@ type Tracker struct {
 	out     *Batch         // and where its messages go
 
 	clock                int64 // the latest time so far
-	leap                 leap
+	origin               int64 // the first
+	leaps                leaps
 	clockSet             bool
 	unread               unread
 	streamsDue, callsDue int64
@@ -41,17 +42,15 @@ func NewTracker() *Tracker {
 	return &Tracker{other: otherTraffic{}, links: links{}, halfSent: map[ends][]halfSent{}}
 }
 
-// Packet appends to out the messages that p completes, or the next packet does if p ends a
-// long silence. A heartbeat, with nil Data, runs the timeouts and appends a Tick.
+// Packet appends to out the messages that p completes, or a later packet does if p's stamp
+// is in doubt. A heartbeat, with nil Data, runs the timeouts and appends a Tick.
 func (t *Tracker) Packet(p *capture.Packet, out *Batch) {
 	t.out = out
-	if t.leap.waiting {
-		t.releaseLeap(p.Time)
-	}
-	if !t.holdLeap(p) {
-		t.take(p)
-	}
+	t.leaps.pass(t, p)
 }
+
+// Origin is the time of the first packet or heartbeat, or 0 until that is settled.
+func (t *Tracker) Origin() int64 { return t.origin }
 
 func (t *Tracker) take(p *capture.Packet) {
 	if p.Data == nil {
@@ -95,6 +94,10 @@ func (t *Tracker) count(p *capture.Packet) {
 		h.ClockSteps++
 		t.stamp.Shift += t.clock - now
 		now = t.clock
+	} else if h.Packets > 0 && now < t.stamp.Time-disorder {
+		// It is left as it is. Interfaces that are captured together take turns, and to shift at each would add time.
+		h.ClockSteps++
+		h.SmallSteps++
 	}
 	h.Packets++
 	h.Bytes += uint64(max(p.Length, len(p.Data)))
@@ -109,6 +112,9 @@ func (t *Tracker) advance(now int64) {
 	}
 	if t.clockSet && now <= t.clock {
 		return
+	}
+	if !t.clockSet {
+		t.origin = now
 	}
 	t.clock, t.clockSet = now, true
 	if now >= t.streamsDue {
@@ -132,9 +138,7 @@ func (t *Tracker) sweep() {
 // to have gone on past its last packet, end says until when.
 func (t *Tracker) Finish(end int64, out *Batch) {
 	t.out = out
-	if t.leap.waiting {
-		t.releaseLeap(t.leap.Time)
-	}
+	t.leaps.release(t, true)
 	if end != 0 && t.clockSet {
 		t.advance(end + t.stamp.Shift)
 	}

@@ -20,6 +20,7 @@ func (t *Tracker) tcp(s *packet.Segment) {
 	if d.repeats(s) {
 		return
 	}
+	d.latest = readingOf(s, t.stamp.Time)
 	c := d.conn
 	if s.Flags&packet.SYN != 0 {
 		t.syn(d, s)

@@ -1,0 +1,31 @@
+package pipeline_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+)
+
+func TestStampsOutOfLineAreShownAndAddNoTime(t *testing.T) {
+	for want, moves := range map[string]map[int]time.Duration{
+		"1 wild timestamp or backward step of the clock: taken out of all durations":         {0: -time.Hour},
+		"2 wild timestamps or backward steps of the clock: taken out of all durations Mount": {45: 3 * time.Minute, 83: -30 * time.Second},
+		"1 backward step of the clock, under a second":                                       {46: -20 * time.Millisecond},
+		"taken out of all durations, but for 1 under a second":                               {46: -20 * time.Millisecond, 85: 2 * time.Second},
+	} {
+		packets := steadyWork()
+		for i, by := range moves {
+			packets[i].Time += int64(by)
+		}
+		r, text, err := reportOn(t, wiretest.Source(packets))
+		if err != nil {
+			t.Fatal(err)
+		}
+		const waitAtMost = 80 * 2 * time.Millisecond
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) || r.Origin != wiretest.Start || r.Runs.Total.Wait > int64(waitAtMost) {
+			t.Errorf("want %q:\n%s", want, text)
+		}
+	}
+}
