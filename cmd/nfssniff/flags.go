@@ -62,7 +62,7 @@ func newOptions(p *process, command *cobra.Command, moreFormats ...string) *opti
 	o := &options{process: p, command: command}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&o.filter.Clients, "client", nil, "only this client: an `address` or a CIDR network")
+	flags.StringSliceVar(&o.filter.Clients, "client", nil, "only this client: an `address`, NAME@ADDRESS or a CIDR network")
 	flags.StringSliceVar(&o.filter.Servers, "server", nil, "only this server: an `address` or a CIDR network")
 	flags.StringSliceVar(&o.filter.UIDs, "uid", nil, "only calls by this user `number`")
 	flags.StringSliceVar(&o.filter.Procs, "proc", nil, "only these `procedures`, such as WRITE,COMMIT; in NFSv4, the main operation")

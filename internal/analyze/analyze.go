@@ -129,7 +129,7 @@ func (a *Analysis) Fill(r *Result, view summary.View) {
 	r.Selected, r.Ledger = a.calls, a.ledger
 	busiest := a.mounts.At(a.byMount.Ranked()[0])
 	r.MountCalls, r.Mount, r.MountGiven = a.byMount, busiest.Options, busiest.Given()
-	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Host)
+	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Client)
 	r.Findings, r.FilesOf = a.doctor.Findings(), a.doctor.Files
 	r.WaitMatters = a.doctor.WaitMatters()
 }

@@ -58,11 +58,22 @@ type Files interface {
 // Client is a client as reports name it.
 type Client struct {
 	Addr netip.Addr // its main one, which is invalid for the hosts past the limit on hosts
-	// Name is empty unless others share the address. It is mostly the machine name from the wire, so escape it.
-	Name string
+	// Name is its machine name with any odd byte as %XX, and ends in #2 if it is the second at its address with that. It may be empty.
+	Name   string
+	Shared bool // Other clients have its address.
 	// Doubtful says that it may be several hosts that the wire does not tell apart, each with caches of its own.
 	Doubtful bool
 }
+
+// Prefix is what goes before the address to tell the client from others there, as in node7@192.0.2.11.
+func (c Client) Prefix() string {
+	if !c.Shared || c.Name == "" {
+		return ""
+	}
+	return c.Name + "@"
+}
+
+func (c Client) String() string { return c.Prefix() + c.Addr.String() }
 
 // Compare orders clients by address and name.
 func (c Client) Compare(d Client) int {

@@ -9,6 +9,7 @@ const MaxHeldUp = 64
 // its own: the calls that it holds up have none of it.
 type Outage struct {
 	Span
+	Home  HostID // the server by its main address, where Server is the address that was silent
 	Signs exchange.Signs
 	Frame uint64 // a packet that shows it, or 0
 	Size  uint32 // of the IP packet that was sent again and again, or 0

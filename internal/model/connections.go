@@ -111,9 +111,7 @@ func (t *connections) identify(c *connection, call *decode.Call, session []byte)
 	case !c.claimed && (shown.value != 0 || len(name) > 0):
 		c.client = t.choose(c, name, shown)
 	}
-	if host := &t.hosts.all[c.client]; host.name == "" {
-		host.name = string(name[:min(len(name), table.MaxString)])
-	}
+	t.hosts.christen(c.client, name)
 	c.named, c.member = c.named || call.Auth == decode.AuthSys, member{}
 	t.trunks.uses(c.route)
 	t.record(c, shown, session)
@@ -194,7 +192,7 @@ func (t *connections) choose(c *connection, name []byte, shown claim) event.Host
 
 // sameMachine reports whether two names can be of one machine, whose programs may differ in case and in adding its domain.
 func sameMachine(known string, name []byte) bool {
-	short, long := []byte(known), name
+	short, long := []byte(known), name[:min(len(name), maxMachineName)]
 	if len(short) > len(long) {
 		short, long = long, short
 	}

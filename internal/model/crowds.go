@@ -7,7 +7,7 @@ import (
 )
 
 // defaultNames are those of machines that were never given one, so several may have them.
-var defaultNames = []string{"", "(none)", "localhost", "localhost.localdomain"}
+var defaultNames = []string{"", unnamed, "localhost", "localhost.localdomain"}
 
 // crowd counts the connections that one client uses at once to one server, where no session ties
 // them together. With nconnect they are one host's. But they may as well be those of several behind NAT.

@@ -1,14 +1,22 @@
 package model
 
 import (
-	"fmt"
 	"iter"
 	"net/netip"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
+)
+
+const (
+	// maxMachineName is the most that a credential may hold (RFC 5531, appendix A).
+	maxMachineName = 255
+	// unnamed is what Linux calls a machine that has no name.
+	unnamed = "(none)"
 )
 
 // hosts numbers the addresses, and the further clients that share one.
@@ -18,8 +26,9 @@ type hosts struct {
 }
 
 type host struct {
-	addr exchange.Addr
-	name string // the machine name in its credentials, if it has given one
+	addr  exchange.Addr
+	name  string // the machine name in its credentials, if it has given one
+	label string // see event.Client.Name
 
 	first, next event.HostID // the list of the clients at its address
 	main        event.HostID // itself, or the client of which this is a further address
@@ -104,26 +113,30 @@ func (h *hosts) orOwn(list *[]netip.Addr, id event.HostID) []netip.Addr {
 	return *list
 }
 
-// client describes a client. Only one that shares its address needs a name, and a number if another there has that too.
-func (h *hosts) client(id event.HostID) event.Client {
-	id = h.all[id].main
-	own := &h.all[id]
-	c := event.Client{Addr: h.address(id), Doubtful: own.doubtful}
-	if h.all[own.first].next == 0 {
-		return c
+// christen gives a client that has no name yet the one in a call, which may be empty too.
+func (h *hosts) christen(id event.HostID, name []byte) {
+	own, namesakes := &h.all[id], 0
+	if id == 0 || own.name != "" || len(name) == 0 && (own.label != "" || own.first == id) {
+		return
 	}
-	number, namesakes := 0, 0
+	own.name = string(name[:min(len(name), maxMachineName)])
 	for other := range h.sharing(id) {
 		if h.all[other].name == own.name {
 			namesakes++
 		}
-		if other == id {
-			number = namesakes
-		}
 	}
-	c.Name = own.name
-	if namesakes > 1 || c.Name == "" {
-		c.Name = strings.TrimSpace(fmt.Sprintf("%s #%d", c.Name, number))
+	// What is left is one word that no terminal, shell or spreadsheet acts on.
+	own.label = strings.ReplaceAll(url.QueryEscape(strings.TrimPrefix(own.name, unnamed)), "+", "%20")
+	if rest, found := strings.CutPrefix(own.label, "-"); found {
+		own.label = "%2D" + rest
 	}
-	return c
+	if namesakes > 1 {
+		own.label += "#" + strconv.Itoa(namesakes)
+	}
+}
+
+func (h *hosts) client(id event.HostID) event.Client {
+	id = h.all[id].main
+	own := &h.all[id]
+	return event.Client{Addr: h.address(id), Name: own.label, Shared: h.all[own.first].next != 0, Doubtful: own.doubtful}
 }

@@ -89,7 +89,7 @@ func (t *outages) ongoing(client, server event.HostID) *outage {
 
 // begin makes h an outage.
 func (t *outages) begin(h *held) *outage {
-	o, c := &outage{Outage: event.Outage{Span: h.Span}, held: h, seq: h.Seq}, t.byClient.At(uint32(h.Client))
+	o, c := &outage{Outage: event.Outage{Span: h.Span, Home: h.home}, held: h, seq: h.Seq}, t.byClient.At(uint32(h.Client))
 	h.outage = o
 	if oldest := slices.IndexFunc(c.list, func(o *outage) bool { return !o.Ongoing }); len(c.list) >= maxOutages && oldest >= 0 {
 		c.list = slices.Delete(c.list, oldest, oldest+1)

@@ -107,6 +107,9 @@ func Describe(findings []diagnose.Finding) []Finding {
 		default:
 			panic(fmt.Sprintf("report: there are no sentences for %T", e))
 		}
+		if f.Client.Doubtful {
+			doubtCaches(f)
+		}
 	}
 	return all
 }
@@ -142,10 +145,10 @@ func (f *Finding) whereOf(noun, end string) string {
 
 func (f *Finding) wiresharkFilter() string {
 	var terms, xids []string
-	if f.Client.Is4() {
-		terms = append(terms, "ip.addr == "+f.Client.String())
-	} else if f.Client.IsValid() {
-		terms = append(terms, "ipv6.addr == "+f.Client.String())
+	if f.Client.Addr.Is4() {
+		terms = append(terms, "ip.addr == "+f.Client.Addr.String())
+	} else if f.Client.Addr.IsValid() {
+		terms = append(terms, "ipv6.addr == "+f.Client.Addr.String())
 	}
 	for _, xid := range f.XIDs {
 		xids = append(xids, fmt.Sprintf("0x%08x", xid))
@@ -158,10 +161,10 @@ func (f *Finding) wiresharkFilter() string {
 
 // TitleWithClient is the title for a reader who may be looking at several clients.
 func (f *Finding) TitleWithClient() string {
-	if !f.Client.IsValid() {
+	if !f.Client.Addr.IsValid() {
 		return f.Title
 	}
-	return f.Title + " (client " + f.Client.String() + ")"
+	return f.Title + " (client " + client(f.Client) + ")"
 }
 
 // Entry is the findings of one kind, in the words of the worst client's.
@@ -224,7 +227,7 @@ func worstClients(g diagnose.Group) string {
 	var names []string
 	cost, calls := g.Cost, g.Calls
 	for _, f := range g.Findings[:min(len(g.Findings), namedClients)] {
-		names = append(names, fmt.Sprintf("%s (%s)", address(f.Client), toll(f.Cost, f.Calls)))
+		names = append(names, fmt.Sprintf("%s (%s)", client(f.Client), toll(f.Cost, f.Calls)))
 		cost, calls = cost-f.Cost, calls-f.Calls
 	}
 	if more := len(g.Findings) - len(names); more > 0 {

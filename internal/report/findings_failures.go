@@ -83,7 +83,7 @@ func (f failureFinding) mountRefused(e diagnose.MountRefused) {
 			return failed(&caller) + ", and came from a port above 1023"
 		}
 		return failed(&caller)
-	}, func(x *diagnose.Failure) reason { return whyNoMount(x, address(f.Client), server) })
+	}, func(x *diagnose.Failure) reason { return whyNoMount(x, address(f.Client.Addr), server) })
 	if slices.ContainsFunc(e.Failures, func(x diagnose.Failure) bool { return x.WhyNoMount() == diagnose.InsecurePort }) {
 		f.Risk = "With insecure, any user of a client can claim any uid"
 	}
@@ -218,7 +218,7 @@ func (f failureFinding) stateRecovery(e diagnose.StateRecovery) {
 	f.Do = "Close the file or mount again to end it, and report it with this capture to the makers of the client and the server"
 	switch f.Variant {
 	case diagnose.SharedClientID:
-		f.Title = fmt.Sprintf("%s and %s share one client ID, and recovering from that costs %s", address(f.Client), address(e.SharedWith), f.cost())
+		f.Title = fmt.Sprintf("%s and %s share one client ID, and recovering from that costs %s", client(f.Client), client(e.SharedWith), f.cost())
 		f.Seen = fmt.Sprintf("Both call themselves \"%s\". %s", e.ClientOwner, f.Seen)
 		f.Likely = "The hosts have the same name, so the server takes them for one client. Each time that one of them introduces itself, the server drops the state of the other"
 		f.Do = "Give each host its own name, or its own " + uniqueID + ", and mount again"
@@ -240,7 +240,7 @@ func (f failureFinding) sillyRename(e diagnose.SillyRename) {
 	file, host := "a removed file", "a client"
 	f.Seen = fmt.Sprintf("Removing %s failed with NOTEMPTY, and it holds %s", e.Directory, e.Name)
 	if e.Former != "" {
-		file, host = e.Former, address(e.OpenOn)
+		file, host = e.Former, client(e.OpenOn)
 		f.Seen += fmt.Sprintf(", to which %s had renamed %s", host, file)
 	}
 	f.Title = fmt.Sprintf("%s cannot be removed, because %s in it is still open", path.Base(e.Directory), file)

@@ -14,7 +14,7 @@ func (f *Finding) lockWait(e diagnose.LockWait) {
 		if holder == f.Client {
 			names = append(names, "another process on this client")
 		} else {
-			names = append(names, address(holder))
+			names = append(names, client(holder))
 		}
 	}
 	if e.MoreHolders {
@@ -98,7 +98,7 @@ func (f *Finding) retransmits(e diagnose.Retransmits) {
 	case diagnose.Recall:
 		f.Title = fmt.Sprintf("Waiting for delegations to be recalled costs %s on %s", f.cost(), f.where())
 		f.Seen = fmt.Sprintf("%s %s answered DELAY while another client (last %s) had a delegation for the file",
-			units.Plural(e.Recalls, "call"), were(e.Recalls), address(e.Delegate))
+			units.Plural(e.Recalls, "call"), were(e.Recalls), client(e.Delegate))
 		f.Likely = "The server must get the delegation back first, and the client pauses before it tries again"
 		f.Do = "Use the file from one host, or turn delegations off on the server (on Linux, fs.leases-enable=0)"
 		f.Risk = "Without delegations, every open goes to the server"
@@ -152,9 +152,9 @@ func (f *Finding) slowServer(e diagnose.SlowServer) {
 		units.Plural(f.Calls, "GETATTR or ACCESS call"), units.Duration(e.Mean), units.Duration(e.Longest), units.Duration(e.RoundTrip))
 	f.Likely = "All the server's threads are busy, or are waiting for its storage"
 	f.Do = "On the server, check storage latency (iostat -x) and the number of nfsd threads; in a capture taken there, --by client shows who is loading it"
-	if e.LoadedBy.IsValid() {
-		f.Seen += fmt.Sprintf(". In those seconds, %s had %.0f%% of the server's time for slow calls", address(e.LoadedBy), 100*e.Load)
-		f.Do = "Slow down or move the work of " + address(e.LoadedBy) + ", or give the server more nfsd threads"
+	if e.LoadedBy.Addr.IsValid() {
+		f.Seen += fmt.Sprintf(". In those seconds, %s had %.0f%% of the server's time for slow calls", client(e.LoadedBy), 100*e.Load)
+		f.Do = "Slow down or move the work of " + client(e.LoadedBy) + ", or give the server more nfsd threads"
 	}
 	f.Do += f.saving("Quick answers")
 	f.Risk = "More threads put more load on storage that may already be the limit"

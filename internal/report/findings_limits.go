@@ -91,7 +91,7 @@ func (f *Finding) tcpWindow(e diagnose.TCPWindow) {
 
 func (f *Finding) shutWindow(e diagnose.ShutWindow) {
 	who, check := "server", "its nfsd threads, processors and storage"
-	if e.Host == f.Client {
+	if e.Host == f.Client.Addr {
 		who, check = "client", "its processors and free memory, and net.ipv4.tcp_rmem"
 	}
 	f.Title = fmt.Sprintf("The %s takes in data too slowly, which costs %s", who, f.cost())

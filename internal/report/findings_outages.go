@@ -93,8 +93,8 @@ func (f outageFinding) heldUp(e diagnose.Outage) string {
 
 func clientList(e diagnose.Outage) string {
 	var names phrases
-	for _, client := range e.Named {
-		names = append(names, address(client))
+	for _, named := range e.Named {
+		names = append(names, client(named))
 	}
 	more := e.Clients - uint64(len(names))
 	names.add(more > 0, units.Count(more)+" more")
@@ -154,7 +154,7 @@ var directionWords = map[diagnose.Direction]string{
 func (f outageFinding) networkOutage(e diagnose.Outage) {
 	server, client := address(e.Server), "the client"
 	if e.Clients == 1 {
-		client = address(e.Named[0])
+		client = address(e.Named[0].Addr)
 	}
 	silent, sender, message := server, client, "call"
 	if e.Direction == diagnose.ToClient {
@@ -240,8 +240,8 @@ func severalOutages(g diagnose.Group, worst *Finding) (title string, starts Rema
 func OutageNews(finding *diagnose.Finding) string {
 	f, e := Describe([]diagnose.Finding{*finding})[0], finding.Evidence.(diagnose.Outage)
 	hosts := " (server " + address(e.Server) + ")"
-	if f.Client.IsValid() {
-		hosts = fmt.Sprintf(" (client %s, server %s)", address(f.Client), address(e.Server))
+	if f.Client.Addr.IsValid() {
+		hosts = fmt.Sprintf(" (client %s, server %s)", client(f.Client), address(e.Server))
 	}
 	if e.StillGoing {
 		return f.Title + hosts

@@ -139,8 +139,8 @@ func (f *Finding) relisting(e diagnose.Relisting) {
 	switch {
 	case e.ChangedBy == f.Client:
 		f.Likely = "This client changes the directory between its listings, and each change drops its copy of the listing"
-	case e.ChangedBy.IsValid():
-		f.Likely = address(e.ChangedBy) + " changes the directory, and each change drops this client's copy of the listing"
+	case e.ChangedBy.Addr.IsValid():
+		f.Likely = client(e.ChangedBy) + " changes the directory, and each change drops this client's copy of the listing"
 	}
 	f.Do = "Split the directory so that what changes is small, or list it less often" + f.saving("Listing it once")
 }

@@ -81,7 +81,7 @@ func protocol(sum *summary.Summary) string {
 
 func hostList(hosts []summary.Host, noun string) string {
 	if len(hosts) == 1 {
-		return HostName(hosts[0].Addr)
+		return ClientName(hosts[0].Client)
 	}
 	return units.Plural(len(hosts), noun)
 }

@@ -82,14 +82,11 @@ func recapture(r *analyze.Result) string {
 	if !gaps.OfCapture() {
 		return ""
 	}
-	words, servers := phrases{"tcpdump -i any"}, r.Summary.Servers
+	words := phrases{"tcpdump -i any"}
 	words.add(gaps.Cut, "-s 0")
 	words.add(gaps.Dropped || gaps.Fragments, "-B 262144")
 	words = append(words, "-w nfs-again.pcap")
-	if len(servers) == 1 && servers[0].Addr.IsValid() {
-		words = append(words, "host", servers[0].Addr.String())
-	}
-	return strings.Join(words, " ")
+	return strings.Join(append(words, hostFilter(r.Summary.Servers)...), " ")
 }
 
 // addData says what became of the data that was written.

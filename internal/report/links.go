@@ -52,7 +52,7 @@ func capturedAt(l summary.Link) string {
 // linkRemarks give the round trip of the busiest links, or say why it is unknown.
 func linkRemarks(sum *summary.Summary) (remarks []Remark) {
 	for _, l := range sum.Links[:min(len(sum.Links), listedLinks)] {
-		remark := Remark{Text: fmt.Sprintf("%s to %s: %s", HostName(l.Client), HostName(l.Server), describeLink(l))}
+		remark := Remark{Text: fmt.Sprintf("%s to %s: %s", ClientName(l.Client), HostName(l.Server), describeLink(l))}
 		if l.Vantage == event.UnknownVantage {
 			remark.Tone = Warning
 		}

@@ -72,7 +72,7 @@ type Table struct {
 func New(result *analyze.Result) *Report {
 	r := &Report{Result: result, Header: header(result.Summary), Conclusion: conclusion(result), MountRemarks: mountRemarks(result)}
 	r.Headline, r.Bar = headline(result), workBar(result)
-	r.LinkRemarks, r.TransferRemarks = linkRemarks(result.Summary), transferRemarks(&result.Runs.Total)
+	r.LinkRemarks, r.TransferRemarks = append(hostRemarks(result.Summary), linkRemarks(result.Summary)...), transferRemarks(&result.Runs.Total)
 	r.Findings = Describe(result.Findings)
 	r.Entries, r.Grouping = Entries(result.Findings, len(result.Summary.Clients) > 1)
 	r.addRuns()

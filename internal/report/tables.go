@@ -35,7 +35,7 @@ func (r *Report) addRuns() {
 	for _, run := range shown {
 		what := mostly(&run.Work)
 		if len(r.Summary.Clients) > 1 {
-			what = HostName(run.Client) + ": " + what
+			what = ClientName(run.Client) + ": " + what
 		}
 		rest -= run.Wait
 		row := []string{strconv.Itoa(run.Number), fmt.Sprintf("%.2f", units.Seconds(run.From-r.Origin)), units.Duration(run.Wall)}
@@ -130,7 +130,7 @@ func consumerName(r *analyze.Result, c summary.Consumer) string {
 	case !c.Known:
 		return "(" + keyWords[key].unknown + ")"
 	case key == summary.PerClient:
-		return HostName(c.Client)
+		return ClientName(c.Client)
 	case key == summary.PerUID:
 		return strconv.FormatUint(uint64(c.UID), 10)
 	case key == summary.PerProc:

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -12,21 +11,6 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
-
-// HostName writes an address, with brackets if it is IPv6.
-func HostName(addr netip.Addr) string {
-	if addr.Is6() {
-		return "[" + addr.String() + "]"
-	}
-	return address(addr)
-}
-
-func address(addr netip.Addr) string {
-	if !addr.IsValid() {
-		return "other hosts"
-	}
-	return addr.String()
-}
 
 // CountFiles writes "3 files, 1 directory".
 func CountFiles(t summary.Totals) string {

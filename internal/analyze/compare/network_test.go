@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"net/netip"
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
@@ -21,7 +20,7 @@ func reads(trip int64, budgets ...event.Budget) Side {
 		c.Call(&event.Call{Span: span, Step: step, Marks: event.Timed, Link: link})
 		now += took
 	}
-	return Side{Work: c.List(func(event.HostID) netip.Addr { return netip.Addr{} }).Total}
+	return Side{Work: c.List(func(event.HostID) event.Client { return event.Client{} }).Total}
 }
 
 func TestAChangeOfRoundTripIsNotTheDisks(t *testing.T) {

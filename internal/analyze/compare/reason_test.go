@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"net/netip"
 	"testing"
 	"time"
 
@@ -33,7 +32,7 @@ func sideOf(bursts []burst) Side {
 			}
 		}
 	}
-	return Side{Work: c.List(func(event.HostID) netip.Addr { return netip.Addr{} }).Total}
+	return Side{Work: c.List(func(event.HostID) event.Client { return event.Client{} }).Total}
 }
 
 func TestReasonsHoldBothWays(t *testing.T) {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -12,7 +11,7 @@ import (
 // package report makes the sentences. Its paths are the bytes from the wire.
 type Finding struct {
 	Kind   string
-	Client netip.Addr // It is invalid for the hosts past the limit on hosts, and for an outage of several.
+	Client event.Client // Its address is invalid for the hosts past the limit on hosts, and for an outage of several.
 	Diagnosis
 
 	Calls     uint64

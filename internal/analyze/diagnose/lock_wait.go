@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"net/netip"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -23,11 +22,11 @@ const (
 
 // LockWait is the evidence of lock-wait.
 type LockWait struct {
-	Waits       uint64       `json:"waits"`
-	Longest     int64        `json:"longest_wait"`
-	Denied      uint64       `json:"denied_calls"`
-	Holders     []netip.Addr `json:"holders"` // the first few that were seen
-	MoreHolders bool         `json:"more_holders"`
+	Waits       uint64         `json:"waits"`
+	Longest     int64          `json:"longest_wait"`
+	Denied      uint64         `json:"denied_calls"`
+	Holders     []event.Client `json:"holders"` // the first few that were seen
+	MoreHolders bool           `json:"more_holders"`
 }
 
 // poll is a wait for a lock that goes on with a request at next.
@@ -77,7 +76,7 @@ func (d *lockWait) follow(c *event.Call) int64 {
 func (d *lockWait) diagnose() Diagnosis {
 	e := d.LockWait
 	for _, holder := range d.holders {
-		e.Holders = append(e.Holders, d.doctor.catalog.Host(holder))
+		e.Holders = append(e.Holders, d.doctor.catalog.Client(holder))
 	}
 	switch {
 	case !d.costs(noticeable) || !d.standsOut():

@@ -43,13 +43,13 @@ const (
 
 // Outage is the evidence of server-stall, network-outage and mtu-black-hole.
 type Outage struct {
-	Server     netip.Addr   `json:"server"` // invalid if those of several were added up
-	Time       int64        `json:"time"`   // on the packets' own clock
-	Length     int64        `json:"length"`
-	StillGoing bool         `json:"still_going"`
-	Times      uint64       `json:"times"` // more than 1 only for short ones that were added up
-	Clients    uint64       `json:"clients"`
-	Named      []netip.Addr `json:"first_clients"`
+	Server     netip.Addr     `json:"server"` // invalid if those of several were added up
+	Time       int64          `json:"time"`   // on the packets' own clock
+	Length     int64          `json:"length"`
+	StillGoing bool           `json:"still_going"`
+	Times      uint64         `json:"times"` // more than 1 only for short ones that were added up
+	Clients    uint64         `json:"clients"`
+	Named      []event.Client `json:"first_clients"`
 
 	Proc string `json:"proc"` // of the first call that was held up, or ""
 	Path string `json:"path"`
@@ -95,7 +95,8 @@ func (p *pause) joins(q *pause) bool {
 		return false
 	}
 	endTogether := max(q.End-p.End, p.End-q.End) <= exchange.StallTime
-	return meets && q.times == 1 && p.Server == q.Server && p.Kind() == q.Kind() && (endTogether || !(p.Signs | q.Signs).Has(exchange.OthersAnswered))
+	oneServer := p.Server == q.Server || p.Home != 0 && p.Home == q.Home
+	return meets && q.times == 1 && oneServer && p.Kind() == q.Kind() && (endTogether || !(p.Signs | q.Signs).Has(exchange.OthersAnswered))
 }
 
 func (ps *pauses) add(o *event.Outage) {
@@ -113,6 +114,9 @@ func (ps *pauses) add(o *event.Outage) {
 	}
 	// Clients' outages come in no common order, so a long one can join several that were apart.
 	for i := slices.IndexFunc(ps.list, next.joins); i >= 0; i = slices.IndexFunc(ps.list, next.joins) {
+		if ps.list[i].Server != next.Server { // Several of its addresses were silent.
+			ps.list[i].Server = next.Home
+		}
 		ps.list[i].absorb(next)
 		next = ps.list[i]
 		next.length = next.End - next.Start
@@ -218,7 +222,7 @@ func (p *pause) finding(catalog event.Catalog) Finding {
 		kind: &outageKinds[p.Kind()], fault: true,
 	}
 	if len(p.clients) == 1 {
-		f.Client = catalog.Host(p.Client)
+		f.Client = catalog.Client(p.Client)
 	}
 	for i := range p.HeldUp {
 		c := &p.HeldUp[i]
@@ -259,9 +263,9 @@ func (p *pause) evidence(catalog event.Catalog) Outage {
 		Direction: directions[p.Signs&(exchange.ToServer|exchange.ToClient)], Tries: uint64(p.Tries),
 	}
 	for client := range p.clients {
-		e.Named = append(e.Named, catalog.Host(client))
+		e.Named = append(e.Named, catalog.Client(client))
 	}
-	slices.SortFunc(e.Named, netip.Addr.Compare)
+	slices.SortFunc(e.Named, event.Client.Compare)
 	e.Named = e.Named[:min(len(e.Named), namedClients)]
 	if len(p.HeldUp) > 0 {
 		e.Proc, e.Path = p.HeldUp[0].Proc.String(), p.HeldUp[0].Path

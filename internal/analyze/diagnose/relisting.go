@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"net/netip"
-
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
@@ -22,10 +20,10 @@ const (
 
 // Relisting is the evidence of relisting.
 type Relisting struct {
-	Passes    uint64     `json:"passes"`
-	Names     uint64     `json:"names_listed"`
-	Repeats   uint64     `json:"repeated_cookies"`
-	ChangedBy netip.Addr `json:"changed_by"` // a client that was seen to change the costliest directory
+	Passes    uint64       `json:"passes"`
+	Names     uint64       `json:"names_listed"`
+	Repeats   uint64       `json:"repeated_cookies"`
+	ChangedBy event.Client `json:"changed_by"` // a client that was seen to change the costliest directory
 }
 
 // listings is how one client has read one directory.
@@ -105,6 +103,6 @@ func (d *relisting) diagnose() Diagnosis {
 		return Diagnosis{}
 	}
 	worst, _ := d.examples.list(d.doctor.catalog)
-	e.ChangedBy = d.doctor.catalog.Host(d.doctor.changers.Peek(uint32(worst[0].File)).other(d.client.id))
+	e.ChangedBy = d.doctor.catalog.Client(d.doctor.changers.Peek(uint32(worst[0].File)).other(d.client.id))
 	return Diagnosis{Variant: FromStart, Evidence: e, Cure: Cure{Saves: d.cost - d.cost*int64(d.files)/int64(max(e.Passes, d.files))}}
 }

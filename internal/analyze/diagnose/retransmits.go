@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"net/netip"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -24,10 +23,10 @@ const (
 
 // Retransmits is the evidence of retransmits.
 type Retransmits struct {
-	Delayed     uint64     `json:"delayed_calls"`
-	Recalls     uint64     `json:"recall_calls"` // those of them that met another client's delegation
-	Delegate    netip.Addr `json:"delegate"`     // the latest such client
-	Reconnected uint64     `json:"reconnected_calls"`
+	Delayed     uint64       `json:"delayed_calls"`
+	Recalls     uint64       `json:"recall_calls"` // those of them that met another client's delegation
+	Delegate    event.Client `json:"delegate"`     // the latest such client
+	Reconnected uint64       `json:"reconnected_calls"`
 }
 
 // retransmits finds calls that were sent again: under the same XID after a
@@ -84,7 +83,7 @@ func (d *retransmits) finding(diagnosis Diagnosis) Finding { return d.charged().
 
 func (d *retransmits) diagnose() Diagnosis {
 	e, variant := d.Retransmits, Timeout
-	e.Delegate = d.doctor.catalog.Host(d.delegate)
+	e.Delegate = d.doctor.catalog.Client(d.delegate)
 	switch t := d.charged(); {
 	case t.calls == 0 || !t.reaches(t.calls, manyRetransmits) && !t.costs(retransmitCost) || !t.standsOut():
 		return Diagnosis{}

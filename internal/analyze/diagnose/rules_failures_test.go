@@ -172,7 +172,7 @@ func TestRulesOfStateRecovery(t *testing.T) {
 		{"A recovery with no failure and no test shows nothing.", given(newSession.taking(minute)), given(stateTest.taking(minute)).is(diagnose.TestLoop)},
 		{"Another host with the same client ID explains a lost session.",
 			given(newSession.without(event.Recovery).explained(twin), sessionLost).
-				gives(shared, 1, 1, ms, e{Failed: failed(failure("READ", "BADSESSION", 1)), ClientOwner: "Linux twin", SharedWith: host(2)}),
+				gives(shared, 1, 1, ms, e{Failed: failed(failure("READ", "BADSESSION", 1)), ClientOwner: "Linux twin", SharedWith: client(2)}),
 			given(newSession.explained(event.Details{ClientOwner: "Linux twin"}), sessionLost).is(lost)},
 		{"It explains a revocation too, but not a bad state.",
 			given(newSession.explained(twin), reading.failing("EXPIRED")).is(shared),
@@ -192,10 +192,10 @@ func TestRulesOfSillyRename(t *testing.T) {
 	first, second := notEmpty.explained(event.Details{SillyName: ".nfs01", FormerName: "log", Opener: 2}), notEmpty.on(2).explained(event.Details{SillyName: ".nfs02"})
 	checkRules(t, "silly-rename", []rule{
 		{"One directory is enough, if a .nfs file is why it is not empty.",
-			given(first, otherWork(1000)).gives(diagnose.NotEmpty, 1, 1, ms, e{"/export/f1", ".nfs01", "log", host(2)}),
+			given(first, otherWork(1000)).gives(diagnose.NotEmpty, 1, 1, ms, e{"/export/f1", ".nfs01", "log", client(2)}),
 			given(remove.failing("NOTEMPTY"))},
 		{"The first is described.",
-			given(first, second).gives(diagnose.NotEmpty, 2, 2, 2*ms, e{"/export/f1", ".nfs01", "log", host(2)}),
+			given(first, second).gives(diagnose.NotEmpty, 2, 2, 2*ms, e{"/export/f1", ".nfs01", "log", client(2)}),
 			given(second, first).gives(diagnose.NotEmpty, 2, 2, 2*ms, e{Directory: "/export/f2", Name: ".nfs02"})},
 	})
 }

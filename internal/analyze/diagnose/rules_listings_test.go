@@ -57,7 +57,7 @@ func TestRulesOfRelisting(t *testing.T) {
 	pass := steps{start, start.at(7)}
 	thrice := repeat(3, pass)
 	changedBy := func(client event.HostID, all ...step) scene {
-		return given(steps(all), thrice).gives(again, 6, 1, 600*ms, e{Passes: 3, Names: 60, ChangedBy: catalog{}.Host(client)})
+		return given(steps(all), thrice).gives(again, 6, 1, 600*ms, e{Passes: 3, Names: 60, ChangedBy: catalog{}.Client(client)})
 	}
 	checkRules(t, "relisting", []rule{
 		{"A directory counts from its third listing, with the calls before.", changedBy(0), given(repeat(2, pass), otherWait(second))},

@@ -2,7 +2,6 @@ package diagnose_test
 
 import (
 	"fmt"
-	"net/netip"
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -36,7 +35,7 @@ func each(clients event.HostID, o outage) (all steps) {
 
 // outageOf is the evidence of an outage of 3 s that client 1 had at the start, after a change.
 func outageOf(change func(e *diagnose.Outage)) diagnose.Outage {
-	e := diagnose.Outage{Server: host(9), Time: origin, Length: 3 * second, Times: 1, Clients: 1, Named: []netip.Addr{host(1)}}
+	e := diagnose.Outage{Server: host(9), Time: origin, Length: 3 * second, Times: 1, Clients: 1, Named: []event.Client{client(1)}}
 	change(&e)
 	return e
 }
@@ -126,11 +125,11 @@ func TestAPauseAddsUpItsClients(t *testing.T) {
 	first := frozen.by(5).holding(reading.on(3).times(2).over(2)).going()
 	f := findingOf(t, "server-stall", at{second, frozen.holding(write.times(4).over(3))}, at{0, first}, at{second, frozen.by(4)}, at{second, frozen.by(3)})
 	wantEqual(t, "the evidence", f.Evidence, any(diagnose.Outage{
-		Server: host(9), Time: origin, Length: 4 * second, StillGoing: true, Times: 1, Clients: 4, Named: []netip.Addr{host(1), host(3), host(4)},
+		Server: host(9), Time: origin, Length: 4 * second, StillGoing: true, Times: 1, Clients: 4, Named: []event.Client{client(1), client(3), client(4)},
 		Proc: "READ", Path: "/export/f3",
 	}))
 	wantEqual(t, "calls, files, cost and the server's part", []int64{int64(f.Calls), int64(f.Files), f.Cost, f.Budget[event.Server]}, []int64{6, 4, 12 * second, 12 * second})
-	wantEqual(t, "the client", f.Client, netip.Addr{})
+	wantEqual(t, "the client", f.Client, event.Client{})
 	wantEqual(t, "the frames", f.Frames, []uint64{5, 6, 1, 2, 3})
 	wantEqual(t, "the examples", f.Examples, []diagnose.Example{{3, "/export/f3"}, {4, "/export/f4"}, {1, "/export/f1"}, {2, "/export/f2"}})
 }
@@ -160,7 +159,7 @@ func TestAnOutageCitesItsCallsOrElseAPacket(t *testing.T) {
 		f := findingOf(t, "server-stall", c.outage)
 		wantEqual(t, "the frames", f.Frames, c.frames)
 		wantEqual(t, "the examples", f.Examples, c.examples)
-		wantEqual(t, "the client", f.Client, host(1))
+		wantEqual(t, "the client", f.Client, client(1))
 	}
 }
 
@@ -287,9 +286,9 @@ func TestAFailureThatRepeatsAllocatesNothing(t *testing.T) {
 
 func TestAFailuresTimeAtTheServerIsNoLoad(t *testing.T) {
 	slow := read.by(2).atServer(1800 * ms)
-	loadedBy := func(c calls) netip.Addr {
+	loadedBy := func(c calls) event.Client {
 		return findingOf(t, "slow-server", c, pause(-1800*ms), pause(second), getattr.atServer(200*ms).times(3)).Evidence.(diagnose.SlowServer).LoadedBy
 	}
-	wantEqual(t, "with a slow READ", loadedBy(slow), host(2))
-	wantEqual(t, "with one that failed", loadedBy(slow.got(decode.IO)), netip.Addr{})
+	wantEqual(t, "with a slow READ", loadedBy(slow), client(2))
+	wantEqual(t, "with one that failed", loadedBy(slow.got(decode.IO)), event.Client{})
 }

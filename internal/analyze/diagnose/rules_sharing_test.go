@@ -1,7 +1,6 @@
 package diagnose_test
 
 import (
-	"net/netip"
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -47,7 +46,7 @@ func TestRulesOfLockWait(t *testing.T) {
 		return given(all...).gives(queued, 1, 1, 100*ms, e{Waits: 1, Longest: 100 * ms})
 	}
 	oneWait := given(denied.times(2)).gives(polled, 2, 1, 200*ms, e{Waits: 1, Longest: 200 * ms, Denied: 2})
-	three, named := steps{waiting.holder(2), waiting.holder(3), waiting.holder(4)}, []netip.Addr{host(2), host(3), host(4)}
+	three, named := steps{waiting.holder(2), waiting.holder(3), waiting.holder(4)}, []event.Client{client(2), client(3), client(4)}
 	// Each of the others begins and ends while the client pauses between two tries for file 1.
 	amid := func(others int) steps {
 		return steps{denied, pause(-50 * ms), waiting.heldFor(ms).on(2).times(others).over(others), pause(50*ms - others*2*ms), denied}

@@ -57,7 +57,7 @@ func TestASlowServerNamesTheClientThatLoadsIt(t *testing.T) {
 	by := func(client byte, share float64, all ...step) scene {
 		e := diagnose.SlowServer{Mean: 200 * ms, Longest: 200 * ms, Load: share}
 		if client != 0 {
-			e.LoadedBy = host(client)
+			e.LoadedBy = event.Client{Addr: host(client)}
 		}
 		return given(all...).gives(diagnose.Busy, 3, 1, 600*ms, e)
 	}

@@ -45,6 +45,10 @@ func (catalog) Host(id event.HostID) netip.Addr {
 	return host(byte(id))
 }
 
+func (c catalog) Client(id event.HostID) event.Client { return event.Client{Addr: c.Host(id)} }
+
+func client(n byte) event.Client { return event.Client{Addr: host(n)} }
+
 func host(n byte) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, 2, n}) }
 
 // script tells a sink of events that are made by hand. Each begins when the one before it is over.

@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"net/netip"
-
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
@@ -11,10 +9,10 @@ const NotEmpty Variant = "not-empty"
 
 // SillyRename is the evidence of silly-rename. It describes the first directory.
 type SillyRename struct {
-	Directory string     `json:"directory"`
-	Name      string     `json:"name"`
-	Former    string     `json:"former_name"` // "" if the rename was not seen
-	OpenOn    netip.Addr `json:"open_on"`     // the client that renamed it
+	Directory string       `json:"directory"`
+	Name      string       `json:"name"`
+	Former    string       `json:"former_name"` // "" if the rename was not seen
+	OpenOn    event.Client `json:"open_on"`     // the client that renamed it
 }
 
 // sillyRename finds directories that cannot be removed, because a removed file in them is still open.
@@ -34,5 +32,5 @@ func (d *sillyRename) observe(c *event.Call) {
 }
 
 func (d *sillyRename) diagnose() Diagnosis {
-	return Diagnosis{Variant: NotEmpty, Evidence: SillyRename{d.first.Path, d.first.SillyName, d.first.FormerName, d.doctor.catalog.Host(d.first.Opener)}}
+	return Diagnosis{Variant: NotEmpty, Evidence: SillyRename{d.first.Path, d.first.SillyName, d.first.FormerName, d.doctor.catalog.Client(d.first.Opener)}}
 }

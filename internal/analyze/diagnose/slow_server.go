@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"net/netip"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -29,11 +28,11 @@ const Busy Variant = "busy"
 
 // SlowServer is the evidence of slow-server.
 type SlowServer struct {
-	Mean      int64      `json:"mean_latency"`
-	Longest   int64      `json:"longest_latency"`
-	RoundTrip int64      `json:"round_trip"`
-	LoadedBy  netip.Addr `json:"loaded_by"` // another client that took most of the server's time meanwhile
-	Load      float64    `json:"load_share"`
+	Mean      int64        `json:"mean_latency"`
+	Longest   int64        `json:"longest_latency"`
+	RoundTrip int64        `json:"round_trip"`
+	LoadedBy  event.Client `json:"loaded_by"` // another client that took most of the server's time meanwhile
+	Load      float64      `json:"load_share"`
 }
 
 // pace holds a sample of the latest quick answers of one server, to any client.
@@ -106,7 +105,7 @@ func (d *slowServer) diagnose() Diagnosis {
 	}
 	e := SlowServer{Mean: d.mean(), Longest: d.longest, RoundTrip: d.trip}
 	if load := d.doctor.loads.heaviest(d.server); load.client != d.client.id && 2*load.served > load.all {
-		e.LoadedBy, e.Load = d.doctor.catalog.Host(load.client), float64(load.served)/float64(load.all)
+		e.LoadedBy, e.Load = d.doctor.catalog.Client(load.client), float64(load.served)/float64(load.all)
 	}
 	return Diagnosis{Variant: Busy, Evidence: e, Cure: Cure{Saves: d.budget[event.Server]}}
 }

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -20,11 +19,11 @@ const (
 // StateRecovery is the evidence of state-recovery.
 type StateRecovery struct {
 	Failed
-	Sessions    uint64     `json:"new_sessions"`
-	Tests       uint64     `json:"tests"`         // TEST_STATEID calls
-	Tested      string     `json:"tested_status"` // the first bad state that they found, or ""
-	ClientOwner string     `json:"client_owner"`  // or "" if it was not seen
-	SharedWith  netip.Addr `json:"shared_with"`
+	Sessions    uint64       `json:"new_sessions"`
+	Tests       uint64       `json:"tests"`         // TEST_STATEID calls
+	Tested      string       `json:"tested_status"` // the first bad state that they found, or ""
+	ClientOwner string       `json:"client_owner"`  // or "" if it was not seen
+	SharedWith  event.Client `json:"shared_with"`
 }
 
 // stateRecovery finds an NFSv4 client that has lost its state, or keeps doubting it.
@@ -73,7 +72,7 @@ func (d *stateRecovery) diagnose() Diagnosis {
 	case d.followsRestart():
 		return Diagnosis{}
 	case d.rival != 0 && (d.lostSession || d.revoked):
-		variant, e.SharedWith = SharedClientID, d.doctor.catalog.Host(d.rival)
+		variant, e.SharedWith = SharedClientID, d.doctor.catalog.Client(d.rival)
 	case d.revoked:
 		variant = Revoked
 	case d.lostSession:

@@ -197,7 +197,7 @@ func (t *tally) mean() int64 { return t.latency / max(t.timed, 1) }
 func (t *tally) finding(diagnosis Diagnosis) Finding {
 	examples, worstWait := t.examples.list(t.doctor.catalog)
 	return Finding{
-		Kind: t.kind.name, Client: t.doctor.catalog.Host(t.client.id), Diagnosis: diagnosis,
+		Kind: t.kind.name, Client: t.doctor.catalog.Client(t.client.id), Diagnosis: diagnosis,
 		Calls: t.calls, Files: t.files, Cost: t.cost, Outage: t.outage, From: t.from, To: t.to,
 		Frames: slices.Clone(t.frames), XIDs: slices.Clone(t.xids), Examples: examples, MainFile: worstWait > t.cost/2,
 		Budget: t.budget.ScaledTo(t.cost), RoundTrip: t.roundTrip(), InFlight: t.inFlight(),

@@ -28,21 +28,22 @@ type Flags struct {
 
 // Filter is a checked set of filters. The zero value selects everything.
 type Filter struct {
-	clients, servers []netip.Prefix
-	uids             []uint32
-	procs            []string
-	files            patterns
-	from, to         *moment
-	slowerThan       *time.Duration
-	errors           bool
-	words            []string
+	clients    []clientPattern
+	servers    []netip.Prefix
+	uids       []uint32
+	procs      []string
+	files      patterns
+	from, to   *moment
+	slowerThan *time.Duration
+	errors     bool
+	words      []string
 }
 
 // Parse checks the flags. Its error names the flag and says what is valid.
 func Parse(flags Flags) (Filter, error) {
 	var p parser
 	f := Filter{
-		clients:    parseList(&p, "client", flags.Clients, parsePrefix),
+		clients:    parseList(&p, "client", flags.Clients, parseClient),
 		servers:    parseList(&p, "server", flags.Servers, parsePrefix),
 		uids:       parseList(&p, "uid", flags.UIDs, parseUID),
 		procs:      parseList(&p, "proc", flags.Procs, parseProc),
@@ -164,8 +165,16 @@ func filesOf(calls []event.HeldUp) uint64 {
 	return uint64(len(files))
 }
 
+// selectsHosts takes any address of a host for the whole of it.
 func (s *sink) selectsHosts(span *event.Span) bool {
-	return s.hostIn(s.filter.clients, span.Client) && s.hostIn(s.filter.servers, span.Server)
+	client := func(p clientPattern) bool {
+		return slices.ContainsFunc(s.catalog.ClientAddresses(span.Client), p.network.Contains) && (p.name == "" || p.name == s.catalog.Client(span.Client).Name)
+	}
+	server := func(network netip.Prefix) bool {
+		return slices.ContainsFunc(s.catalog.ServerAddresses(span.Server), network.Contains)
+	}
+	f := s.filter
+	return (len(f.clients) == 0 || slices.ContainsFunc(f.clients, client)) && (len(f.servers) == 0 || slices.ContainsFunc(f.servers, server))
 }
 
 // selectsTime reports whether a span begins in the time selected, or at most so long before it.
@@ -176,15 +185,6 @@ func (s *sink) selectsTime(span *event.Span, before int64) bool {
 
 func (s *sink) selectsCall(c *event.Call) bool {
 	return s.filter.selectsCall(c) && (!s.filter.ByFile() || s.files.match(c))
-}
-
-func (s *sink) hostIn(networks []netip.Prefix, host event.HostID) bool {
-	for _, network := range networks {
-		if network.Contains(s.catalog.Host(host)) {
-			return true
-		}
-	}
-	return len(networks) == 0
 }
 
 // selectsCall applies the filters that ask about the call itself.

@@ -13,8 +13,23 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
+// clientPattern is the clients of a network, or those among them with one name.
+type clientPattern struct {
+	name    string
+	network netip.Prefix
+}
+
+// parseClient also takes a client as reports write it when several share an address: node7@192.0.2.11.
+func parseClient(text string) (p clientPattern, err error) {
+	if name, rest, found := strings.Cut(text, "@"); found {
+		p.name, text = name, rest
+	}
+	p.network, err = parsePrefix(text)
+	return p, err
+}
+
 func parsePrefix(text string) (netip.Prefix, error) {
-	if addr, err := netip.ParseAddr(text); err == nil {
+	if addr, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
 		addr = addr.Unmap()
 		return netip.PrefixFrom(addr, addr.BitLen()), nil
 	}

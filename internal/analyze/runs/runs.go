@@ -4,7 +4,6 @@ package runs
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -18,7 +17,7 @@ const MaxEnded = 4096
 type Run struct {
 	Work
 	Number   int // from 1, by start, over all clients
-	Client   netip.Addr
+	Client   event.Client
 	From, To int64
 
 	host        event.HostID
@@ -154,7 +153,7 @@ func (c *Collector) Fold(_, _ event.FileID, views []event.ViewID) {
 }
 
 // List returns the runs so far. address names a client.
-func (c *Collector) List(address func(event.HostID) netip.Addr) List {
+func (c *Collector) List(client func(event.HostID) event.Client) List {
 	l := List{Runs: slices.Clone(c.ended), Folded: c.folded}
 	l.Total.add(&c.old)
 	for _, r := range c.latest {
@@ -165,7 +164,7 @@ func (c *Collector) List(address func(event.HostID) netip.Addr) List {
 	slices.SortFunc(l.Runs, func(a, b Run) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.host, b.host)) })
 	for i := range l.Runs {
 		r := &l.Runs[i]
-		r.Number, r.Client = c.folded+i+1, address(r.host)
+		r.Number, r.Client = c.folded+i+1, client(r.host)
 		l.Total.add(&r.Work)
 	}
 	l.Total.Files = c.files

@@ -1,14 +1,13 @@
 package runs
 
 import (
-	"net/netip"
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
-func nowhere(event.HostID) netip.Addr { return netip.Addr{} }
+func nowhere(event.HostID) event.Client { return event.Client{} }
 
 func call(client event.HostID, run uint32, start, took int64) *event.Call {
 	return &event.Call{

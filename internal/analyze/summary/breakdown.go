@@ -2,7 +2,6 @@ package summary
 
 import (
 	"cmp"
-	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -38,7 +37,7 @@ func (l *Load) add(m Load) {
 type Consumer struct {
 	Load
 	Known   bool // false for the row of all that has no such key
-	Client  netip.Addr
+	Client  event.Client
 	UID     uint32
 	File    File
 	Program decode.Program
@@ -233,7 +232,7 @@ func (s *Splitter) consumer(id uint32, a *account) Consumer {
 	}
 	switch s.view.By {
 	case PerClient:
-		c.Client = s.catalog.Host(event.HostID(id))
+		c.Client = s.catalog.Client(event.HostID(id))
 	case PerUID:
 		c.UID = s.keys[id].uid
 	case PerProc:

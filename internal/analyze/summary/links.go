@@ -14,9 +14,10 @@ const maxLinks = 1 << 16
 
 // Link is the way between one client and one server. Times are nanoseconds.
 type Link struct {
-	Client, Server netip.Addr
-	Calls          uint64 // to NFS
-	Vantage        event.Vantage
+	Client  event.Client
+	Server  netip.Addr
+	Calls   uint64 // to NFS
+	Vantage event.Vantage
 	// Least and Most are the round trips, if the Vantage is known.
 	Least, Most int64
 	Confirmed   bool // See event.Link.
@@ -88,11 +89,11 @@ func (r *linkRow) count(e *event.Call) {
 }
 
 // list returns the links, busiest first.
-func (t *linkTable) list(host func(event.HostID) netip.Addr) []Link {
+func (t *linkTable) list(hosts event.Catalog) []Link {
 	links := make([]Link, 0, len(t.rows))
 	for _, r := range t.rows {
 		links = append(links, Link{
-			Client: host(r.client), Server: host(r.server), Calls: r.calls,
+			Client: hosts.Client(r.client), Server: hosts.Host(r.server), Calls: r.calls,
 			Vantage: event.Vantage(slices.Index(r.vantages[:], slices.Max(r.vantages[:]))),
 			Least:   r.least, Most: r.most, Confirmed: r.confirmed,
 			UDP: 2*r.udp > r.calls, Untimed: 2*r.timed < r.calls, ToServer: 2*r.toServer > r.calls,

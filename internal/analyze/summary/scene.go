@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"net/netip"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -24,7 +23,7 @@ const (
 type Scene struct {
 	Kind       SceneKind
 	From, To   int64
-	Client     netip.Addr
+	Client     event.Client
 	Cause      event.Cause
 	Calls      uint64
 	Flushes    uint64
@@ -42,7 +41,7 @@ type Row struct {
 	Kind       decode.Kind
 	Status     decode.Status
 	StatusName string
-	Holder     netip.Addr   // of the lock or delegation in the way of the first call, if seen
+	Holder     event.Client // of the lock or delegation in the way of the first call, if seen
 	Flags      decode.Flags // those that all of them have
 	Glyph      Glyph
 
@@ -83,7 +82,7 @@ func (k *keptCalls) scenes(pause int64, hosts event.Catalog) []Scene {
 			scenes = append(scenes, Scene{Kind: pauseKind(previous, c), From: busyUntil, To: c.Start})
 		}
 		if i == 0 || paused || !c.continues(previous) {
-			scenes = append(scenes, Scene{From: c.Start, Client: hosts.Host(c.Client), Cause: c.Cause})
+			scenes = append(scenes, Scene{From: c.Start, Client: hosts.Client(c.Client), Cause: c.Cause})
 		}
 		scene := &scenes[len(scenes)-1]
 		scene.add(c, hosts)
@@ -122,7 +121,7 @@ func (s *Scene) add(c *keptCall, hosts event.Catalog) {
 			StatusName: event.StatusName(c.Program, c.Version, c.Status),
 		})
 		if c.Holder != 0 {
-			s.Rows[at].Holder = hosts.Host(c.Holder)
+			s.Rows[at].Holder = hosts.Client(c.Holder)
 		}
 	}
 	s.Rows[at].add(c)

@@ -3,6 +3,7 @@ package summary
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"net/netip"
 	"slices"
 	"sync"
@@ -99,8 +100,9 @@ type File struct {
 
 // Host is a client or a server.
 type Host struct {
-	Addr  netip.Addr // invalid for the hosts past the limit on hosts
-	Calls uint64
+	event.Client              // Of a server, only the address is set.
+	Addresses    []netip.Addr // all of them, the main one first
+	Calls        uint64
 }
 
 // Summary is every figure of a report. Times are nanoseconds since the Unix epoch.
@@ -162,7 +164,7 @@ func (c *Collector) Summarize(view View) *Summary {
 		SideFailures:  c.procs.side.ranked(),
 		Procedures:    c.procs.list(),
 		UnlistedCalls: c.procs.unlisted,
-		Links:         c.links.list(c.catalog.Host),
+		Links:         c.links.list(c.catalog),
 		UnlinkedCalls: c.links.unlisted,
 		Sort:          view.Sort,
 		StoriesWanted: c.options.Stories,
@@ -182,19 +184,30 @@ func (c *Collector) Summarize(view View) *Summary {
 	return s
 }
 
+// hostList adds up the calls of the numbers that stand for one host.
+type hostList map[event.Client]Host
+
+func (l hostList) add(who event.Client, addresses []netip.Addr, calls uint64) {
+	l[who] = Host{who, addresses, l[who].Calls + calls}
+}
+
+func (l hostList) busiestFirst() []Host {
+	return slices.SortedFunc(maps.Values(l), func(a, b Host) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), a.Compare(b.Client)) })
+}
+
 func (c *Collector) listHosts(s *Summary) {
-	for id := range c.hosts.Len() {
-		calls := c.hosts.At(id)
+	clients, servers := hostList{}, hostList{}
+	for id := range event.HostID(c.hosts.Len()) {
+		calls := c.hosts.At(uint32(id))
 		if calls.made > 0 || calls.tried {
-			s.Clients = append(s.Clients, Host{c.catalog.Host(event.HostID(id)), calls.made})
+			clients.add(c.catalog.Client(id), c.catalog.ClientAddresses(id), calls.made)
 		}
 		if calls.served > 0 || calls.awaited {
-			s.Servers = append(s.Servers, Host{c.catalog.Host(event.HostID(id)), calls.served})
+			addresses := c.catalog.ServerAddresses(id)
+			servers.add(event.Client{Addr: addresses[0]}, addresses, calls.served)
 		}
 	}
-	busiest := func(a, b Host) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), a.Addr.Compare(b.Addr)) }
-	slices.SortFunc(s.Clients, busiest)
-	slices.SortFunc(s.Servers, busiest)
+	s.Clients, s.Servers = clients.busiestFirst(), servers.busiestFirst()
 	for _, export := range c.catalog.Exports() {
 		if c.hosts.At(uint32(export.Client)).made > 0 && c.hosts.At(uint32(export.Server)).served > 0 {
 			s.Exports = append(s.Exports, export.Path)

@@ -63,6 +63,7 @@ func (l *List) Call(c *event.Call) {
 	row := l.spare[len(l.spare)-1]
 	l.spare = l.spare[:len(l.spare)-1]
 	row.Call, row.Since, row.Path = *c, c.Start-l.clock.Origin(), c.AppendPath(row.Path[:0], l.catalog)
+	row.Machine = l.catalog.Client(c.Client)
 	row.Client, row.Server, row.Ops = l.host(c.Client), l.host(c.Server), l.catalog.Operations(c.Ops)
 	l.held = append(l.held, turn{c.Start, row})
 	l.pathBytes += len(row.Path)

@@ -29,6 +29,8 @@ func (m *fakeModel) AppendPathAt(dst []byte, _ event.FileID, _ uint64) []byte {
 	return append(dst, m.path...)
 }
 
+func (m *fakeModel) Client(id event.HostID) event.Client { return event.Client{Addr: m.Host(id)} }
+
 func (m *fakeModel) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
@@ -179,11 +181,11 @@ func TestJSON(t *testing.T) {
 	want := `{"xid":"0x0ae06693","program":"nfs","version":3,"minor_version":null,"proc":"WRITE","ops":["WRITE"],"status":"OK","time":1800000000.000000001,` +
 		`"seconds":0.001500,"client":"192.0.2.11","server":"192.0.2.1","path":"/export/caf\\xe9\n\"é","cause":"sync",` +
 		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":12,"uid":1000,"bytes":256,"offset":4096,"wait":0.000750,` +
-		`"resends":1,"outcome":"answered","transport":"tcp","outage_seconds":0.000000,"first_frame":12,"reply_frame":12}` + "\n" +
+		`"resends":1,"outcome":"answered","transport":"tcp","outage_seconds":0.000000,"first_frame":12,"reply_frame":12,"client_name":null}` + "\n" +
 		`{"xid":"0x00000000","program":"mount","version":3,"minor_version":null,"proc":"NULL","ops":["NULL"],"status":null,"time":1800000006.000000,` +
 		`"seconds":null,"client":null,"server":null,"path":null,"cause":null,` +
 		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":1234567,"uid":null,"bytes":null,"offset":null,"wait":0.000000,` +
-		`"resends":0,"outcome":"cut-off","transport":"udp","outage_seconds":0.000000,"first_frame":1234567,"reply_frame":null}` + "\n"
+		`"resends":0,"outcome":"cut-off","transport":"udp","outage_seconds":0.000000,"first_frame":1234567,"reply_frame":null,"client_name":null}` + "\n"
 	if got := format(t, NewJSON); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

@@ -10,9 +10,10 @@ import (
 // Row is one call with its reply, as every format gets it.
 type Row struct {
 	event.Call
-	Since          int64         // nanoseconds from the first packet, on a clock with no steps back
-	Path           []byte        // raw bytes; empty if the call has no file
-	Client, Server string        // "" for the hosts past the limit on hosts
+	Since          int64  // nanoseconds from the first packet, on a clock with no steps back
+	Path           []byte // raw bytes; empty if the call has no file
+	Client, Server string // "" for the hosts past the limit on hosts
+	Machine        event.Client
 	Ops            []decode.Proc // of a COMPOUND; nil if Proc is the only one
 }
 
@@ -78,7 +79,7 @@ func (r *Row) transport() string {
 type kind uint8
 
 const (
-	kindWord kind = iota // one of our own, which needs no escapes
+	kindWord kind = iota // one of our own, or one that needs no more escapes
 	kindXID
 	kindPath
 	kindOps
@@ -127,6 +128,7 @@ var dataColumns = []column{
 	numberColumn("outage_seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Stalled, true }),
 	numberColumn("first_frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.FirstFrame()), true }),
 	numberColumn("reply_frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.ReplyFrame()), r.Outcome == exchange.Answered }),
+	wordColumn("client_name", func(r *Row) string { return r.Machine.Name }),
 }
 
 func wordColumn(name string, word func(*Row) string) column {

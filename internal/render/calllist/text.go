@@ -91,7 +91,7 @@ func (t *aligned) fill(r *Row) {
 		c[tookColumn] = units.AppendDecimal(c[tookColumn], took/1000, 1e3)
 	}
 	c[frameColumn] = strconv.AppendUint(c[frameColumn], r.Frame, 10)
-	c[clientColumn] = append(c[clientColumn], r.Client...)
+	c[clientColumn] = append(append(c[clientColumn], r.Machine.Prefix()...), r.Client...)
 	c[serverColumn] = append(c[serverColumn], r.Server...)
 	if r.Is(event.HasUID) {
 		c[uidColumn] = strconv.AppendUint(c[uidColumn], uint64(r.UID), 10)

@@ -3,7 +3,6 @@ package htmlreport
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
@@ -73,13 +72,13 @@ func (d *data) widenScale(fastest, slowest int64) {
 type encoder struct {
 	*data
 	result      *analyze.Result
-	address     func(event.HostID) netip.Addr
+	hosts       event.Catalog
 	calls       map[chart.Call]int
 	from, frame int64 // of the last mark
 }
 
-func newData(drawn *chart.Chart, r *analyze.Result, view summary.View, address func(event.HostID) netip.Addr) *data {
-	e := encoder{result: r, address: address, calls: map[chart.Call]int{}, data: &data{
+func newData(drawn *chart.Chart, r *analyze.Result, view summary.View, hosts event.Catalog) *data {
+	e := encoder{result: r, hosts: hosts, calls: map[chart.Call]int{}, data: &data{
 		From: micros(r.Summary.From - r.Origin), To: micros(r.Summary.To - r.Origin), Clients: max(len(r.Summary.Clients), 1),
 		Glyphs: report.Glyphs[:], Sort: view.Sort.String(), Listed: min(cmp.Or(view.Top, defaultListed), maxListed),
 	}}
@@ -122,7 +121,7 @@ func (e *encoder) rowName(row *chart.Row, at int) string {
 		name += "/"
 	}
 	if row.Parent == 0 && len(e.result.Summary.Servers) > 1 {
-		return report.HostName(e.address(row.Server)) + ":" + name
+		return report.HostName(e.hosts.Host(row.Server)) + ":" + name
 	}
 	return name
 }
@@ -168,7 +167,7 @@ func (e *encoder) callName(call chart.Call) string {
 		name += " → " + event.StatusName(call.Program, call.Version, call.Status)
 	}
 	if len(e.result.Summary.Clients) > 1 {
-		name += ", client " + report.HostName(e.address(call.Client))
+		name += ", client " + report.ClientName(e.hosts.Client(call.Client))
 	}
 	return name
 }

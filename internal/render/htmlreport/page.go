@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ type Page struct {
 
 	// These belong to the analysis under way.
 	recorder *chart.Recorder
-	address  func(event.HostID) netip.Addr
+	hosts    event.Catalog
 }
 
 // capture is what the template shows of one input.
@@ -61,7 +60,7 @@ func NewPage(captures int, view summary.View) *Page {
 
 // Observe is one of pipeline.ReportOptions.Observers.
 func (p *Page) Observe(catalog event.Catalog, _ event.Clock) event.Sink {
-	p.recorder, p.address = chart.NewRecorder(catalog, p.limits, p.view.Sort), catalog.Host
+	p.recorder, p.hosts = chart.NewRecorder(catalog, p.limits, p.view.Sort), catalog
 	return p.recorder
 }
 
@@ -73,7 +72,7 @@ func (p *Page) Add(words *report.Report) (full bool) {
 		Began: time.Unix(0, r.Origin).UTC().Format("2006-01-02 15:04:05.000 MST"),
 	}
 	if drawn := p.recorder.Chart(namedFiles(r)); len(drawn.Rows) > 1 {
-		c.Data = newData(drawn, r, p.view, p.address)
+		c.Data = newData(drawn, r, p.view, p.hosts)
 		c.Legend, c.LeftOut, c.Merged = legend(drawn), leftOut(drawn, r.Losses), drawn.Step > 0
 		c.addFindingSpots(drawn)
 		for _, run := range c.ListedRuns {
@@ -82,7 +81,7 @@ func (p *Page) Add(words *report.Report) (full bool) {
 	}
 	// The next capture's tables are about to be built, so let go of what reaches into this one's.
 	r.FilesOf, r.Summary.Histories = nil, nil
-	p.captures, p.recorder, p.address = append(p.captures, c), nil, nil
+	p.captures, p.recorder, p.hosts = append(p.captures, c), nil, nil
 	return len(p.captures) == p.wanted
 }
 

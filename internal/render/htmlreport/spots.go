@@ -86,6 +86,6 @@ func rowsShown(rows, files uint64) string {
 
 func (c *capture) addRunSpot(run *runs.Run) spot {
 	s := spot{From: run.From, To: run.To, Extent: c.during(run.From, run.To)}
-	s.Caption = fmt.Sprintf("Run %d of %s: %s. The figures are those of the whole capture.", run.Number, report.HostName(run.Client), s.Extent)
+	s.Caption = fmt.Sprintf("Run %d of %s: %s. The figures are those of the whole capture.", run.Number, report.ClientName(run.Client), s.Extent)
 	return c.addSpot(s)
 }

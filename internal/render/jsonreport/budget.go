@@ -24,7 +24,8 @@ func budgetJSON(b *event.Budget) (o object) {
 func linkJSON(l summary.Link) object {
 	known := l.Vantage != event.UnknownVantage
 	return object{
-		{"client", l.Client},
+		{"client", l.Client.Addr},
+		{"client_name", nameOf(l.Client)},
 		{"server", l.Server},
 		{"nfs_calls", l.Calls},
 		{"round_trip", orNull(known, seconds(l.Least))},

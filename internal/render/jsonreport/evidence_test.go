@@ -90,7 +90,7 @@ func wantGolden(t *testing.T, name string, fields map[string]json.RawMessage) {
 // fill gives every field a value that shows its type: a time is 1.5 s, and a count is 7.
 func fill(v reflect.Value) {
 	address := netip.MustParseAddr("192.0.2.1")
-	for _, value := range []any{int64(1_500_000_000), uint32(7), uint64(7), 0.5, event.StepCreate, true, "text", decode.NoSpc, address, diagnose.ToServer} {
+	for _, value := range []any{int64(1_500_000_000), uint32(7), uint64(7), 0.5, event.StepCreate, true, "text", decode.NoSpc, address, event.Client{Addr: address}, diagnose.ToServer} {
 		if reflect.TypeOf(value) == v.Type() {
 			v.Set(reflect.ValueOf(value))
 			return

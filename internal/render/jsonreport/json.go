@@ -92,6 +92,8 @@ func evidenceJSON(v reflect.Value) any {
 		return value.String()
 	case float64:
 		return fraction(value)
+	case event.Client:
+		return value.Addr
 	case bool, uint32, uint64, netip.Addr:
 		return value
 	}

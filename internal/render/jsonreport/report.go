@@ -47,7 +47,12 @@ func Report(w io.Writer, r *report.Report) error {
 
 func captureJSON(r *report.Report) object {
 	sum := r.Summary
-	host := func(h summary.Host) object { return object{{"address", h.Addr}, {"nfs_calls", h.Calls}} }
+	server := func(h summary.Host) object {
+		return object{{"address", h.Addr}, {"nfs_calls", h.Calls}, {"addresses", listOf(h.Addresses)}}
+	}
+	client := func(h summary.Host) object {
+		return append(server(h), field{"name", nameOf(h.Client)}, field{"may_be_several", h.Doubtful})
+	}
 	failed := object{}
 	for _, f := range sum.Failures {
 		failed = append(failed, field{f.Status, f.Calls})
@@ -66,19 +71,22 @@ func captureJSON(r *report.Report) object {
 		{"full_versions", each(sum.Versions(), event.Version.String)},
 		{"security", listOf(report.Flavors(sum))},
 		{"transports", listOf(report.Transports(sum))},
-		{"clients", each(sum.Clients, host)},
-		{"servers", each(sum.Servers, host)},
+		{"clients", each(sum.Clients, client)},
+		{"servers", each(sum.Servers, server)},
 		{"exports", listOf(sum.Exports)},
 		{"files", sum.Everything.Files},
 		{"directories", sum.Everything.Directories},
 	}
 }
 
+func nameOf(c event.Client) any { return orNull(c.Name != "", c.Name) }
+
 func findingJSON(f report.Finding) object {
 	return object{
 		{"kind", f.Kind},
 		{"variant", string(f.Variant)},
-		{"client", f.Client},
+		{"client", f.Client.Addr},
+		{"client_name", nameOf(f.Client)},
 		{"calls", f.Calls},
 		{"files", f.Files},
 		{"seconds", seconds(f.Cost)},
@@ -162,7 +170,7 @@ func workJSON(w *runs.Work) object {
 }
 
 func runJSON(r runs.Run) object {
-	return append(object{{"run", r.Number}, {"client", r.Client}, {"time", seconds(r.From)}}, workJSON(&r.Work)...)
+	return append(object{{"run", r.Number}, {"client", r.Client.Addr}, {"client_name", nameOf(r.Client)}, {"time", seconds(r.From)}}, workJSON(&r.Work)...)
 }
 
 func dataSafetyJSON(r *report.Report) any {
@@ -231,7 +239,7 @@ func consumerJSON(key summary.Key, c summary.Consumer) object {
 	var name object
 	switch key {
 	case summary.PerClient:
-		name = object{{"client", c.Client}}
+		name = object{{"client", c.Client.Addr}, {"client_name", nameOf(c.Client)}}
 	case summary.PerUID:
 		name = object{{"uid", c.UID}}
 	case summary.PerProc:

@@ -8,6 +8,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -23,14 +24,14 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 	stale := diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}}
 	findings := []diagnose.Finding{
 		{
-			Kind: "loss", Client: netip.MustParseAddr("192.0.2.1"), Files: 2, XIDs: []uint32{28},
+			Kind: "loss", Client: event.Client{Addr: netip.MustParseAddr("192.0.2.1")}, Files: 2, XIDs: []uint32{28},
 			Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}, LosesData: true},
 		},
-		{Kind: "lone", Client: netip.MustParseAddr("192.0.2.2"), Files: 3, Cost: 9e9, Diagnosis: stale},
+		{Kind: "lone", Client: event.Client{Addr: netip.MustParseAddr("192.0.2.2")}, Files: 3, Cost: 9e9, Diagnosis: stale},
 	}
 	for i := range 300 {
 		findings = append(findings, diagnose.Finding{
-			Kind: "common", Client: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), Files: 4, Cost: 1e8,
+			Kind: "common", Client: event.Client{Addr: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})}, Files: 4, Cost: 1e8,
 			Calls: uint64(500 + i), Frames: []uint64{1234, 1240}, XIDs: []uint32{0xabcdef}, Diagnosis: stale,
 		})
 	}

@@ -156,7 +156,7 @@ func (v liveScreen) drawFindings(most int) {
 	groups, _ := report.Entries(v.Findings, false)
 	for i, g := range groups[:min(len(groups), most)] {
 		title, in := g.Title, titleInk(g)
-		if client := g.Findings[0].Client; nameClient && len(g.Findings) == 1 && client.IsValid() {
+		if client := g.Findings[0].Client; nameClient && len(g.Findings) == 1 && client.Addr.IsValid() {
 			title = client.String() + ": " + title // It comes first, as the line may be cut.
 		}
 		more := ""

@@ -29,13 +29,13 @@ var (
 
 // oddResult has an odd name in every place that can hold one.
 func oddResult() *analyze.Result {
-	odd, host := strings.Join(oddNames, " "), netip.MustParseAddr("2001:db8:1234:5678:9abc:def0:1234:5678")
+	odd, host := strings.Join(oddNames, " "), event.Client{Addr: netip.MustParseAddr("2001:db8:1234:5678:9abc:def0:1234:5678")}
 	group := summary.Group{
 		Totals: summary.Totals{Files: 1_234_567, Wait: 5e9, Calls: 123_456_789, Written: 1 << 40},
 		Lane:   summary.Lane{{From: 0, To: 10e9, Wait: 5e9, Glyph: summary.SyncWrite}},
 	}
 	sum := &summary.Summary{
-		To: 10e9, Clients: []summary.Host{{Addr: host}}, Servers: []summary.Host{{Addr: host}}, Exports: []string{odd},
+		To: 10e9, Clients: []summary.Host{{Client: host, Addresses: []netip.Addr{host.Addr}}}, Servers: []summary.Host{{Client: host, Addresses: []netip.Addr{host.Addr}}}, Exports: []string{odd},
 		NFS:        summary.Tally{Calls: 9, Ended: exchange.Outcomes{exchange.Answered: 9}, TCP: 9},
 		Procedures: []summary.Procedure{{Program: decode.NFS, Version: event.Version{Major: 3}, Calls: 123_456_789, ProgramCalls: 123_456_789}},
 		Everything: group, Rest: group, LeftOut: group.Totals, ManyFiles: true,

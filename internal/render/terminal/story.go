@@ -103,7 +103,7 @@ func (s storyteller) sceneRows(scene summary.Scene, nameClient bool) []storyRow 
 	for _, r := range scene.Rows {
 		what := s.describe(r, scene.Cause)
 		if nameClient {
-			what = report.HostName(scene.Client) + " " + what
+			what = report.ClientName(scene.Client) + " " + what
 		}
 		rows = append(rows, storyRow{
 			time: clock(r.From), took: units.OrDash(r.Timed > 0, units.Duration(r.Took)),
@@ -172,8 +172,8 @@ func (s storyteller) describe(r summary.Row, cause event.Cause) string {
 	add(r.Status.Failed() || r.Status == decode.Encrypted, r.StatusName)
 	add(r.Status == decode.Jukebox, "told to try later")
 	add(r.Status == decode.Grace, "the server is recovering from a restart")
-	add(r.Holder.IsValid() && r.Glyph == summary.LockRefused, "held by "+report.HostName(r.Holder))
-	add(r.Holder.IsValid() && r.Glyph != summary.LockRefused, "delegated to "+report.HostName(r.Holder))
+	add(r.Holder.Addr.IsValid() && r.Glyph == summary.LockRefused, "held by "+report.ClientName(r.Holder))
+	add(r.Holder.Addr.IsValid() && r.Glyph != summary.LockRefused, "delegated to "+report.ClientName(r.Holder))
 	add(r.Kind == decode.KindOpen && r.Flags&decode.Creates != 0, "create")
 	add(r.Delegated > 0, "got a delegation")
 	add(r.Kind == decode.KindRecall, "the server wants the delegation back")

@@ -22,9 +22,10 @@ type Announcer struct {
 }
 
 type subject struct {
-	kind string
-	step event.Step // of many-calls
-	host netip.Addr // the client, or the server of an outage
+	kind   string
+	step   event.Step // of many-calls
+	client event.Client
+	server netip.Addr // of an outage
 }
 
 // outageNews is what was last said of a server's outages of one kind.
@@ -47,7 +48,7 @@ func (a *Announcer) Update(m *analyze.Moment) {
 		if news.going != nil && !going[about] { // It was taken back, or has turned out to be of another kind.
 			a.outages[about] = outageNews{ended: news.ended}
 			if !slices.ContainsFunc(present, func(f diagnose.Finding) bool { return f.From == news.going.From }) {
-				a.say(about.kind + ": That was no outage after all (server " + about.host.String() + ")")
+				a.say(about.kind + ": That was no outage after all (server " + about.server.String() + ")")
 			}
 		}
 	}
@@ -74,14 +75,14 @@ func (a *Announcer) announceOutages(outages []diagnose.Finding) (going map[subje
 	going = map[subject]bool{}
 	for i := range outages {
 		if e := outages[i].Evidence.(diagnose.Outage); e.StillGoing {
-			going[subject{kind: outages[i].Kind, host: e.Server}] = true
+			going[subject{kind: outages[i].Kind, server: e.Server}] = true
 		}
 	}
 	slices.SortStableFunc(outages, func(a, b diagnose.Finding) int { return cmp.Compare(a.To, b.To) })
 	for i := range outages {
 		f := &outages[i]
 		e := f.Evidence.(diagnose.Outage)
-		about := subject{kind: f.Kind, host: e.Server}
+		about := subject{kind: f.Kind, server: e.Server}
 		switch news := a.outages[about]; {
 		case e.StillGoing && news.going == nil:
 			a.outages[about] = outageNews{f, news.ended}
@@ -98,7 +99,7 @@ func (a *Announcer) announceOutages(outages []diagnose.Finding) (going map[subje
 func (a *Announcer) announce(findings []diagnose.Finding) {
 	for i, f := range findings {
 		many, _ := f.Evidence.(diagnose.ManyCalls)
-		if about := (subject{f.Kind, many.Step, f.Client}); !a.said[about] && !isOutage(&f) {
+		if about := (subject{kind: f.Kind, step: many.Step, client: f.Client}); !a.said[about] && !isOutage(&f) {
 			a.said[about] = true
 			a.say(f.Kind + ": " + report.Describe(findings[i : i+1])[0].TitleWithClient())
 		}

@@ -41,6 +41,9 @@ type stage struct {
 	now int64
 }
 
+func (s *stage) Client(id event.HostID) event.Client          { return event.Client{Addr: s.Host(id)} }
+func (s *stage) ClientAddresses(id event.HostID) []netip.Addr { return []netip.Addr{s.Host(id)} }
+func (s *stage) ServerAddresses(id event.HostID) []netip.Addr { return []netip.Addr{s.Host(id)} }
 func (*stage) Host(id event.HostID) netip.Addr                { return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)}) }
 func (*stage) Exports() []event.Export                        { return nil }
 func (*stage) View(event.ViewID) (event.HostID, event.FileID) { return 0, 0 }
@@ -112,7 +115,7 @@ func TestAnnouncerSaysEachFindingOnce(t *testing.T) {
 	a := NewAnnouncer(func(line string) { lines = append(lines, line) })
 	stale := func(client string, files uint64) diagnose.Finding {
 		return diagnose.Finding{
-			Kind: "stale-handle", Client: netip.MustParseAddr(client), Files: files,
+			Kind: "stale-handle", Client: event.Client{Addr: netip.MustParseAddr(client)}, Files: files,
 			Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}},
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 const (
@@ -24,7 +25,7 @@ type ranking struct {
 func (s *snapshot) rank(order summary.Order, filter string, directories int) *ranking {
 	r := &ranking{Summary: summary.Summary{Sort: order, Exports: s.exports}}
 	for _, addr := range s.addresses {
-		r.Servers = append(r.Servers, summary.Host{Addr: addr}) // Only their number shows.
+		r.Servers = append(r.Servers, summary.Host{Client: event.Client{Addr: addr}}) // Only their number shows.
 	}
 	matches := s.matching(filter)
 	own, all := make([]summary.Totals, len(s.nodes)), make([]summary.Totals, len(s.nodes))
