@@ -34,9 +34,13 @@ func (t *layouts) learn(h *held, op *decode.Op) {
 	}
 }
 
+func movesData(op *decode.Op) bool {
+	return op.Kind == decode.KindRead || op.Kind == decode.KindWrite || op.Kind == decode.KindCommit
+}
+
 // fileOf returns the file that a call to a data server is about, or 0 for any other call.
 func (t *layouts) fileOf(h *held, op *decode.Op) event.FileID {
-	if len(t.files) == 0 || op.Kind != decode.KindRead && op.Kind != decode.KindWrite && op.Kind != decode.KindCommit {
+	if len(t.files) == 0 || !movesData(op) {
 		return 0
 	}
 	found := t.files[dataHandle{h.Client, maphash.Bytes(nameSeed, op.Handle)}]

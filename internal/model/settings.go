@@ -39,8 +39,10 @@ type volumeKey struct {
 	major  uint8
 }
 
-// namesServer reports whether a mount is known to be of the server at an address.
-func (s *settings) namesServer(m *mount.Mount, server netip.Addr) bool { return m.Addr == server }
+// namesServer reports whether a mount is known to be of the server at an address, by that or by another of its addresses.
+func (s *settings) namesServer(m *mount.Mount, server netip.Addr) bool {
+	return m.Addr == server || slices.Contains(s.hosts.all[s.hosts.byAddr[server.As16()]].asServer, m.Addr)
+}
 
 // of returns the setting of a call whose file has been located.
 func (s *settings) of(h *held) event.MountID {

@@ -38,7 +38,8 @@ func (t *trunks) uses(r route) {
 
 func (t *trunks) join(a, b event.HostID) {
 	servers := &t.files.tree.Servers
-	if a, b = servers.Home(a), servers.Home(b); a != b && a != 0 && b != 0 {
+	a, b = servers.Home(a), servers.Home(b)
+	if a != b && a != 0 && b != 0 {
 		servers.Join(a, b)
 		t.hosts.joinServers(min(a, b), max(a, b))
 	}
@@ -53,14 +54,17 @@ func (t *trunks) exchanged(h *held, op *decode.Op) {
 
 // borrow returns the file that a handle means at another of the client's servers, if it is new to the
 // call's own. The call goes by that file until its reply tells. A directory is no sign, since the roots
-// of unrelated servers often have the same handle.
+// of unrelated servers often have the same handle. Nor is a mere check of a file that the client has had
+// from before the capture: with two clones mounted, it checks the file on each before it moves any data.
 func (t *trunks) borrow(h *held, op *decode.Op) event.FileID {
 	others, names := *t.servers.Peek(uint32(h.Client)), t.files.tree
 	if len(others) < 2 || !h.IsNFS() || len(op.Handle) == 0 || len(op.Name) > 0 || names.Servers.Find(h.Server, op.Handle) != 0 {
 		return 0
 	}
 	for _, other := range others {
-		if file := names.Servers.Find(other, op.Handle); file != 0 && !names.IsDir(file) && t.files.findView(h.Client, file) != 0 {
+		file := names.Servers.Find(other, op.Handle)
+		view := t.files.findView(h.Client, file)
+		if view != 0 && !names.IsDir(file) && (movesData(op) || t.files.view(view).namedEpoch != 0) {
 			h.lender = other
 			return file
 		}
@@ -90,8 +94,8 @@ func (t *trunks) confirms(h *held, op *decode.Op) bool {
 		return false
 	case verifier != 0 && op.Verifier != 0: // A client could commit nothing across addresses whose verifiers differ.
 		return verifier == op.Verifier
-	case h.view.namedEpoch != 0: // The other address gave the handle, and this one never did.
-		return true
+	case op.Attr.Change != 0 && !h.Modifies():
+		return op.Attr.Change == h.view.change
 	}
-	return op.Attr.Change != 0 && op.Attr.Change == h.view.change
+	return h.view.namedEpoch != 0 // The other address gave the handle, and this one never did.
 }

@@ -40,8 +40,11 @@ func TestNFSv4ShowsTwoAddressesToBeOneServer(t *testing.T) {
 
 func TestAHandleShowsTwoAddressesToBeOneServer(t *testing.T) {
 	const one, two = "2 addresses, 1 files", "1 addresses, 2 files"
-	f := getAttr("f")
-	inode := func(n uint64) op { o := f; o.Attr.FileID = n; return o }
+	f, read := getAttr("f"), on(decode.KindRead, "f")
+	inode := func(o op, n uint64) op {
+		o.Attr.FileID = n
+		return o
+	}
 	written := func(verifier uint64) op { return on(decode.KindWrite, "f").at(0, 1).verifier(verifier) }
 	then := func(s *script, first, second op) {
 		s.do(first)
@@ -49,21 +52,29 @@ func TestAHandleShowsTwoAddressesToBeOneServer(t *testing.T) {
 		s.do(second)
 	}
 	checkRules(t, (*record).servers, []rule{
-		{"the second address never gave the handle", one, two, func(s *script) { then(s, lookUp("f"), pick(s, f.change(2), lookUp("f"))) }},
+		{"the second address never gave the handle", one, two, func(s *script) { then(s, lookUp("f"), pick(s, f, lookUp("f"))) }},
 		{"it must know the handle", one, two, func(s *script) { then(s, lookUp("f"), f.status(pick(s, decode.OK, decode.Stale))) }},
-		{"with no name, the attributes must agree", one, two, func(s *script) { then(s, f, f.change(pick[uint64](s, 1, 2))) }},
-		{"and be there", one, two, func(s *script) { then(s, pick(s, f, f.bare()), pick(s, f, f.bare())) }},
-		{"so must the inode", one, two, func(s *script) { then(s, inode(5), inode(pick[uint64](s, 5, 6))) }},
-		{"if both have one", one, one, func(s *script) { then(s, pick(s, f, inode(5)), pick(s, inode(5), f)) }},
-		{"and the write verifier", one, two, func(s *script) {
+		{"a file with no name must move data", one, two, func(s *script) { then(s, f, pick(s, read, f)) }},
+		{"the attributes must agree", one, two, func(s *script) { then(s, lookUp("f"), f.change(pick[uint64](s, 1, 2))) }},
+		{"unless the call changes them", one, one, func(s *script) { then(s, lookUp("f"), pick(s, on(decode.KindSetAttr, "f").change(2), f.bare())) }},
+		{"with no name, it needs them", one, two, func(s *script) { then(s, f, pick(s, read, read.bare())) }},
+		{"the inode must agree", one, two, func(s *script) { then(s, inode(f, 5), inode(read, pick[uint64](s, 5, 6))) }},
+		{"if both have one", one, one, func(s *script) { then(s, inode(f, pick[uint64](s, 0, 5)), inode(read, pick[uint64](s, 5, 0))) }},
+		{"so must the write verifier", one, two, func(s *script) {
 			then(s, written(7), written(pick[uint64](s, 7, 8)))
 			s.do(written(pick[uint64](s, 7, 8)))
 		}},
-		{"if both have one too", one, one, func(s *script) { then(s, pick(s, f, written(7)), pick(s, written(7), f)) }},
-		{"roots are alike on any server", one, "1 addresses, 0 files", func(s *script) { then(s, pick(s, f, getAttr("/")), pick(s, f, getAttr("/"))) }},
+		{"if both have that", one, one, func(s *script) {
+			s.do(lookUp("f"))
+			then(s, pick(s, f, written(7)), pick(s, written(7), f))
+		}},
+		{"a directory may be the root of an export", one, "1 addresses, 0 files", func(s *script) {
+			name := pick(s, "f", "d/")
+			then(s, lookUp(name), getAttr(name))
+		}},
 		{"it takes one client", one, two, func(s *script) {
 			s.doAs(pick[byte](s, 11, 12), f)
-			then(s, on(decode.KindSession, "").bare(), f)
+			then(s, on(decode.KindSession, "").bare(), read)
 		}},
 		{"and a call to NFS", one, two, func(s *script) {
 			s.do(lookUp("f"))

@@ -15,8 +15,12 @@ type network struct {
 	event.Clock
 }
 
-func (network) Host(id event.HostID) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)}) }
-func (network) Origin() int64                   { return 0 }
+func (network) ClientAddresses(id event.HostID) []netip.Addr {
+	return []netip.Addr{netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})}
+}
+
+func (n network) ServerAddresses(id event.HostID) []netip.Addr { return n.ClientAddresses(id) }
+func (network) Origin() int64                                  { return 0 }
 
 type outageCounter struct {
 	event.Ignore
