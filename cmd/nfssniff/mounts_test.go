@@ -16,6 +16,7 @@ func twoServers(mountSeen bool) []byte {
 	c := wiretest.New()
 	var clients []*wiretest.Client
 	for _, address := range []string{"192.0.2.1", "192.0.2.2"} {
+		c.Sleep(time.Second) // With the same handles and the same times, the two would pass for one server.
 		server := c.Server(address, "/export")
 		for i := range 100 {
 			server.AddFile(fmt.Sprint("f", i), 1)

@@ -76,12 +76,17 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 		m.caches.explainGetAttr(h, v, len(call.Ops) > 1)
 		if mayReopen(h, v) {
 			m.flushes.endWriting(v, h)
+		} else {
+			m.flushes.stat(h, v)
 		}
 	case decode.KindLookup:
 		m.caches.noac.weighLookup(h)
 	case decode.KindGranted:
 		m.locks.lock(h, v, op)
+	case decode.KindLock:
+		m.flushes.locking(h, v)
 	case decode.KindUnlock:
+		m.flushes.locking(h, v)
 		m.locks.unlock(h, op)
 	case decode.KindRead:
 		m.streams.begin(h, op.Count)
@@ -236,6 +241,9 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 		m.failed(h, op)
 	} else {
 		m.retries.worked(h)
+	}
+	if h.view != nil && op.Status == decode.OK {
+		m.flushes.answered(h, call, len(m.layouts.files) > 0)
 	}
 	if h.flush != 0 && op.Status == decode.OK {
 		h.mark(event.NewVerifier, m.verifiers.changed(h, m.files.tree.Volume(h.File), op.Verifier))

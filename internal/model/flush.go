@@ -23,6 +23,7 @@ type flush struct {
 	start     int64
 	patience  int64  // the silence after which the file is taken to be closed
 	low, high uint64 // the range written
+	room      uint64 // see writer.room
 	writer    uint32
 	firstSize uint32
 	inFlight  uint32
@@ -44,6 +45,7 @@ const (
 	prompt                             // It began sooner after the file's last use than any writeback timer fires.
 	closeShows                         // A close of the file would show on the wire.
 	closeSeen                          // A CLOSE has ended it.
+	heldUp                             // A call that has to wait for a flush came as soon as it ended.
 	announced                          // Its first call has been released.
 )
 
@@ -70,7 +72,7 @@ func (f *flush) takes(write *held) bool {
 	switch {
 	case f.is(postponed):
 		return true
-	case f.is(stable):
+	case f.is(stable), f.Forced&(event.ByLock|event.ByStat) != 0:
 		return false
 	case f.inFlight > 0:
 		return true

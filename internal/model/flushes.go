@@ -37,7 +37,7 @@ const (
 //
 // NFSv3 shows neither open nor close, so a flush's cause comes from what follows it.
 // Another flush with no reopen between makes a series, which is either Sync or
-// Background. Anything else makes it a Close.
+// Background. Anything else makes it a Close. forces.go has the exceptions.
 type flushes struct {
 	clock   *clock
 	mounts  *mount.Settings
@@ -51,6 +51,7 @@ type writer struct {
 	series    event.Cause // Sync or Background once the file has had two flushes since its open
 	lastEnd   int64
 	lastWrite uint64 // one more than the offset of the latest flush, if that was one WRITE of whole pages
+	room      uint64 // the pages that the latest delegation lets a close leave unwritten
 	unstableData
 }
 
@@ -127,6 +128,10 @@ func (t *flushes) begin(h *held, v *view, w *writer) (f *flush) {
 	w.flush, f = t.all.New()
 	f.writer, f.start, f.patience = v.writer, h.Start, maxPatience
 	f.force(event.ByMount, t.mounts.At(h.Mount).Sync)
+	if v.has(delegated) {
+		f.Forced |= event.ByHiddenClose
+		f.room = w.room
+	}
 	f.note(closeShows, v.has(heldOpen) && !v.has(delegated))
 	switch {
 	case awaited:
@@ -169,8 +174,11 @@ func (t *flushes) seal(f *flush) {
 		w.continues(event.Background)
 	}
 	f.cause = cmp.Or(w.series, event.Close)
-	if f.Forced&event.ByMount != 0 {
+	switch {
+	case f.Forced&event.ByMount != 0, f.cause == event.Background && f.is(heldUp) && f.rounds <= 1:
 		f.cause = event.Sync
+	case f.cause == event.Close && f.leftBehind():
+		f.cause = event.Background
 	}
 }
 
@@ -187,11 +195,15 @@ func (t *flushes) endWriting(v *view, h *held) {
 			t.stayedOpen(open)
 		}
 		t.seal(open)
-		if closes && gap < closeGap && open.cause == event.Background {
+		if closes && gap < closeGap && open.cause == event.Background && !open.leftBehind() {
 			open.cause = event.Close
 		}
 	}
 	last := t.all.At(w.flush)
+	// These two wait for whatever a close has left behind (nfs_sync_inode in fs/nfs/inode.c).
+	if (h.Kind == decode.KindSetAttr || h.Kind == decode.KindRename) && last.leftBehind() && last.cause == event.Background && h.Start-last.End < closeGap {
+		last.cause = event.Close
+	}
 	last.note(closeSeen, closes && last.cause == event.Close)
 	w.series = event.NoCause
 }

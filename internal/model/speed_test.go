@@ -13,10 +13,10 @@ import (
 func discard(event.Catalog, event.Clock) event.Sink { return event.Ignore{} }
 
 // replayer returns a function that gives one model a capture again and again.
-func replayer(tb testing.TB, name string) (replay func(), calls int) {
+func replayer(tb testing.TB, name, mounts string) (replay func(), calls int) {
 	tb.Helper()
 	batch := modeltest.Messages(tb, modeltest.Sample(tb, name))
-	m, err := model.New(model.Options{Alternatives: func(*mount.Setting) []mount.Options { return []mount.Options{mount.Default()} }}, discard)
+	m, err := model.New(model.Options{Mounts: mounted(tb, mounts).Mounts, Alternatives: func(*mount.Setting) []mount.Options { return []mount.Options{mount.Default()} }}, discard)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -33,25 +33,32 @@ func replayer(tb testing.TB, name string) (replay func(), calls int) {
 	}, calls
 }
 
+// fewMounts has two exports of the samples' server, and one of another.
+const fewMounts = "192.0.2.1:/export /a nfs rw\n192.0.2.1:/home /b nfs nocto\n192.0.2.2:/ /c nfs4 noac"
+
 func TestCallsOnKnownFilesAllocateNothing(t *testing.T) {
-	for _, name := range []string{"du-all", "untar-async", "v42-untar-du"} {
-		replay, calls := replayer(t, name)
-		replay()
-		replay()
-		if allocations := testing.AllocsPerRun(3, replay); allocations > 0 {
-			t.Errorf("%s: %v allocations for %d calls", name, allocations, calls)
+	for _, name := range []string{"du-all", "du-warm", "untar-async", "v42-untar-du"} {
+		for _, mounts := range []string{"", fewMounts} {
+			replay, calls := replayer(t, name, mounts)
+			replay()
+			replay()
+			if allocations := testing.AllocsPerRun(3, replay); allocations > 0 {
+				t.Errorf("%s under %q: %v allocations for %d calls", name, mounts, allocations, calls)
+			}
 		}
 	}
 }
 
 func BenchmarkModel(b *testing.B) {
-	for _, name := range []string{"du-all", "untar-async"} {
-		b.Run(name, func(b *testing.B) {
-			replay, calls := replayer(b, name)
-			for b.Loop() {
-				replay()
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*calls), "ns/call")
-		})
+	for _, name := range []string{"du-all", "du-warm", "untar-async"} {
+		for suffix, mounts := range map[string]string{"": "", "-mounts": fewMounts} {
+			b.Run(name+suffix, func(b *testing.B) {
+				replay, calls := replayer(b, name, mounts)
+				for b.Loop() {
+					replay()
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*calls), "ns/call")
+			})
+		}
 	}
 }

@@ -64,7 +64,7 @@ func (f *Finding) linkFull(e diagnose.LinkFull) {
 	f.Title = fmt.Sprintf("The network is full at %s, and %s %s costs %s", units.BitRate(e.Bits), readingOrWriting(e.Writes), f.where(), f.cost())
 	f.Seen = fmt.Sprintf("%s. The rate is flat, while the round trip swells from %s to %s", moved(e.Transfer), units.Duration(e.RoundTrip), units.Duration(e.Loaded))
 	f.Likely = fmt.Sprintf("Data queues at the slowest point from %s to %s: a link, a rate limit, or a host that cannot keep up", address(e.Sender), address(e.Receiver))
-	f.Do = "Use a faster path, or mount with nconnect=4 if the limit is on each connection" + f.saving("Twice the rate")
+	f.Do = "Use a faster path, or mount with nconnect=4 if the limit is on each connection (unmount all of the server's exports first, or it has no effect)" + f.saving("Twice the rate")
 	f.Risk = "None"
 }
 

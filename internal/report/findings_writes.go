@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -22,6 +23,15 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		ending = "a CLOSE was seen after " + units.Count(e.ClosesSeen) + " of them"
 	}
 	f.Likely = "The client holds writes back, and close() waits until the server has them all"
+	keepOpen := "Keep the file open between writes"
+	switch {
+	case e.Most(e.ByDirectIO):
+		f.Likely = "O_DIRECT: the program waits for each write, and then closes the file"
+	case e.Most(e.ByLock):
+		f.Likely = "The client holds writes back, and the unlock before the close waits until the server has them all"
+		ending += ". A lock or an unlock of the file followed " + ofFlushes(e.ByLock, e.Count)
+		keepOpen = "Keep the file open and hold its lock across several writes"
+	}
 	if f.Variant == diagnose.LargeFlushes {
 		f.Title = fmt.Sprintf("Large write bursts at close cost %s in %s", f.cost(), f.where())
 		if e.Count == 1 {
@@ -40,7 +50,7 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 	together, fewer := "Write several files at once", "Write fewer, larger files"
 	switch {
 	case e.Count >= 2*f.Files:
-		together, fewer = "Keep the file open between writes", "Keep the file open between writes"
+		together, fewer = keepOpen, keepOpen
 	case f.Variant == diagnose.OverlappingFlushes:
 		together = fewer
 	}
@@ -56,9 +66,71 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 	f.Title = fmt.Sprintf("%s writes cost %s in %s", size, f.cost(), f.where())
 	f.Seen = fmt.Sprintf("%s of %s on average, each made stable (%s) while the writing went on",
 		units.Plural(e.Count, "flush"), units.Bytes(e.Bytes/e.Count), units.Duration(e.Time/int64(e.Count)))
-	f.Likely = "O_SYNC, fsync after every record, or a sync or noac mount"
-	f.Do = "Batch the records or transactions; drop O_SYNC or the sync mount option" + f.saving(fmt.Sprint("One flush in place of ", diagnose.Batch))
+	if e.ByLock > 0 {
+		f.Seen += ". A lock or an unlock of the file followed " + ofFlushes(e.ByLock, e.Count)
+	}
+	if e.ByStat > 0 {
+		f.Seen += ". A GETATTR of the file followed " + ofFlushes(e.ByStat, e.Count) + " at once"
+	}
+	if e.ByDirectIO > 0 {
+		f.Seen += ". The WRITEs of " + ofFlushes(e.ByDirectIO, e.Count) + " asked for no attributes"
+	}
+	var likely, cures phrases
 	f.Risk = "A crash loses the batch that was not yet flushed"
+	shown := func(flushes uint64, why, cure, risk string) {
+		if e.Most(flushes) {
+			likely, cures = append(likely, why), append(cures, cure)
+			f.Risk += risk
+		}
+	}
+	switch e.Option {
+	case "noac":
+		shown(e.ByMount, "The mount has noac, which sends each write at once", "mount without noac or sync, and with actimeo=0 after the other options, which still caches no attributes", laterWrites)
+	case "sync":
+		shown(e.ByMount, "The mount has sync, which sends each write at once", "mount without sync", laterWrites)
+	default:
+		shown(e.ByMount, "The mount has sync or noac, which send each write at once", "mount without sync, and with actimeo=0 in place of any noac", laterWrites)
+	}
+	shown(e.ByDirectIO, "O_DIRECT, which sends each write at once: no other WRITE of Linux looks like these", "open the file without O_DIRECT", "")
+	shown(e.ByLock, "The program locks the file for each record, and Linux flushes a file at every lock and unlock",
+		"hold the lock across several records, or give each writer a file of its own", ". Others wait longer for the lock")
+	shown(e.ByStat, "A stat follows each write, and Linux flushes a file to get its times right", "stat the file less often, or ask statx only for its size", "")
+	if len(likely) == 0 {
+		f.Likely, f.Do = unshownSyncs(e)
+	} else {
+		f.Likely = likely.sentences() + ". An fsync or O_SYNC would not show, and may be there as well"
+		f.Do = upperFirst(strings.Join(cures, "; and "))
+		if !e.Most(e.ByLock) && !e.Most(e.ByStat) {
+			f.Do += ". Or write several records at a time"
+		}
+	}
+	f.Do += f.saving(fmt.Sprint("One flush in place of ", diagnose.Batch))
+}
+
+const laterWrites = ". Other clients see the data only after a close or an fsync"
+
+// ofFlushes is like "each" or "20 of them".
+func ofFlushes(some, all uint64) string {
+	if some == all {
+		return "each"
+	}
+	return units.Count(some) + " of them"
+}
+
+// unshownSyncs is what is likely, and the cure, where the wire does not show what forced the flushes.
+func unshownSyncs(e diagnose.SyncWrites) (likely, cure string) {
+	likely = "O_SYNC, O_DIRECT, or an fsync or a stat after every record"
+	cure = "Batch the records or transactions; drop O_SYNC or O_DIRECT"
+	if e.Option != "async" {
+		likely += "; or a sync or noac mount"
+		cure += ", or the sync mount option (noac implies it)"
+	}
+	likely += ". The wire does not show which"
+	if e.Most(e.ByHiddenClose) {
+		likely += ". Under the file's delegation, closing it after each record would look the same"
+		cure += "; keep the file open"
+	}
+	return likely, cure
 }
 
 func (f *Finding) writeError(e diagnose.WriteError) {

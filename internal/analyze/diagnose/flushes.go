@@ -3,6 +3,7 @@ package diagnose
 import (
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/linux"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
 
 const (
@@ -27,7 +28,34 @@ type Flushes struct {
 	Commits uint64 `json:"commits"`
 	Bytes   uint64 `json:"bytes"`
 	Time    int64  `json:"flush_seconds"` // summed over the flushes
+	Forced
 }
+
+// Forced counts the flushes that the wire shows a reason for: see event.Forces. One flush can have several.
+type Forced struct {
+	ByLock        uint64 `json:"before_locks"`
+	ByStat        uint64 `json:"before_stats"`
+	ByDirectIO    uint64 `json:"direct"`
+	ByMount       uint64 `json:"on_sync_mount"`
+	ByHiddenClose uint64 `json:"under_delegation"`
+}
+
+func (f *Forced) note(forces event.Forces) {
+	count := func(n *uint64, force event.Forces) {
+		if forces&force != 0 {
+			*n++
+		}
+	}
+	count(&f.ByLock, event.ByLock)
+	count(&f.ByStat, event.ByStat)
+	count(&f.ByDirectIO, event.ByDirectIO)
+	count(&f.ByMount, event.ByMount)
+	count(&f.ByHiddenClose, event.ByHiddenClose)
+}
+
+// Most reports whether so many flushes are enough to name their reason as that of the finding. With
+// half or fewer, its cure would leave the greater part.
+func (f *Flushes) Most(flushes uint64) bool { return 2*flushes > f.Count }
 
 // CloseFlush is the evidence of close-flush.
 type CloseFlush struct {
@@ -36,7 +64,11 @@ type CloseFlush struct {
 }
 
 // SyncWrites is the evidence of sync-writes.
-type SyncWrites struct{ Flushes }
+type SyncWrites struct {
+	Flushes
+	// Option is sync or noac if the mount is known to have that, async if it has neither, and otherwise "".
+	Option string `json:"option"`
+}
 
 // flushTally is a tally of the WRITEs and COMMITs of one cause.
 type flushTally struct {
@@ -54,6 +86,7 @@ func (t *flushTally) addFlush(c *event.Call) {
 		return
 	}
 	t.Count++
+	t.note(c.Flush.Forced)
 	if c.Flush.Writes == 1 && c.Flush.Commits == 0 {
 		t.Single++
 	}
@@ -114,5 +147,15 @@ func (d *syncWrites) observe(c *event.Call) {
 }
 
 func (d *syncWrites) diagnose() Diagnosis {
-	return Diagnosis{Variant: d.variant(fewSyncFlushes), Evidence: SyncWrites{d.Flushes}, Cure: Cure{Saves: d.cost - d.cost/Batch}}
+	e := SyncWrites{Flushes: d.Flushes}
+	switch s := d.mount(); {
+	case s.NoAC:
+		e.Option = "noac"
+	case s.Known&mount.Writes == 0:
+	case s.Sync:
+		e.Option = "sync"
+	default:
+		e.Option = "async"
+	}
+	return Diagnosis{Variant: d.variant(fewSyncFlushes), Evidence: e, Cure: Cure{Saves: d.cost - d.cost/Batch}}
 }
