@@ -169,8 +169,9 @@ func (s *Splitter) Fold(file, into event.FileID, _ []event.ViewID) {
 	*s.accounts.At(uint32(file)) = account{}
 	dir := s.accounts.At(uint32(into))
 	dir.add(&old)
-	if s.view.By == PerFile && old.used() {
-		dir.folded += old.folded + 1
+	dir.folded += old.folded
+	if s.view.By == PerFile && old.used() && !s.catalog.IsDir(file) {
+		dir.folded++
 	}
 }
 

@@ -91,7 +91,7 @@ func (c *Collector) draw(s *event.Span, file event.FileID, glyph Glyph) *record 
 
 // Fold moves a forgotten file's figures to its directory.
 func (c *Collector) Fold(file, into event.FileID, _ []event.ViewID) {
-	c.files.fold(file, into, c.from, c.to)
+	c.files.fold(file, into, c.catalog.IsDir(file), c.from, c.to)
 	if c.options.Flushes > 0 {
 		c.flushes.fold(file, into)
 	}

@@ -80,12 +80,12 @@ func (t *fileTable) appendLane(lane Lane, r *record, from, to int64) Lane {
 }
 
 // fold gives all of a file's figures to into, and clears its record.
-func (t *fileTable) fold(file, into event.FileID, from, to int64) {
+func (t *fileTable) fold(file, into event.FileID, isDir bool, from, to int64) {
 	old, dir := t.records.At(uint32(file)), t.records.At(uint32(into))
 	if old.calls == 0 {
 		return
 	}
-	t.merge(dir, old)
+	t.merge(dir, old, isDir)
 	for _, s := range t.appendLane(make(Lane, 0, 2*inlineSpans), old, from, to) {
 		t.draw(dir, s.From, s.To, s.Glyph, float32(s.Wait))
 	}
@@ -100,5 +100,5 @@ func (t *fileTable) fold(file, into event.FileID, from, to int64) {
 }
 
 func (t *fileTable) foldedInto(file event.FileID) uint64 {
-	return uint64(t.detailsOf(t.records.Peek(uint32(file))).folded)
+	return uint64(t.detailsOf(t.records.Peek(uint32(file))).foldedFiles)
 }

@@ -55,15 +55,15 @@ func (r *ranking) totals(id event.FileID) (t Totals) {
 
 // addTotals spares the loops over every file a copy.
 func (r *ranking) addTotals(t *Totals, id event.FileID) {
-	r.c.files.addTo(t, r.c.files.records.Peek(uint32(id)))
-	t.Files += r.c.files.foldedInto(id)
-	switch {
-	case id == 0:
-	case r.names.IsDir(id):
-		t.Directories++
-	default:
-		t.Files++
+	record := r.c.files.records.Peek(uint32(id))
+	r.c.files.addTo(t, record)
+	d := r.c.files.detailsOf(record)
+	files, directories := d.foldedFiles, d.foldedDirectories
+	if id != 0 { // The calls with no file are not those of one.
+		files, directories = r.c.files.tally(record, r.names.IsDir(id))
 	}
+	t.Files += uint64(files)
+	t.Directories += uint64(directories)
 }
 
 // active yields the files that had a call.
@@ -85,7 +85,8 @@ func (r *ranking) moreThan(limit uint64) bool {
 			break
 		}
 	}
-	return seen+r.totals(0).Files > limit
+	t := r.totals(0)
+	return seen+t.Files+t.Directories > limit
 }
 
 func (r *ranking) listFiles(s *Summary) {

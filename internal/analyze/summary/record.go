@@ -21,7 +21,8 @@ type details struct {
 	read, written                      uint64
 	open, uncached, invalidated, other uint32 // GETATTRs
 	grid                               uint32 // from 1, once the file has outgrown its spans
-	folded                             uint32 // forgotten files whose totals the record includes
+	// The forgotten files and directories whose totals the record includes, and their calls.
+	foldedFiles, foldedDirectories, foldedCalls uint32
 }
 
 func (t *fileTable) detailsOf(r *record) *details { return t.details.At(r.details) }
@@ -74,8 +75,20 @@ func (t *fileTable) getAttrs(r *record) GetAttrs {
 	return GetAttrs{r.expired, d.open, d.uncached, d.invalidated, d.other}
 }
 
-// merge adds the figures of a forgotten file to those of into.
-func (t *fileTable) merge(into, from *record) {
+// tally counts the files and directories that a record stands for. It is one of them only if it had a call of its own.
+func (t *fileTable) tally(r *record, isDir bool) (files, directories uint32) {
+	d := t.detailsOf(r)
+	switch {
+	case r.calls == d.foldedCalls:
+		return d.foldedFiles, d.foldedDirectories
+	case isDir:
+		return d.foldedFiles, d.foldedDirectories + 1
+	}
+	return d.foldedFiles + 1, d.foldedDirectories
+}
+
+// merge adds the figures of a forgotten file or directory to those of into.
+func (t *fileTable) merge(into, from *record, isDir bool) {
 	into.wait += from.wait
 	into.calls += from.calls
 	into.expired += from.expired
@@ -86,7 +99,10 @@ func (t *fileTable) merge(into, from *record) {
 	sum.uncached += d.uncached
 	sum.invalidated += d.invalidated
 	sum.other += d.other
-	sum.folded += d.folded + 1
+	files, directories := t.tally(from, isDir)
+	sum.foldedFiles += files
+	sum.foldedDirectories += directories
+	sum.foldedCalls += from.calls
 }
 
 const inlineSpans = 4

@@ -170,7 +170,7 @@ func TestFoldKeepsTotalsAndFreesTheNumber(t *testing.T) {
 	w.Call(call(file, decode.KindGetAttr, event.NoCause, 11*second, ms))
 
 	s := w.Summarize(View{})
-	equal(t, "totals", s.Everything.Totals, Totals{Files: 2, Directories: 1, Wait: 11 * ms, Calls: 11, Written: 1000})
+	equal(t, "totals", s.Everything.Totals, Totals{Files: 2, Wait: 11 * ms, Calls: 11, Written: 1000})
 	near(t, "the directory's lane", waitOf(s.Files[0].Lane), float64(10*ms), 0.001)
 	type line struct {
 		Path            string
