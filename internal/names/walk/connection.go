@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"strings"
 	"syscall"
 	"time"
 
@@ -20,23 +20,19 @@ import (
 // Most servers trust only clients that call from a port that needs root.
 const firstReservedPort, lastReservedPort = 665, 1023
 
-var (
-	errGarbled     = errors.New("its answer is not a valid RPC reply; is that the right port?")
-	errNoProcedure = errors.New("it lacks a procedure that is needed")
-)
-
 // service is an RPC program.
 type service struct {
 	name             string
 	program, version uint32
 }
 
-// connection adds to the library's client what it lacks: a limit on every wait,
-// and an error in place of a panic.
+// connection makes calls to one service, one at a time and each within a time limit.
 type connection struct {
 	service
 	address  netip.AddrPort
-	client   *rpc.Client
+	socket   net.Conn
+	replies  *bufio.Reader
+	xid      uint32
 	auth     rpc.Auth
 	timeout  time.Duration
 	reserved bool // it comes from a reserved port
@@ -46,96 +42,66 @@ func (c *connection) describe(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s at %s: %w", c.name, c.address, explain(err))
-}
-
-// explain puts the library's errors, which are only text, in a user's words.
-func explain(err error) error {
 	if callErr, ok := errors.AsType[*os.SyscallError](err); ok {
-		return callErr.Err
+		err = callErr.Err
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("it closed the connection")
 	}
-	switch text := err.Error(); {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("it closed the connection")
-	case strings.Contains(text, "PROC_UNAVAIL"):
-		return errNoProcedure
-	case strings.Contains(text, "PROG_UNAVAIL"):
-		return errors.New("that port belongs to another service")
-	case strings.Contains(text, "PROG_MISMATCH"):
-		return errors.New("it does not offer NFSv3; " + useFind)
-	case strings.Contains(text, "rejectedStatus"):
-		return errors.New("it rejected the credentials; it may want root's reserved port, or Kerberos, in which case " + useFind)
-	case strings.HasPrefix(text, "xdr:") || strings.Contains(text, "xid did not match") || strings.Contains(text, "not a reply"):
-		return errGarbled
-	}
-	return err
+	return fmt.Errorf("%s at %s: %w", c.name, c.address, err)
 }
 
-// within runs work that cannot be cancelled, and stops waiting for it in time.
-// If it does, abandon gets whatever the work returns later.
-func within[T any](ctx context.Context, timeout time.Duration, work func() (T, error), abandon func(T)) (none T, _ error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %s", timeout))
+// within runs work under the time limit. If that or ctx ends it, the error says so.
+func (c *connection) within(ctx context.Context, work func(context.Context) error) error {
+	late := fmt.Errorf("no answer in %s", c.timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, late)
 	defer cancel()
-	type outcome struct {
-		value T
-		err   error
+	err := work(ctx)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded): // A dialler has a timer of its own.
+		err = late
 	}
-	done := make(chan outcome)
-	go func() {
-		result := outcome{err: errGarbled}
-		defer func() {
-			_ = recover() // The library panics on a reply that is short or of another RPC version.
-			select {
-			case done <- result:
-			case <-ctx.Done():
-				if result.err == nil {
-					abandon(result.value)
-				}
-			}
-		}()
-		result.value, result.err = work()
-	}()
-	select {
-	case result := <-done:
-		return result.value, result.err
-	case <-ctx.Done():
-		return none, context.Cause(ctx)
-	}
+	return c.describe(err)
 }
 
 func (c *connection) open(ctx context.Context) error {
-	type dialled struct {
-		client   *rpc.Client
-		reserved bool
-	}
-	result, err := within(ctx, c.timeout, func() (dialled, error) {
+	return c.within(ctx, func(ctx context.Context) (err error) {
 		for port := lastReservedPort; port >= firstReservedPort; port-- {
-			client, err := rpc.DialTCP("tcp", &net.TCPAddr{Port: port}, c.address.String())
-			if err == nil {
-				return dialled{client, true}, nil
-			}
+			c.socket, err = (&net.Dialer{LocalAddr: &net.TCPAddr{Port: port}}).DialContext(ctx, "tcp", c.address.String())
 			if !errors.Is(err, syscall.EADDRINUSE) && !errors.Is(err, syscall.EADDRNOTAVAIL) {
 				break
 			}
 		}
-		client, err := rpc.DialTCP("tcp", nil, c.address.String())
-		return dialled{client: client}, err
-	}, func(late dialled) { _ = late.client.Close() })
-	c.client, c.reserved = result.client, result.reserved
-	return c.describe(err)
+		c.reserved = err == nil
+		if !c.reserved {
+			c.socket, err = new(net.Dialer).DialContext(ctx, "tcp", c.address.String())
+		}
+		// A server remembers replies by XID and port, so two runs must not start at the same number.
+		c.replies, c.xid = bufio.NewReader(c.socket), uint32(time.Now().UnixMicro())
+		return err
+	})
 }
 
-func (c *connection) close() { _ = c.client.Close() }
+func (c *connection) close() { _ = c.socket.Close() }
 
 // call returns the results of a procedure. After an error other than
 // errNoProcedure, the connection can only be closed.
-func (c *connection) call(ctx context.Context, procedure uint32, args any) (io.Reader, error) {
-	message := &struct {
-		rpc.Header
-		Args any
-	}{rpc.Header{Rpcvers: 2, Prog: c.program, Vers: c.version, Proc: procedure, Cred: c.auth}, args}
-	reply, err := within(ctx, c.timeout, func() (io.Reader, error) { return c.client.Call(message) }, func(io.Reader) {})
-	return reply, c.describe(err)
+func (c *connection) call(ctx context.Context, procedure uint32, args any) (results io.Reader, _ error) {
+	c.xid++
+	err := c.within(ctx, func(ctx context.Context) error {
+		defer context.AfterFunc(ctx, c.close)()
+		header := rpc.Header{Rpcvers: rpcVersion, Prog: c.program, Vers: c.version, Proc: procedure, Cred: c.auth}
+		if err := writeCall(c.socket, c.xid, header, args); err != nil {
+			return err
+		}
+		reply, err := readRecord(c.replies)
+		if err == nil {
+			results, err = resultsOf(reply, c.xid)
+		}
+		return err
+	})
+	return results, err
 }
 
 // read decodes the next values of a reply.

@@ -18,7 +18,7 @@ const (
 	busyPause         = 250 * time.Millisecond
 
 	maxHandle = 64
-	// pageBytes keeps a reply in one record fragment, which is all that the library reads.
+	// pageBytes is the size of reply that a listing asks for.
 	pageBytes = 32 << 10
 )
 

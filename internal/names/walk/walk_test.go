@@ -1,7 +1,9 @@
 package walk
 
 import (
+	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -81,6 +83,11 @@ func TestWalksAServer(t *testing.T) {
 
 // scripted is a server whose reply, after the XID, depends on the program and procedure. For nil, it is silent.
 func scripted(t *testing.T, reply func(program, procedure uint32) []byte) Options {
+	return fragmenting(t, maxReply, reply)
+}
+
+// fragmenting is scripted, with records in fragments of a size.
+func fragmenting(t *testing.T, size int, reply func(program, procedure uint32) []byte) Options {
 	listener, options := listen(t)
 	serve := func(conn net.Conn) {
 		defer conn.Close()
@@ -90,7 +97,7 @@ func scripted(t *testing.T, reply func(program, procedure uint32) []byte) Option
 				return
 			}
 			if body := reply(binary.BigEndian.Uint32(call[12:]), binary.BigEndian.Uint32(call[20:])); body != nil {
-				_, _ = conn.Write(slices.Concat(binary.BigEndian.AppendUint32(nil, 1<<31|uint32(len(body)+4)), call[:4], body))
+				_, _ = conn.Write(fragments(slices.Concat(call[:4], body), size))
 			}
 		}
 	}
@@ -100,6 +107,64 @@ func scripted(t *testing.T, reply func(program, procedure uint32) []byte) Option
 		}
 	}()
 	return options
+}
+
+// fragments splits a record, and puts an empty fragment after each but the last.
+func fragments(record []byte, size int) (stream []byte) {
+	for ; len(record) > size; record = record[size:] {
+		stream = slices.Concat(stream, wiretest.XDR(size), record[:size], wiretest.XDR(0))
+	}
+	return slices.Concat(stream, wiretest.XDR(lastFragment|uint32(len(record))), record)
+}
+
+func TestRepliesInFragments(t *testing.T) {
+	directory, file := append(wiretest.XDR(2), make([]byte, 80)...), append(wiretest.XDR(1), make([]byte, 80)...)
+	for _, size := range []int{1, 7, 64, 1000} {
+		options := fragmenting(t, size, func(program, procedure uint32) []byte {
+			if program == mountService.program {
+				return accepted(0, "root", 0)
+			}
+			return map[uint32][]byte{
+				1: accepted(0, directory), 17: accepted(0, 0, uint64(0), 1, uint64(5), "name", uint64(1), 1, file, 1, "file", 0, 1),
+			}[procedure]
+		})
+		if got, _, err := walkPaths(t, options); err != nil || !slices.Equal(got, []string{"/x", "/x/name"}) {
+			t.Errorf("in fragments of %d: got %q, %v", size, got, err)
+		}
+	}
+}
+
+func TestBadRecords(t *testing.T) {
+	half := append(wiretest.XDR(maxReply/2), make([]byte, maxReply/2)...)
+	for name, test := range map[string]struct {
+		stream []byte
+		want   error
+	}{
+		"another protocol":     {[]byte("HTTP/1.1 400 Bad Request"), errGarbled},
+		"too much in all":      {slices.Concat(half, half, half), errGarbled},
+		"no last fragment":     {wiretest.XDR(4, 0), io.EOF},
+		"an end in a fragment": {wiretest.XDR(uint32(lastFragment|8), 0), io.ErrUnexpectedEOF},
+	} {
+		if _, err := readRecord(bytes.NewReader(test.stream)); !errors.Is(err, test.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAReplyMustBeWholeAndOfItsCall(t *testing.T) {
+	reply := wiretest.XDR(7, 1, 0, 2, "short", 0, 42)
+	results, err := resultsOf(reply, 7)
+	if rest, _ := io.ReadAll(results); err != nil || !bytes.Equal(rest, wiretest.XDR(42)) {
+		t.Errorf("after a verifier with padding: got % x, %v", rest, err)
+	}
+	for n := range len(reply) - 4 {
+		if _, err := resultsOf(reply[:n], 7); !errors.Is(err, errGarbled) {
+			t.Errorf("cut at %d: got %v", n, err)
+		}
+	}
+	if _, err := resultsOf(reply, 8); !errors.Is(err, errGarbled) {
+		t.Errorf("for another call: got %v", err)
+	}
 }
 
 func accepted(results ...any) []byte { return wiretest.ReplyMessage(0, wiretest.XDR(results...))[4:] }
