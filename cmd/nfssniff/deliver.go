@@ -33,6 +33,9 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	if err != nil {
 		return err
 	}
+	if err := spareCapture(o.output); err != nil {
+		return err
+	}
 	job.Reading = freeBetweenReads(o.showProgress)
 	target, err := output.Open(o.output, o.stdout)
 	if err != nil {
@@ -53,6 +56,14 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	}
 	if err := target.Commit(); err != nil {
 		return failure{err}
+	}
+	return nil
+}
+
+// spareCapture refuses a capture as the file of -o. It cannot be made again, and "-o *.pcap" is an easy slip.
+func spareCapture(path string) error {
+	if path != "-" && capture.IsFile(path) {
+		return fmt.Errorf("-o %s would overwrite a capture; name another file, or remove that one first", path)
 	}
 	return nil
 }

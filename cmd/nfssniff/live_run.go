@@ -31,6 +31,9 @@ func (l *liveOptions) run() error {
 	if err != nil {
 		return err
 	}
+	if err := spareCapture(l.output); err != nil {
+		return err
+	}
 	job.MaxIdle = liveMaxIdle
 	signalled, release := untilInterrupt(l.command.Context())
 	defer release()

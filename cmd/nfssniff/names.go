@@ -57,6 +57,9 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 		if err != nil {
 			return err
 		}
+		if err := spareCapture(path); err != nil {
+			return err
+		}
 		if !flags.Changed("uid") {
 			options.UID = uint32(os.Getuid())
 		}

@@ -39,6 +39,23 @@ func Open(names []string, stdin io.Reader, progress *Progress) (Source, error) {
 	return asSource(inputs[0].open(progress, reading{mapped: true}))
 }
 
+// IsFile reports whether name is a regular file that holds a capture, even a compressed or damaged one.
+func IsFile(name string) bool {
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() { // To read from a pipe would wait, or take what is another's.
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	r, err := newReader(name, file, file, reading{lean: true})
+	if err == nil {
+		_ = r.Close() // It was only read.
+	}
+	return !errors.Is(err, errNotCapture) && !errors.Is(err, errEmpty)
+}
+
 func (in input) open(progress *Progress, how reading) (*reader, error) {
 	if in.stream != nil {
 		return newReader(in.name, counter{in.stream, progress}, nil, how)
