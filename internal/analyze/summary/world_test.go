@@ -63,6 +63,10 @@ func (w *world) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})
 }
 
+func (w *world) Client(id event.HostID) event.Client          { return event.Client{Addr: w.Host(id)} }
+func (w *world) ClientAddresses(id event.HostID) []netip.Addr { return []netip.Addr{w.Host(id)} }
+func (w *world) ServerAddresses(id event.HostID) []netip.Addr { return []netip.Addr{w.Host(id)} }
+
 // These stand in for the model, which gives each call its step.
 var (
 	stepOfCause = map[event.Cause]event.Step{event.Close: event.StepFlushAtClose, event.Sync: event.StepSyncWrite}
