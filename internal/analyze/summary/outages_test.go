@@ -39,7 +39,7 @@ func TestAnOutageThatHeldUpNoCallIsOnNoFileAndStillNamesItsHosts(t *testing.T) {
 	w.Outage(stall())
 	s := w.Summarize(View{})
 	equal(t, "the wait", s.NoFile.Wait, 6*second)
-	equal(t, "the hosts", fmt.Sprint(s.Clients, s.Servers), "[{192.0.2.1 0}] [{192.0.2.2 0}]")
+	equal(t, "the hosts", fmt.Sprint(s.Clients, s.Clients[0].Calls, s.Servers, s.Servers[0].Calls), "[192.0.2.1] 0 [192.0.2.2] 0")
 }
 
 func TestOnlyAMountThatFailedNamesHostsWithNoNFSCall(t *testing.T) {
