@@ -226,10 +226,11 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 	switch {
 	case h.lender != 0:
 		m.trunks.judge(h, op)
-	case op.Kind == decode.KindSession && op.Status == decode.OK && op.ClientOwner() != nil && op.Owner != 0:
+	case op.Kind != decode.KindSession || op.Status != decode.OK:
+	case op.Proc.String() == "EXCHANGE_ID" && op.Owner != 0: // The capture may have cut that off.
 		m.trunks.exchanged(h, op)
-	case op.Kind == decode.KindSession && h.SetsUpSession():
-		m.connections.created(msg, call)
+	case op.Proc.String() == "CREATE_SESSION" && op.Token() != nil:
+		m.connections.created(h, call)
 	}
 	m.learner.learn(h, call)
 	if !h.Is(event.Callback) {

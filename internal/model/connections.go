@@ -71,7 +71,7 @@ func (t *connections) of(msg *exchange.Message, call *decode.Call) route {
 		client, server = server, client
 	}
 	c := t.rows.At(msg.Connection)
-	if c.client == 0 || msg.Flags&exchange.Opens != 0 || c.ends[0] != *client || c.ends[1] != *server {
+	if msg.Flags&exchange.Opens != 0 || c.ends[0] != *client || c.ends[1] != *server {
 		*c = connection{ends: [2]exchange.Addr{*client, *server}}
 		c.client, c.server = t.hosts.id(client), t.hosts.id(server)
 		c.client = t.hosts.all[c.client].main
@@ -100,45 +100,43 @@ func sessionOf(call *decode.Call) []byte {
 
 // identify takes a call that shows more of its client than the connection has so far.
 func (t *connections) identify(c *connection, call *decode.Call, session []byte) {
-	name, shown := call.Machine(), claim{claimKind: claimKind{call.Minor, session != nil}}
-	if owner := call.Main().ClientOwner(); session != nil {
-		shown.value = maphash.Bytes(nameSeed, session)
-	} else if owner != nil {
-		shown.value = maphash.Bytes(nameSeed, owner)
-	}
-	switch {
-	case session != nil && t.rejoin(c, opening{shown.value, call.XID}, name):
-	case !c.claimed && (shown.value != 0 || len(name) > 0):
+	name, shown := call.Machine(), claimOf(call)
+	rejoined := session != nil && t.rejoin(c, opening{shown.value, call.XID}, name)
+	if !rejoined && !c.claimed {
 		c.client = t.choose(c, name, shown)
 	}
 	t.hosts.christen(c.client, name)
-	c.named, c.member = c.named || call.Auth == decode.AuthSys, member{}
 	t.trunks.uses(c.route)
-	t.record(c, shown, session)
-}
-
-// record notes an identity as that of a connection's client.
-func (t *connections) record(c *connection, shown claim, session []byte) {
-	if shown.value == 0 {
-		return
-	}
-	c.claimed = true
-	t.claims.put(claimKey{c.route, shown.claimKind}, shown.value)
-	if session == nil {
-		return
-	}
 	copy(c.session[:], session)
-	t.sessions.put(sessionKey{shown.value, t.hosts.id(&c.ends[0])}, c.route)
-	if _, ok := t.sessions[sessionKey{session: shown.value}]; !ok {
-		t.sessions.put(sessionKey{session: shown.value}, c.route)
+	c.named, c.member = call.Auth == decode.AuthSys, member{}
+	if shown.value != 0 {
+		c.claimed = true
+		t.record(c.route, t.hosts.id(&c.ends[0]), shown)
 	}
 }
 
-// created takes the reply to a call that may have made a session.
-func (t *connections) created(msg *exchange.Message, call *decode.Call) {
-	if session, c := sessionOf(call), t.rows.At(msg.Connection); session != nil && c.client != 0 && c.ends[0] == msg.Caller {
-		t.record(c, claim{claimKind{call.Minor, true}, maphash.Bytes(nameSeed, session)}, session)
+func claimOf(call *decode.Call) claim {
+	if session := sessionOf(call); session != nil {
+		return claim{claimKind{call.Minor, true}, maphash.Bytes(nameSeed, session)}
 	}
+	if owner := call.Main().ClientOwner(); owner != nil {
+		return claim{claimKind{call.Minor, false}, maphash.Bytes(nameSeed, owner)}
+	}
+	return claim{}
+}
+
+// record notes an identity that a client has shown at an address.
+func (t *connections) record(r route, address event.HostID, shown claim) {
+	t.claims.put(claimKey{r, shown.claimKind}, shown.value)
+	if shown.session {
+		t.sessions.put(sessionKey{shown.value, address}, r)
+		t.sessions.put(sessionKey{session: shown.value}, r)
+	}
+}
+
+// created takes the reply that gives a client its session, which it may first use on another connection.
+func (t *connections) created(h *held, call *decode.Call) {
+	t.record(route{h.Client, h.Server}, t.hosts.all[h.Client].first, claimOf(call))
 }
 
 // rejoin gives a connection to the client whose session it uses, and reports whether there is one.
@@ -183,7 +181,7 @@ func (t *connections) choose(c *connection, name []byte, shown claim) event.Host
 	switch {
 	case free != 0:
 		return free
-	case sharing == maxSharing:
+	case sharing == maxSharing || t.hosts.full():
 		t.hosts.all[last].doubtful = true
 		return last
 	}

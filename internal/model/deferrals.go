@@ -26,7 +26,7 @@ type deferral struct {
 }
 
 // isMessage reports whether h is one of NLM's _MSG calls, and has had no _RES.
-func (h *held) isMessage() bool { return h.deferred && h.Program == decode.NLM }
+func (h *held) isMessage() bool { return h.Program == decode.NLM && h.deferred }
 
 // followDeferrals takes a call as it is sent. It may end the wait of an earlier one, or begin its own.
 func (m *Model) followDeferrals(h *held, msg *exchange.Message, op *decode.Op) {
@@ -53,7 +53,7 @@ func (d *deferral) endedBy(h *held, op *decode.Op) bool {
 	case earlier.Client != h.Client:
 		return false
 	case earlier.isMessage():
-		return reports && h.Program == decode.NLM && d.cookie == tokenOf(op)
+		return reports && d.cookie == tokenOf(op)
 	case earlier.File != h.File:
 		return false
 	default:
@@ -70,10 +70,10 @@ func (m *Model) resolve(d deferral, msg *exchange.Message, outcome decode.Status
 		d.asked.Status, h.Outcome = outcome, exchange.Answered
 		reply := exchange.Message{Time: msg.Time, Frame: msg.Frame}
 		m.applyReply(h, &reply, &decode.Call{Status: outcome, Ops: []decode.Op{d.asked}}, 0)
-		if !h.ended {
+		if !h.ended { // An empty reply may still come, and must change nothing.
 			m.end(m.pending.Peek(h.slot))
 		}
-	case h.ended: // Otherwise the callback has overtaken the reply.
+	default: // If the callback has overtaken the reply, that will set these anew.
 		h.Until = max(h.Until, msg.Time)
 		if outcome.Failed() {
 			h.Status, h.Fault = outcome, event.OtherError
@@ -97,10 +97,11 @@ func (m *Model) stopDeferring(h *held) {
 func (m *Model) expireDeferrals(final bool) {
 	for i := len(m.deferrals) - 1; i >= 0; i-- {
 		h := m.deferrals[i].held
-		if final && !h.isMessage() {
+		switch {
+		case h.isMessage() && (final || m.clock.now-h.Start > resultTime):
+			m.stopDeferring(h)
+		case final:
 			h.Until = m.clock.now
-		}
-		if final || h.isMessage() && h.ended && m.clock.now-h.Start > resultTime {
 			m.stopDeferring(h)
 		}
 	}

@@ -125,6 +125,28 @@ func TestALongCopyDoesNotHoldBackTheCallsBehindIt(t *testing.T) {
 	}
 }
 
+func TestOnlySoManyCopiesWaitAtOnce(t *testing.T) {
+	c := newWire()
+	for n := range 1025 {
+		c.Compound(w.On(fmt.Sprint(n), copyOf(1, true)))
+	}
+	c.idle(5 * sec)
+	if r := c.run(t); r.events[0].Until != r.events[0].End || r.events[1].Until-r.events[1].End < int64(4*sec) {
+		t.Errorf("the first two copies went on for %d and %d ns", r.events[0].Until-r.events[0].End, r.events[1].Until-r.events[1].End)
+	}
+}
+
+func TestACopyIsNotEndedBeforeItsReply(t *testing.T) {
+	c := newWire()
+	c.Compound(w.On("to", copyOf(1, true)), w.NoWait, w.Latency(10*ms))
+	c.Compound(w.On("to", w.Commit4(1)))
+	c.idle(5 * sec)
+	c.Callback(offloaded("to", 0))
+	if got := rounded(c.run(t).events[0].Wait, sec); got != "5s" {
+		t.Errorf("it waited %s", got)
+	}
+}
+
 func TestALargeSynchronousCopyIsNoStall(t *testing.T) {
 	for bytes, want := range map[uint64]int{1 << 30: 0, 1 << 63: 0, 1 << 10: 1} {
 		c := newWire()
@@ -155,7 +177,7 @@ func (m messenger) result(cookie string, status int) {
 }
 
 func TestALockMessageIsAnsweredByItsResult(t *testing.T) {
-	const granted, blocked = 0, 3
+	const granted, denied, blocked = 0, 1, 3
 	for name, c := range map[string]struct {
 		play func(c wire, m messenger)
 		want string
@@ -175,6 +197,18 @@ func TestALockMessageIsAnsweredByItsResult(t *testing.T) {
 			c.idle(3 * sec)
 			m.result("a", granted)
 		}, "OK 3s"},
+		"before an empty reply": {func(_ wire, m messenger) {
+			m.lock("a", w.NoWait)
+			m.result("a", denied)
+		}, "DENIED 0s"},
+		"each of two by its own": {func(c wire, m messenger) {
+			m.lock("a", w.NoReply)
+			c.idle(2 * sec)
+			m.lock("b", w.NoReply)
+			m.result("a", granted)
+			m.lock("b", w.NoReply) // The same cookie in another request is no result.
+			m.result("b", granted)
+		}, "OK 2s OK 0s NO_REPLY 0s"},
 		"another cookie": {func(c wire, m messenger) {
 			m.lock("a")
 			m.result("b", granted)

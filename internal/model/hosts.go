@@ -42,10 +42,12 @@ func newHosts() hosts {
 	return hosts{all: make([]host, 1), byAddr: map[exchange.Addr]event.HostID{}}
 }
 
+func (h *hosts) full() bool { return len(h.all) > MaxHosts }
+
 // id returns the number of the first host at an address, which is 0 once there are too many.
 func (h *hosts) id(addr *exchange.Addr) event.HostID {
 	id, ok := h.byAddr[*addr]
-	if !ok && len(h.all) <= MaxHosts {
+	if !ok && !h.full() {
 		id = event.HostID(len(h.all))
 		h.all = append(h.all, host{addr: *addr, first: id, main: id})
 		h.byAddr[*addr] = id
@@ -53,11 +55,8 @@ func (h *hosts) id(addr *exchange.Addr) event.HostID {
 	return id
 }
 
-// addAfter adds a client to those at an address, after the last. It returns 0 once there are too many hosts.
+// addAfter adds a client to those at an address, after the last.
 func (h *hosts) addAfter(last event.HostID) event.HostID {
-	if len(h.all) > MaxHosts {
-		return 0
-	}
 	id := event.HostID(len(h.all))
 	h.all = append(h.all, host{addr: h.all[last].addr, first: h.all[last].first, main: id})
 	h.all[last].next = id
@@ -82,7 +81,7 @@ func (h *hosts) address(id event.HostID) netip.Addr {
 
 // joinClients takes a client whose session has shown up at another address, which had passed for another client.
 func (h *hosts) joinClients(main, other event.HostID) {
-	if h.all[other].main == other && h.all[other].addr != h.all[main].addr && h.all[h.all[other].first].next == 0 {
+	if other != main && h.all[h.all[other].first].next == 0 { // An address that others share is not its own.
 		h.all[other].main = main
 		h.all[main].asClient = append(h.clientAddresses(main), h.address(other))
 	}
@@ -116,7 +115,7 @@ func (h *hosts) orOwn(list *[]netip.Addr, id event.HostID) []netip.Addr {
 // christen gives a client that has no name yet the one in a call, which may be empty too.
 func (h *hosts) christen(id event.HostID, name []byte) {
 	own, namesakes := &h.all[id], 0
-	if id == 0 || own.name != "" || len(name) == 0 && (own.label != "" || own.first == id) {
+	if own.name != "" || len(name) == 0 && (own.label != "" || own.first == id) {
 		return
 	}
 	own.name = string(name[:min(len(name), maxMachineName)])

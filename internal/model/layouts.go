@@ -28,9 +28,8 @@ type laidOut struct {
 // learn takes any operation of an answered call.
 func (t *layouts) learn(h *held, op *decode.Op) {
 	for handle := range op.DataHandles {
-		if file := t.tree.Intern(h.Server, op.Handle); file != 0 {
-			t.files.put(dataHandle{h.Client, maphash.Bytes(nameSeed, handle)}, laidOut{file, t.tree.Serial(file)})
-		}
+		file := t.tree.Intern(h.Server, op.Handle)
+		t.files.put(dataHandle{h.Client, maphash.Bytes(nameSeed, handle)}, laidOut{file, t.tree.Serial(file)})
 	}
 }
 

@@ -22,7 +22,7 @@ func (m *Model) silence(msg *exchange.Message) {
 			since[client] = at
 		}
 	}
-	told := len(since) > 0
+	told := false
 	for _, client := range slices.Collect(m.hosts.sharing(first)) {
 		own := *msg
 		if at, waits := since[client]; waits {

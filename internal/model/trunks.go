@@ -39,7 +39,7 @@ func (t *trunks) uses(r route) {
 func (t *trunks) join(a, b event.HostID) {
 	servers := &t.files.tree.Servers
 	a, b = servers.Home(a), servers.Home(b)
-	if a != b && a != 0 && b != 0 {
+	if a != b && min(a, b) != 0 {
 		servers.Join(a, b)
 		t.hosts.joinServers(min(a, b), max(a, b))
 	}
@@ -58,7 +58,7 @@ func (t *trunks) exchanged(h *held, op *decode.Op) {
 // from before the capture: with two clones mounted, it checks the file on each before it moves any data.
 func (t *trunks) borrow(h *held, op *decode.Op) event.FileID {
 	others, names := *t.servers.Peek(uint32(h.Client)), t.files.tree
-	if len(others) < 2 || !h.IsNFS() || len(op.Handle) == 0 || len(op.Name) > 0 || names.Servers.Find(h.Server, op.Handle) != 0 {
+	if len(others) < 2 || !h.IsNFS() || names.Servers.Find(h.Server, op.Handle) != 0 {
 		return 0
 	}
 	for _, other := range others {
@@ -75,7 +75,7 @@ func (t *trunks) borrow(h *held, op *decode.Op) event.FileID {
 // judge takes the reply to a call that has borrowed its file.
 func (t *trunks) judge(h *held, op *decode.Op) {
 	switch names := t.files.tree; {
-	case t.confirms(h, op) || names.Servers.Home(h.lender) == names.Servers.Home(h.Server):
+	case t.confirms(h, op):
 		t.join(h.lender, h.Server)
 	case h.flush != 0: // It cannot leave its flush, but the next call has a file of its own.
 		names.Intern(h.Server, op.Handle)

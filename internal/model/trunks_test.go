@@ -7,6 +7,7 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	w "github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // servers gives the addresses of the last call's server, and counts the files that had calls.
@@ -149,5 +150,43 @@ func TestADataServersCallsBelongToTheFileOfTheLayout(t *testing.T) {
 		if got := names[0] + " " + names[1]; got != c.want || secured != 200 || r.Inode(file) != 5 || len(r.ServerAddresses(r.Server(file))) != 1 {
 			t.Errorf("%s: the WRITEs are of %q, %d bytes are stable, and the inode is %d", name, got, secured, r.Inode(file))
 		}
+	}
+}
+
+func TestALayoutChangesOnlyTheDataServersReadsAndWrites(t *testing.T) {
+	layout := layoutGet(1, w.XDR(w.SessionID("device"), 65536, 0, uint64(0), 2, "x", "file"))
+	for want, play := range map[string]func(c wire, data *w.Conn){
+		"the inode 5":  func(c wire, _ *w.Conn) { c.Compound(w.On("file", w.Write4(0, 1, 1), w.GetAttr4(5, 1))) },
+		"the inode 90": func(_ wire, data *w.Conn) { data.Compound(w.On("x", w.GetAttr4(90, 1))) },
+		"the inode 91": func(c wire, data *w.Conn) { // The file has been folded, and another has its number.
+			c.idle(10 * sec)
+			c.Compound(w.On("other", w.GetAttr4(6, 1)))
+			data.Compound(w.On("x", w.Write4(0, 1, 1), w.GetAttr4(91, 1)))
+		},
+	} {
+		c := newWire()
+		c.Compound(w.On("file", layout))
+		play(c, c.open(peer{11, 2, "client", "data", ""}, 801))
+		options := mounted(t, "")
+		options.MaxIdle, options.Paths = 2*sec, false
+		r := run(t, c.Source(), options)
+		if got := fmt.Sprint("the inode ", r.Inode(r.events[len(r.events)-1].File)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestCallsInFlightFollowAJoin(t *testing.T) {
+	s := newScript(t)
+	s.do(lookUp("f"), lookUp("g"))
+	for range 20 { // The first address stays known through many connections to the second.
+		s.server, s.flags = 2, exchange.Opens
+		s.do(on(decode.KindSession, "").bare())
+	}
+	first, second := s.send(getAttr("f")), s.send(getAttr("g").change(2))
+	first()
+	second()
+	if got := s.end().servers(); got != "2 addresses, 2 files" {
+		t.Errorf("got %s", got)
 	}
 }
