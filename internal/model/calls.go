@@ -244,7 +244,7 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 		m.retries.worked(h)
 	}
 	if h.view != nil && op.Status == decode.OK {
-		m.flushes.answered(h, call, len(m.layouts.files) > 0)
+		m.flushes.answered(h, call)
 	}
 	if h.flush != 0 && op.Status == decode.OK {
 		h.mark(event.NewVerifier, m.verifiers.changed(h, m.files.tree.Volume(h.File), op.Verifier))

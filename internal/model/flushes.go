@@ -41,6 +41,7 @@ const (
 type flushes struct {
 	clock   *clock
 	mounts  *mount.Settings
+	pNFS    bool // Some client uses layouts.
 	writers table.Pool[writer]
 	all     table.Pool[flush] // Row 0 stands for none, and must not be written.
 }

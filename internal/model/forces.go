@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -37,15 +38,19 @@ func (t *flushes) stat(h *held, v *view) {
 	}
 }
 
-// answered takes a call on a file that succeeded. With pNFS set, some server has handed out layouts.
-func (t *flushes) answered(h *held, call *decode.Call, pNFS bool) {
-	switch op, v := call.Main(), h.view; {
+// answered takes a call on a file that succeeded.
+func (t *flushes) answered(h *held, call *decode.Call) {
+	op, v := call.Main(), h.view
+	if op.Kind == decode.KindOpen || op.Kind == decode.KindOther {
+		t.pNFS = t.pNFS || slices.ContainsFunc(call.Ops, func(op decode.Op) bool { return strings.HasPrefix(op.Proc.String(), "LAYOUT") })
+	}
+	switch {
 	case op.Flags&decode.Delegated != 0:
 		if op.Count > 0 || v.writer != 0 {
 			w, _ := t.writerOf(v)
 			w.room = op.Count >> linux.PageShift
 		}
-	case op.Kind == decode.KindWrite && v.has(heldOpen) && !v.has(delegated) && !pNFS && !h.Is(event.Undecoded):
+	case op.Kind == decode.KindWrite && v.has(heldOpen) && !v.has(delegated) && !t.pNFS && !h.Is(event.Undecoded):
 		// Linux asks for attributes with an NFSv4 WRITE, but for pNFS, a delegation and O_DIRECT
 		// (nfs4_write_need_cache_consistency_data in fs/nfs/nfs4proc.c). Only the OPEN shows that there is no delegation.
 		asks := slices.ContainsFunc(call.Ops, func(op decode.Op) bool { return op.Kind == decode.KindGetAttr })

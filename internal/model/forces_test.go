@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -117,6 +118,31 @@ func TestWhatForcedAFlush(t *testing.T) {
 			s.do(w)
 		}},
 	})
+}
+
+func TestNoWriteIsDirectUnderPNFS(t *testing.T) {
+	opened := wiretest.Operation{
+		Number: 18, Args: wiretest.XDR(0, 2, 0, uint64(0), "owner", 0, 4), Results: wiretest.XDR(wiretest.StateID(""), true, uint64(0), uint64(0), 0, 0, 0),
+	}
+	// The layout has no handles, so the data goes to the file's own.
+	layout := layoutGet(1, wiretest.XDR(wiretest.SessionID("device"), 65536, 0, uint64(0), 0))
+	for name, c := range map[string]struct {
+		calls [][]wiretest.Operation
+		want  string
+	}{
+		"no layout":                {[][]wiretest.Operation{{opened}}, "direct"},
+		"a layout with the OPEN":   {[][]wiretest.Operation{{opened, layout}}, "-"},
+		"a layout before the OPEN": {[][]wiretest.Operation{{layout}, {opened}}, "-"},
+	} {
+		capture := newWire()
+		for _, ops := range c.calls {
+			capture.Compound(wiretest.On("file", ops...))
+		}
+		capture.Compound(wiretest.On("file", wiretest.Write4(0, 100, 1)))
+		if got := forces(capture.run(t)); got != c.want {
+			t.Errorf("%s gives %q, want %q", name, got, c.want)
+		}
+	}
 }
 
 func TestALockOrAStatWaitsForItsFlush(t *testing.T) {

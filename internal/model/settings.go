@@ -27,16 +27,25 @@ type settings struct {
 	candidates []*mount.Mount
 }
 
-// decided is a file's setting for one major version of NFS, which is 0 until there is one.
+// basis is what a decision holds for, apart from the file.
+type basis struct {
+	major     uint8 // of NFS, and never 0
+	addresses uint8 // the server's so far, since a mount may name one that it gains
+}
+
 type decided struct {
-	id    event.MountID
-	major uint8
+	basis
+	id event.MountID
 }
 
 type volumeKey struct {
+	basis
 	server event.HostID
 	volume tree.Volume
-	major  uint8
+}
+
+func (s *settings) keyOf(server event.HostID, volume tree.Volume, major uint8) volumeKey {
+	return volumeKey{basis{major, uint8(len(s.hosts.all[server].asServer))}, server, volume}
 }
 
 // namesServer reports whether a mount is known to be of the server at an address, by that or by another of its addresses.
@@ -65,28 +74,27 @@ func (s *settings) of(h *held) event.MountID {
 		return s.ofFile(h.File, major)
 	}
 	if h.IsNFS() && h.Is(event.Undecoded) { // Any other call without a file belongs to no one mount.
-		return s.ofVolume(volumeKey{server: h.Server, major: major})
+		return s.ofVolume(s.keyOf(h.home, 0, major))
 	}
 	return 0
 }
 
 func (s *settings) ofFile(file event.FileID, major uint8) event.MountID {
-	known := s.byFile.At(uint32(file))
-	if known.major == major {
+	known, key := s.byFile.At(uint32(file)), s.keyOf(s.tree.Server(file), s.tree.Volume(file), major)
+	if known.basis == key.basis {
 		return known.id
 	}
-	if dir := s.byFile.Peek(uint32(s.tree.Parent(file))); dir.major == major && dir.id != 0 && !s.tree.IsDir(file) && s.tree.Volume(file) != 0 {
+	if dir := s.byFile.Peek(uint32(s.tree.Parent(file))); dir.basis == key.basis && dir.id != 0 && !s.tree.IsDir(file) && key.volume != 0 {
 		*known = *dir // Only a directory is the root of a mount.
 		return known.id
 	}
-	key := volumeKey{s.tree.Server(file), s.tree.Volume(file), major}
 	if !s.tree.Named(file) {
 		return s.ofVolume(key)
 	}
 	s.path = s.tree.AppendPath(s.path[:0], file)
 	id, final := s.ofPath(key)
 	if final {
-		*known = decided{id, major}
+		*known = decided{key.basis, id}
 	}
 	return id
 }
@@ -94,7 +102,8 @@ func (s *settings) ofFile(file event.FileID, major uint8) event.MountID {
 // ofPath decides for the file at s.path. That is not final for a root whose file system is yet to be learned.
 func (s *settings) ofPath(key volumeKey) (id event.MountID, final bool) {
 	match := s.matchOn(key.server)
-	match.Mounts = s.choose(match.Server, key.major, func(m *mount.Mount) bool { return m.Export == "" || within(s.path, m.Export) })
+	// Every path is within an export that was not given.
+	match.Mounts = s.choose(match.Server, key.major, func(m *mount.Mount) bool { return within(s.path, m.Export) })
 	if len(match.Mounts) == 0 {
 		return s.ofOtherPath(key, match), true
 	}
@@ -147,7 +156,9 @@ func (s *settings) ofVolume(key volumeKey) event.MountID {
 func (s *settings) matchOn(server event.HostID) mount.Match {
 	match := mount.Match{Server: s.hosts.address(server)}
 	for i := range s.Mounts {
-		match.ServerNamed = match.ServerNamed || s.namesServer(&s.Mounts[i], match.Server)
+		if s.namesServer(&s.Mounts[i], match.Server) {
+			match.ServerNamed = true
+		}
 	}
 	return match
 }

@@ -63,12 +63,12 @@ func TestWhichMountACallWentThrough(t *testing.T) {
 		}},
 		{"the deeper export has a directory, and is doubted if the options differ", "/a/b or /a", "/a/b", func(s *script) {
 			s.mounts("1:/a/b ro", "1:/a "+pick(s, "noac", "rw"))
-			s.do(mnt("/a", "a/"), in(decode.KindLookup, "a/", "b/"), getAttr("b/"))
+			s.do(mnt("/a", "a/"), getAttr("a/"), in(decode.KindLookup, "a/", "b/"), getAttr("b/"))
 		}},
 		{"a name of unknown type may be an export too", "/a/b", "/a", func(s *script) {
 			s.mounts("1:/a/b ro", "1:/a ro")
 			name := pick(s, "b", "c")
-			s.do(mnt("/a", "a/"), in(decode.KindLookup, "a/", name).bare(), getAttr(name))
+			s.do(mnt("/a", "a/"), getAttr("a/"), in(decode.KindLookup, "a/", name).bare(), getAttr(name))
 		}},
 		{"one export may be mounted twice", "/a /a", "/a", func(s *script) {
 			s.mounts("1:/a noac", "1:/b ro", "1:/a "+pick(s, "ro", "noac"))
@@ -114,6 +114,20 @@ func TestWhichMountACallWentThrough(t *testing.T) {
 			s.header = decode.Header{Program: pick(s, decode.NLM, decode.NFS), Version: 4}
 			s.do(on(decode.KindLock, "f"))
 		}},
+		{"a callback with operations is of NFSv4", "/b", "/a", func(s *script) {
+			s.mounts("1:/a vers=3", "1:/b vers=4.2")
+			recall := on(decode.KindRecall, "f")
+			s.header.Program, recall.Proc = decode.NLM, pick[decode.Proc](s, 1<<31|4, 0)
+			s.do(recall)
+		}},
+		{"a mount is of every address of its server", "/b", "none", func(s *script) {
+			s.mounts("192.0.2.3:/a ro", "2:/b ro")
+			s.do(lookUp("f"))
+			s.server = 2
+			s.do(getAttr("f").change(pick[uint64](s, 1, 2)))
+			s.server = 1
+			s.do(getAttr("g"))
+		}},
 		{"a file is decided for each version", "/a/b", "/a", func(s *script) {
 			s.mounts("1:/a vers=3", "1:/a/b vers=4.2")
 			s.do(mnt("/a/b", "a/"))
@@ -151,7 +165,7 @@ func TestWhichMountACallWentThrough(t *testing.T) {
 		{"a folded file's number starts afresh", "/a /b", "/a", func(s *script) {
 			s.mounts("1:/a ro", "1:/b ro")
 			s.options.MaxIdle = pick(s, 10*sec, 0)
-			s.do(mnt("/a", "a/"))
+			s.do(mnt("/a", "a/"), getAttr("a/"))
 			s.do(fileIn("a/")...)
 			s.sleep(200 * sec)
 			s.do(getAttr("f"))
@@ -174,6 +188,25 @@ func TestEachMountHasItsOwnRules(t *testing.T) {
 	}
 }
 
+func TestAMatchTellsAnUnlistedExportFromAnUnlistedServer(t *testing.T) {
+	for mounts, named := range map[string]bool{"1:/a ro": true, "2:/a ro": false} {
+		s := newScript(t)
+		s.mounts(mounts, "2:/b ro")
+		s.do(mnt("/c", "c/"), getAttr("c/"))
+		if got := s.options.Mounts.At(s.end().events[1].Mount); got.ServerNamed != named || got.Given() {
+			t.Errorf("%s gives %+v", mounts, *got)
+		}
+	}
+}
+
+func TestWithNoMountsEveryCallHasTheDefaults(t *testing.T) {
+	s := newScript(t)
+	s.do(getAttr("f"))
+	if id := s.end().events[0].Mount; id != 0 {
+		t.Errorf("the call has mount %d", id)
+	}
+}
+
 func TestASingleMountNotesItsServers(t *testing.T) {
 	for source, named := range map[string]bool{"1:/a": true, "2:/a": true, "192.0.2.3:/a": false} {
 		s := newScript(t)
@@ -189,9 +222,16 @@ func TestASingleMountNotesItsServers(t *testing.T) {
 	}
 }
 
-func TestNoLookUpIsSparedWithoutCachedAttributes(t *testing.T) {
+func TestWhatAnAlternativeCannotSpare(t *testing.T) {
 	missing := lookUp("gone").status(decode.NoEnt)
 	checkRules(t, last(outcome), []rule{
+		{"no timeout spares a GETATTR that has no cause", "sent", "spared", func(s *script) {
+			s.mount("nocto")
+			s.try("actimeo=60")
+			s.do(lookUp("f"))
+			s.sleep(pick(s, sec, 5*sec))
+			s.do(getAttr("f"))
+		}},
 		{"a GETATTR would take the place of a miss", "sent", "spared", func(s *script) {
 			s.mount(pick(s, "actimeo=0", "actimeo=1"))
 			s.try("lookupcache=all")

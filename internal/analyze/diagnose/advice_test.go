@@ -169,6 +169,7 @@ func TestACureFitsTheMount(t *testing.T) {
 		{"actimeo=0", walk, "has actimeo=0. Mount with actimeo=1 after the other options: .*stale$"},
 		{"lookupcache=all", known.times(200).savedBy(lookupcacheAll), "Give the client more memory"},
 		{"lookupcache=pos", known.times(200).savedBy(lookupcacheAll), "Give the client more memory[^(]*$"},
+		{"lookupcache=none", known.times(200).savedBy(lookupcacheAll), "Mount with lookupcache=all after the other options: "},
 		{"nocto", known.times(200).savedBy(lookupcacheAll), "Mount with lookupcache=all: "},
 	} {
 		f := firstFinding(mountedWith(c.base), c.calls)
@@ -193,6 +194,20 @@ func TestACureIsForTheBusiestMountAndThoseLikeIt(t *testing.T) {
 		"Mount 192.0.2.1 with acregmin=30: by estimate, 200 fewer":                              {sweep(unlisted, 200), sweep(0, 300)},
 	} {
 		wantText(t, firstFinding(mounts, all).Do, want)
+	}
+}
+
+func TestACureAllowsForEveryCandidate(t *testing.T) {
+	mounts := mountedWith("a:/a /a nfs rw\na:/b /b nfs noac,nocto,lookupcache=none\na:/c /c nfs actimeo=0")
+	walk := uncached.times(200).savedBy(actimeo1)
+	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 1, 2))).Risk, "Dropping noac also ends synchronous writes")
+	// Mounts that agree on nothing have the defaults, as a server with no mount has, but they need other advice.
+	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts)), walk.times(100).through(numberOf(mounts, 0, 1))).Do, "Mount 192.0.2.1 without noac")
+}
+
+func TestNoChangeIsNotReplayed(t *testing.T) {
+	if diagnose.Alternatives("") != nil {
+		t.Error("there is an alternative")
 	}
 }
 
