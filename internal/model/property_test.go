@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"cmp"
-	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	_ "github.com/nfssniff/nfssniff/internal/testkit/seeded"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -75,11 +75,6 @@ func union(spans []event.Span) (total int64) {
 
 // The script's end also checks that the budgets add up, and that nothing stays held or pinned.
 func TestWaitsAddUpThroughOutages(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} { // The seed repeats any failure.
-		if err := flag.Set(name, value); err != nil {
-			t.Fatal(err)
-		}
-	}
 	ops := []op{
 		getAttr("f"), getAttr("f").status(decode.Stale), lookUp("f"), read(0, 1).status(decode.Jukebox), read(0, 1),
 		write(0), write(1), stableWrite(2), commit(), session("SEQUENCE"), session("SEQUENCE").fails("BADSESSION"), session("CREATE_SESSION"),

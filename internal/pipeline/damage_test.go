@@ -2,7 +2,6 @@ package pipeline_test
 
 import (
 	"encoding/json"
-	"flag"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/render/calllist"
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/report"
+	_ "github.com/nfssniff/nfssniff/internal/testkit/seeded"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
@@ -82,9 +82,6 @@ func damage(t *rapid.T, all []capture.Packet) (damaged []capture.Packet) {
 }
 
 func TestDamageNeverInventsACall(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	all := work(12).Packets()
 	sent, err := callsIn(t, all)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/report"
+	_ "github.com/nfssniff/nfssniff/internal/testkit/seeded"
 )
 
 // inForce is what Linux makes of some options. It shares no code with package mount.
@@ -201,6 +202,8 @@ func TestACureAllowsForEveryCandidate(t *testing.T) {
 	mounts := mountedWith("a:/a /a nfs rw\na:/b /b nfs noac,nocto,lookupcache=none\na:/c /c nfs actimeo=0")
 	walk := uncached.times(200).savedBy(actimeo1)
 	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 1, 2))).Risk, "Dropping noac also ends synchronous writes")
+	spelled := mountedWith("a:/a /a nfs rw\na:/b /b nfs cto")
+	wantText(t, firstFinding(spelled, atOpen.times(200).savedBy(1<<5).through(numberOf(spelled, 0, 1))).Do, "with nocto after the other options")
 	// Mounts that agree on nothing have the defaults, as a server with no mount has, but they need other advice.
 	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts)), walk.times(100).through(numberOf(mounts, 0, 1))).Do, "Mount 192.0.2.1 without noac")
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/nfssniff/nfssniff/internal/testkit/seeded"
 )
 
 func TestAppendCSV(t *testing.T) {

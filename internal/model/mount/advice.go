@@ -12,7 +12,7 @@ type Advice struct {
 // and keeps its synchronous writes, on which the mount's programs may count.
 func (s *Setting) Set(change string) Advice {
 	groups := Default().MustWith(change).Stated
-	a := Advice{Add: change, Last: groups&(s.Stated|s.Doubt) != 0, To: s.MustWith(change)}
+	a := Advice{Add: change, Last: groups&s.statedByAny() != 0, To: s.MustWith(change)}
 	switch {
 	case s.NoAC && groups&Timeouts != 0:
 		a.Add, a.DropNoAC, a.To = "sync,"+change, true, s.MustWith("ac,sync,"+change)
@@ -37,4 +37,12 @@ func (s *Setting) Raise(change string) Advice {
 		return s.Set(spell(limits, nil))
 	}
 	return s.Set(spell(limits, &was))
+}
+
+// statedByAny returns the groups that some candidate spells out. Its option would overrule one put before it.
+func (s *Setting) statedByAny() (groups Group) {
+	for _, m := range s.Mounts {
+		groups |= m.Options.Stated
+	}
+	return groups
 }

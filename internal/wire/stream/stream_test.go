@@ -3,9 +3,7 @@ package stream
 import (
 	"bytes"
 	"encoding/binary"
-	"flag"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
@@ -13,16 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nfssniff/nfssniff/decode"
+	_ "github.com/nfssniff/nfssniff/internal/testkit/seeded"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 	"github.com/nfssniff/nfssniff/internal/wire/packet"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // seen is what a test compares of a record.
 type seen struct {
