@@ -209,7 +209,7 @@ func TestALockMessageIsAnsweredByItsResult(t *testing.T) {
 			m.lock("b", w.NoReply) // The same cookie in another request is no result.
 			m.result("b", granted)
 		}, "OK 2s OK 0s NO_REPLY 0s"},
-		"another cookie": {func(c wire, m messenger) {
+		"another cookie": {func(_ wire, m messenger) {
 			m.lock("a")
 			m.result("b", granted)
 		}, "UNKNOWN 0s"},

@@ -3,7 +3,6 @@ package exchange
 import (
 	"fmt"
 	"strings"
-	"testing"
 	"time"
 
 	"pgregory.net/rapid"
