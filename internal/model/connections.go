@@ -81,7 +81,7 @@ func (t *connections) of(msg *exchange.Message, call *decode.Call) route {
 		return c.route
 	}
 	session := sessionOf(call)
-	if !c.named && call.Auth == decode.AuthSys || session != nil && !bytes.Equal(session, c.session[:]) || !c.claimed && call.Main().ClientOwner() != nil {
+	if !c.named && call.Auth == decode.AuthSys || session != nil && !bytes.Equal(session, c.session[:]) || call.Main().ClientOwner() != nil {
 		t.identify(c, call, session)
 	}
 	if session == nil && call.Program == decode.NFS && call.Main().Kind != decode.KindSession {

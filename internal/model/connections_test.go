@@ -65,6 +65,9 @@ func TestAConnectionShowsItsClient(t *testing.T) {
 		"a name, and then no owner":           {[]peer{{11, 1, "a", "", "o"}, {11, 1, "a", "", ""}}, "11 11"},
 		"the first that has no session there": {[]peer{{11, 1, "a", "s", ""}, {11, 1, "a", "t", ""}, {11, 2, "a", "u", ""}}, "a@11 a#2@11 a@11"},
 		"trunking from behind NAT":            {[]peer{{12, 2, "b", "t", ""}, {11, 1, "a", "s", "o"}, {12, 2, "a", "s", "o"}}, "b@12 11 11"},
+		"trunking through another's address":  {[]peer{{12, 2, "b", "t", ""}, {11, 1, "a", "s", ""}, {12, 2, "a", "s", ""}}, "12 11 11"},
+		"or through that of two":              {[]peer{{12, 2, "", "t", ""}, {12, 2, "", "u", ""}, {11, 1, "", "s", ""}, {12, 2, "", "s", ""}}, "12 #2@12 11 11"},
+		"a number stays with its client":      {[]peer{{11, 1, "", "s", ""}, {11, 1, "", "t", ""}, {11, 1, "", "u", ""}, {11, 1, "", "t", ""}}, "11 #2@11 #3@11 #2@11"},
 		"two owners":                          {[]peer{{11, 1, "a", "s", "o"}, {11, 1, "a", "t", "p"}, {11, 1, "a", "u", "p"}}, "a@11 a#2@11 a#2@11"},
 		"trunking over two networks":          {[]peer{{11, 1, "a", "s", "o"}, {12, 2, "a", "s", "o"}, {12, 3, "", "", ""}}, "11 11 11"},
 		"that session, but not a name":        {[]peer{{11, 1, "a", "s", ""}, {12, 2, "b", "s", ""}}, "11 12"},
@@ -148,6 +151,11 @@ func TestOnlyAClientsOwnCallsToNFSSayWhoItIs(t *testing.T) {
 			second.Machine = "client"
 			second.Call(w.NFS, 3, 0, nil, nil)
 		},
+		"even after the client's": func(_ wire, first, second *w.Conn) {
+			first.Machine, second.Machine = "client", "server"
+			first.Call(w.NFS, 3, 0, nil, nil)
+			second.Callback(offloaded("file", 0))
+		},
 		"a ping is no work": func(_ wire, _, second *w.Conn) { second.Call(w.NFS, 3, 0, nil, nil) },
 		"nor is a lock, whose cookie is no session": func(c wire, _, _ *w.Conn) {
 			for port, cookie := range []string{"a", "b"} {
@@ -181,6 +189,57 @@ func TestASessionRefinesWhatANameSaid(t *testing.T) {
 	}
 }
 
+func TestANameMayFollowTheSession(t *testing.T) {
+	c := wire{Capture: w.New()}
+	for port, name := range []string{"a", "b"} {
+		conn := c.open(peer{11, 1, "", "session of " + name, ""}, 800+port)
+		conn.Compound(nil)
+		conn.Machine = name
+		check(conn)
+	}
+	if got := c.run(t).who(); got != "a@11 b@11" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAClientOfNFSv40AlsoUsesNFSv3(t *testing.T) {
+	const setClientID = 35
+	c := wire{Capture: w.New()}
+	c.open(peer{11, 1, "a", "", ""}, 800).Call(w.NFS, 4, 1,
+		w.XDR("", 0, 1, setClientID, uint64(1), "owner", 0, "tcp", "", 0), w.XDR(0, "", 1, setClientID, 0, uint64(7), uint64(1)))
+	check(c.open(peer{11, 1, "a", "", ""}, 801))
+	if got := c.run(t).who(); got != "11" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNconnectAddsNoAddress(t *testing.T) {
+	c := wire{Capture: w.New()}
+	for port := range 2 {
+		check(c.open(peer{11, 1, "a", "s", ""}, 800+port))
+	}
+	if r := c.run(t); len(r.ClientAddresses(r.events[0].Client)) != 1 {
+		t.Errorf("the client has the addresses %v", r.ClientAddresses(r.events[0].Client))
+	}
+}
+
+func TestBehindNATAHangUpIsThatOfItsConnection(t *testing.T) {
+	const createSession, putRoot = 43, 24
+	channel := w.XDR(0, 0, 0, 0, 0, 0, 0)
+	c := wire{Capture: w.New()}
+	check(c.open(peer{11, 1, "a", "", ""}, 800))
+	mounter := c.open(peer{11, 1, "b", "", ""}, 801)
+	mounter.Compound([]w.Operation{{
+		Number: createSession, Args: w.XDR(uint64(7), 1, 0, channel, channel, 0, 0), Results: w.XDR(w.SessionID("new"), 1, 0, channel, channel),
+	}})
+	mounter.Compound([]w.Operation{{Number: putRoot}, w.GetAttr4(2, 1)})
+	mounter.Compound(w.On("root", w.Lookup4("export")[0].Failing(2)))
+	mounter.Close()
+	if r := c.run(t); r.events[len(r.events)-1].Fault != event.MountRefused {
+		t.Errorf("the LOOKUP's fault is %v", r.events[len(r.events)-1].Fault)
+	}
+}
+
 func TestClientsPastTheLimitsShareANumber(t *testing.T) {
 	c := wire{Capture: w.New()}
 	call := func(from, machine string) { check(c.connect(from, "192.0.2.1:2049", machine, "")) }
@@ -211,6 +270,10 @@ func TestBehindNATAnOutageIsThatOfThoseWhoWait(t *testing.T) {
 			hang(b, 10*sec)
 			c.Sleep(4 * sec)
 			hang(d, 6*sec)
+		},
+		"b 9s": func(c wire, _, b, d *w.Conn) { // Nor is a callback, for which the server waits.
+			hang(b, 9*sec)
+			d.Receive(d.Record(d.CallMessage(1<<20, 0x40000000, 1, 1, w.XDR("", 2, 0, 0))))
 		},
 		"b 10s": func(c wire, _, b, d *w.Conn) {
 			hang(b, 10*sec)

@@ -136,6 +136,18 @@ func TestOnlySoManyCopiesWaitAtOnce(t *testing.T) {
 	}
 }
 
+func TestACopyPastTheLimitStillWaitsForItsReply(t *testing.T) {
+	c := newWire()
+	c.Compound(w.On("first", copyOf(1<<40, false)), w.NoWait, w.Latency(9*sec))
+	for n := range 1024 {
+		c.Compound(w.On(fmt.Sprint(n), copyOf(1, true)))
+	}
+	c.idle(10 * sec)
+	if first := c.run(t).events[0]; first.Status != decode.OK || first.End-first.Start < int64(9*sec) {
+		t.Errorf("it got %v after %d ns", first.Status, first.End-first.Start)
+	}
+}
+
 func TestACopyIsNotEndedBeforeItsReply(t *testing.T) {
 	c := newWire()
 	c.Compound(w.On("to", copyOf(1, true)), w.NoWait, w.Latency(10*ms))
@@ -209,6 +221,9 @@ func TestALockMessageIsAnsweredByItsResult(t *testing.T) {
 			m.lock("b", w.NoReply) // The same cookie in another request is no result.
 			m.result("b", granted)
 		}, "OK 2s OK 0s NO_REPLY 0s"},
+		"a plain LOCK has a reply of its own": {func(_ wire, m messenger) {
+			m.out.Call(nlm, 4, 2, w.XDR("a", true, true, lockArgs(1), false, 0), w.XDR("a", granted), w.Latency(20*ms))
+		}, "OK 20ms"},
 		"another cookie": {func(_ wire, m messenger) {
 			m.lock("a")
 			m.result("b", granted)

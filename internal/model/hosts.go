@@ -81,7 +81,8 @@ func (h *hosts) address(id event.HostID) netip.Addr {
 
 // joinClients takes a client whose session has shown up at another address, which had passed for another client.
 func (h *hosts) joinClients(main, other event.HostID) {
-	if other != main && h.all[h.all[other].first].next == 0 { // An address that others share is not its own.
+	shared := h.all[h.all[other].first].next != 0 || !sameMachine(h.all[other].name, []byte(h.all[main].name))
+	if other != main && !shared { // An address that others use is not its own.
 		h.all[other].main = main
 		h.all[main].asClient = append(h.clientAddresses(main), h.address(other))
 	}

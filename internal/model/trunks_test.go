@@ -85,6 +85,16 @@ func TestAHandleShowsTwoAddressesToBeOneServer(t *testing.T) {
 	})
 }
 
+func TestAWriteToACloneStaysInItsFlush(t *testing.T) {
+	s := newScript(t)
+	s.do(on(decode.KindWrite, "f").at(0, 1).verifier(7))
+	s.server = 2
+	s.do(on(decode.KindWrite, "f").at(1, 1).verifier(8), getAttr("f"))
+	if got := s.end().events; got[1].File != got[0].File || got[2].File == got[0].File {
+		t.Errorf("the calls are on the files %d, %d and %d", got[0].File, got[1].File, got[2].File)
+	}
+}
+
 func TestJoinedServersShareTheirNames(t *testing.T) {
 	for _, mountedAt := range []byte{1, 2} {
 		s := newScript(t)
@@ -156,7 +166,11 @@ func TestADataServersCallsBelongToTheFileOfTheLayout(t *testing.T) {
 func TestALayoutChangesOnlyTheDataServersReadsAndWrites(t *testing.T) {
 	layout := layoutGet(1, w.XDR(w.SessionID("device"), 65536, 0, uint64(0), 2, "x", "file"))
 	for want, play := range map[string]func(c wire, data *w.Conn){
-		"the inode 5":  func(c wire, _ *w.Conn) { c.Compound(w.On("file", w.Write4(0, 1, 1), w.GetAttr4(5, 1))) },
+		"the inode 5": func(c wire, _ *w.Conn) { c.Compound(w.On("file", w.Write4(0, 1, 1), w.GetAttr4(5, 1))) },
+		"the inode 7": func(c wire, _ *w.Conn) {
+			c.Compound(w.On("other", w.Commit4(1)))
+			c.Compound(w.On("other", w.Write4(0, 1, 1), w.GetAttr4(7, 1)))
+		},
 		"the inode 90": func(_ wire, data *w.Conn) { data.Compound(w.On("x", w.GetAttr4(90, 1))) },
 		"the inode 91": func(c wire, data *w.Conn) { // The file has been folded, and another has its number.
 			c.idle(10 * sec)
