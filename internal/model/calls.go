@@ -107,10 +107,10 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	case decode.KindReturn:
 		v.flags &^= delegated
 	case decode.KindSetAttr, decode.KindOpen, decode.KindRename, decode.KindRemove:
-		if op.Flags&decode.Copies != 0 {
-			p.covers = op.Count
-		}
 		m.flushes.endWriting(v, h) // Linux flushes a file before each of these.
+		if op.Flags&decode.Copies != 0 {
+			p.covers = m.flushes.copy(v, op.Count)
+		}
 	}
 }
 

@@ -97,6 +97,19 @@ func TestAnAsynchronousCopyWaitsForItsEnd(t *testing.T) {
 	}
 }
 
+func TestTheCommitOfACopyIsNoFlush(t *testing.T) {
+	c := newWire()
+	c.Compound(w.On("to", copyOf(1<<30, false)))
+	c.Compound(w.On("to", w.Commit4(1)), w.Latency(8*sec))
+	c.Compound(w.On("to", w.Write4(0, 10, 1)))
+	c.Compound(w.On("to", w.Commit4(1)))
+	c.Compound(w.On("to", w.Close4()))
+	r := c.run(t)
+	if got := r.describe(decode.KindCommit, func(ev *told) string { return ev.Step.String() + "," }); got != "copy on the server, flush at close," || len(r.outages) > 0 {
+		t.Errorf("the COMMITs are %q, with %d outages", got, len(r.outages))
+	}
+}
+
 func TestACopyThatIsOverWaitsForNothing(t *testing.T) {
 	for name, play := range map[string]func(c wire){
 		"synchronous": func(c wire) { c.Compound(w.On("to", copyOf(1, false))) },
@@ -160,7 +173,7 @@ func TestACopyIsNotEndedBeforeItsReply(t *testing.T) {
 }
 
 func TestALargeSynchronousCopyIsNoStall(t *testing.T) {
-	for bytes, want := range map[uint64]int{1 << 30: 0, 1 << 63: 0, 1 << 10: 1} {
+	for bytes, want := range map[uint64]int{0: 0, 1 << 30: 0, 1 << 63: 0, 1 << 10: 1} {
 		c := newWire()
 		c.Compound(w.On("to", w.GetAttr4(1, 1)))
 		c.Compound(w.On("to", copyOf(bytes, false)), w.Latency(8*sec))

@@ -25,7 +25,7 @@ func (m *Model) Leftovers() (found []string) {
 	}
 	for id := range event.ViewID(m.files.views.Last()) {
 		row := m.files.view(id + 1).writer
-		note("a writer that never wrote", row != 0 && m.flushes.writers.At(row).lastEnd == 0)
+		note("a writer that never wrote", row != 0 && m.flushes.writers.At(row).lastEnd == 0 && m.flushes.writers.At(row).copied == 0)
 	}
 	return found
 }

@@ -53,6 +53,7 @@ type writer struct {
 	lastEnd   int64
 	lastWrite uint64 // one more than the offset of the latest flush, if that was one WRITE of whole pages
 	room      uint64 // the pages that the latest delegation lets a close leave unwritten
+	copied    uint64 // the bytes of the latest COPY or CLONE, until a WRITE follows
 	unstableData
 }
 
@@ -75,6 +76,7 @@ func (t *flushes) isWriting(v *view) bool {
 // write puts a WRITE into the open flush of v, or else into a new one.
 func (t *flushes) write(h *held, v *view) {
 	w, f := t.writerOf(v)
+	w.copied = 0
 	h.mark(event.Rewritten, w.rewrites(h.Offset, uint64(h.Bytes)))
 	if f != nil && !f.takes(h) {
 		if gap := h.Start - f.End; gap < f.patience || f.is(closeShows) {
@@ -85,9 +87,21 @@ func (t *flushes) write(h *held, v *view) {
 	t.join(h, v)
 }
 
-// commit does the same for a COMMIT, and returns the unstable bytes that it covers.
+// copy takes a COPY or a CLONE to v, and returns the most bytes that it moves. A count of 0 means the whole file.
+func (t *flushes) copy(v *view, count uint64) uint64 {
+	w, _ := t.writerOf(v)
+	w.copied = cmp.Or(count, mostCovered)
+	return w.copied
+}
+
+// commit does the same as write for a COMMIT, and returns the unstable bytes that it covers. One that
+// makes a copy stable is part of that, and no flush (process_copy_commit in fs/nfs/nfs42proc.c).
 func (t *flushes) commit(h *held, v *view) uint64 {
 	w, f := t.writerOf(v)
+	if w.copied > 0 {
+		h.endsCopy = true
+		return w.copied
+	}
 	if f != nil && f.inFlight == 0 && h.Start-f.End >= commitTime {
 		if f.is(uncommitted) { // Nobody waits for data that is left unstable for so long.
 			w.continues(event.Background)

@@ -31,6 +31,7 @@ type held struct {
 	deferred  bool      // its outcome may yet come in a call of the server
 	finished  bool      // it has ended, and is not deferred
 	foreign   bool      // its server is not that of its file, so the attributes in its reply are not the file's
+	endsCopy  bool      // it is the COMMIT of a COPY
 	requeued  bool      // it is parked, and in the queue again
 	sharing   bool      // its wait is under way, and not paused
 	mountStep mountStep // of a failure
@@ -74,7 +75,7 @@ func (m *Model) force(h *held) (guessed bool) {
 func (m *Model) conclude(h *held) {
 	if h.finished {
 		m.flushes.leave(h)
-		h.Step = stepOf(&h.Call)
+		h.Step = stepOf(h)
 		h.place()
 		m.outages.deduct(h)
 	} else {
@@ -106,13 +107,13 @@ var stepOfKind = [256]event.Step{
 }
 
 // stepOf says what a call was for.
-func stepOf(c *event.Call) event.Step {
+func stepOf(c *held) event.Step {
 	switch {
 	case c.Is(event.Recovery):
 		return event.StepRecover
 	case c.Is(event.EndsCreate), c.Flags&decode.Creates != 0:
 		return event.StepCreate
-	case c.Flags&decode.Copies != 0:
+	case c.Flags&decode.Copies != 0, c.endsCopy:
 		return event.StepCopy
 	case c.Kind == decode.KindSetAttr && c.Flags&(decode.SetsTimes|decode.SetsSize) == decode.SetsTimes:
 		return event.StepSetTimes // A truncation sets the times too, but that is not its purpose.

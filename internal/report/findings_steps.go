@@ -66,8 +66,8 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 
 func (f *Finding) serverCopies(e diagnose.ManyCalls) {
 	f.Title = fmt.Sprintf("Copying %s on the server costs %s", f.stepObject(e), f.cost())
-	f.Seen = fmt.Sprintf("%s of %s on average, until the server was done. The data did not cross the network",
-		units.Plural(f.Calls, "COPY or CLONE call"), units.Duration(e.Mean))
+	f.Seen = fmt.Sprintf("%s of %s on average: each COPY or CLONE until the server was done, and any COMMIT of it. The data did not cross the network",
+		units.Plural(f.Calls, "call"), units.Duration(e.Mean))
 	f.Likely = "The server copies the data itself, at the speed of its storage"
 	if f.Variant != diagnose.Few {
 		f.speedUp("Copy several files at once", "Copy fewer files")
