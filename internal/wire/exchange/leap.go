@@ -92,7 +92,10 @@ func (l *leaps) plausible(t *Tracker) bool {
 		ahead = StallTime
 	}
 	next := &l.held[1]
-	return (first || follows(t, stamp, maxStepBack, ahead)) && (next.Data == nil || apart(stamp, next.Time) <= maxStepBack)
+	if next.Data == nil {
+		return first || follows(t, stamp, maxStepBack, ahead)
+	}
+	return (first || follows(t, stamp, leastLeap, ahead)) && next.Time >= stamp-leastLeap && apart(stamp, next.Time) <= maxStepBack
 }
 
 // apart is the distance between two stamps, or the greatest number if that does not fit.

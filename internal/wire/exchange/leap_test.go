@@ -81,6 +81,43 @@ func TestAWildStampLengthensNoWaitWithoutTCPTimestamps(t *testing.T) {
 	}
 }
 
+func TestAStampThatLeavesItsSendersOrderIsWildThoughUnderASecond(t *testing.T) {
+	for _, stamps := range []string{"", "stamps "} {
+		all := script(stamps + "c,syn 1ms s,syn 1ms c 1ms " + strings.Repeat(threeCalls, 3))
+		want := track(t, all)
+		for i := 3; i < len(all)-3; i++ {
+			for _, by := range []time.Duration{50 * time.Millisecond, 900 * time.Millisecond} {
+				for _, by := range []time.Duration{by, -by} {
+					wild := slices.Clone(all)
+					wild[i].Time += int64(by)
+					unharmed(t, track(t, wild), want, 1, []any{stamps, i, by})
+				}
+			}
+		}
+	}
+}
+
+func TestASlowReplyKeepsItsTimeWhenItsStampIsMended(t *testing.T) {
+	all := script("stamps c,syn s,syn c c200 1ms s200 c c200 500ms s200 1ms " + threeCalls)
+	want := track(t, all).waited()
+	all[7].Time += int64(400 * time.Millisecond)
+	if got := track(t, all).waited(); got != want {
+		t.Errorf("the wait is %v, want %v", time.Duration(got), time.Duration(want))
+	}
+}
+
+// A tap gives each direction an interface of its own, and dumpcap reads those in turns.
+func TestInterfacesThatTakeTurnsKeepTheirStamps(t *testing.T) {
+	all := script("c,syn s,syn c " + strings.Repeat("c200 30ms s200 30ms ", 12))
+	want := track(t, all).waited()
+	for i := 3; i < len(all); i += 4 {
+		all[i+1], all[i+2] = all[i+2], all[i+1]
+	}
+	if r := track(t, all); r.waited() != want || r.health.ClockSteps != r.health.SmallSteps {
+		t.Errorf("the wait is %v, want %v: %+v", time.Duration(r.waited()), time.Duration(want), r.health)
+	}
+}
+
 func TestSeveralWildStampsInARow(t *testing.T) {
 	all := script("c,syn s,syn c " + strings.Repeat(threeCalls, 4))
 	want := track(t, all)

@@ -33,9 +33,9 @@ func (r reading) goesOnFrom(earlier reading) bool {
 	return !after(earlier.seq+earlier.length, r.seq) && (r.length > 0 || r.seq != earlier.seq || r.ack != earlier.ack)
 }
 
-// places returns the stamp that r gives another segment of its sender. It reports whether
-// that segment is in doubt, and its own stamp is wrong whatever the tick of the sender's clock.
-func (r reading) places(other reading, inDoubt bool) (stamp int64, contradicts bool) {
+// places returns the stamp that r gives another segment of its sender. It reports whether the segment's own stamp is
+// wrong whatever the tick of the sender's clock. Unless that is out of order too, a second is allowed for the way.
+func (r reading) places(other reading, outOfOrder, saysMore bool) (stamp int64, contradicts bool) {
 	passed := int64(int32(other.clock - r.clock))
 	for _, tick := range otherTicks { // These must fit closely, or one of them would fit by chance.
 		if apart(r.stamp+passed*int64(tick), other.stamp) <= leastTimeout {
@@ -43,7 +43,7 @@ func (r reading) places(other reading, inDoubt bool) (stamp int64, contradicts b
 		}
 	}
 	stamp = r.stamp + passed*int64(usualTick)
-	return stamp, inDoubt && apart(stamp, other.stamp) > maxStepBack
+	return stamp, outOfOrder || saysMore && apart(stamp, other.stamp) > maxStepBack
 }
 
 // bySender returns the stamp that its sender's TCP clock gives s, the first held segment, if that contradicts its own.
@@ -56,14 +56,42 @@ func (l *leaps) bySender(t *Tracker, s *packet.Segment, outvoted bool) (stamp in
 	if d != nil && d.latest.clock != 0 && s.Flags&packet.SYN == 0 { // A new connection may start its clock anywhere.
 		earlier := d.latest
 		earlier.stamp -= t.stamp.Shift
-		return earlier.places(own, outvoted || own.goesOnFrom(earlier))
+		return earlier.places(own, outvoted, own.goesOnFrom(earlier))
 	}
-	var later packet.Segment
-	for i := 1; i < len(l.held); i++ {
-		if l.look(&l.held[i], &later) && later.Timestamp != 0 && pathOf(&later) == pathOf(s) {
-			witness := readingOf(&later, l.held[i].Time)
-			return witness.places(own, outvoted || witness.goesOnFrom(own))
-		}
+	if witness, ok := l.nextOfSender(s); ok && witness.clock != 0 {
+		return witness.places(own, outvoted, witness.goesOnFrom(own))
 	}
 	return 0, false
+}
+
+// nextOfSender returns the next held segment that goes the way of s, the first.
+func (l *leaps) nextOfSender(s *packet.Segment) (reading, bool) {
+	var later packet.Segment
+	for i := 1; i < len(l.held); i++ {
+		if l.look(&l.held[i], &later) && pathOf(&later) == pathOf(s) {
+			return readingOf(&later, l.held[i].Time), true
+		}
+	}
+	return reading{}, false
+}
+
+// leavesItsSender reports whether the stamp of s, the first held segment, is outside those of its sender's previous
+// and next. Interfaces that are captured together take turns of up to a second, but each keeps one sender's order.
+func (l *leaps) leavesItsSender(t *Tracker, s *packet.Segment) bool {
+	d := t.connections.find(s)
+	next, ok := l.nextOfSender(s)
+	if !ok || d == nil || d.latest.stamp == 0 {
+		return false
+	}
+	own, previous := readingOf(s, l.held[0].Time), d.latest
+	previous.stamp -= t.stamp.Shift
+	earlier := 0 // If the sender's next were the only one, it could be the wild one itself.
+	for _, p := range l.held {
+		if p.Data != nil && p.Time < own.stamp-leastLeap {
+			earlier++
+		}
+	}
+	early := own.stamp < previous.stamp-leastLeap && own.goesOnFrom(previous) // Otherwise the packets were swapped, stamps and all.
+	late := own.stamp > next.stamp+leastLeap && next.goesOnFrom(own) && earlier > 1
+	return previous.stamp <= next.stamp && (early || late)
 }

@@ -23,6 +23,7 @@ func (l *leaps) judge(t *Tracker, ended bool) {
 	if !l.look(p, &s) {
 		s = packet.Segment{}
 	}
+	outvoted = outvoted || l.leavesItsSender(t, &s)
 	mended, told := l.bySender(t, &s, outvoted)
 	from, to := room(before, p.Time, next)
 	switch {
