@@ -48,7 +48,7 @@ func remount(r *diagnose.Remedy) string {
 	text := "mount "
 	switch {
 	case r.Unsure:
-		text += "whichever of " + some(r.Mounts, "and") + " has the files "
+		text += some(r.Mounts, "or") + ", whichever has the files, "
 	case len(r.Mounts) > 0:
 		text += some(r.Mounts, "and") + " "
 	}

@@ -96,7 +96,7 @@ func MountDoubts(all *mount.Settings) []string {
 			doubts.add(true, fmt.Sprintf("Some files of %s are on another file system than its mounts that were given, so Linux's defaults are assumed for them.", server))
 		}
 		doubts.addNew(s.Doubt != 0, fmt.Sprintf("The capture does not show whether some calls went through %s, which differ in %s. "+
-			"They are judged as %s, which keeps what those agree on.", name, groupNames(s.Doubt), s.String()))
+			"They are judged as %s, unless the calls themselves show otherwise.", name, groupNames(s.Doubt), s.String()))
 		if s.Given() && !s.Mounts[0].Addr.IsValid() {
 			doubts.addNew(true, fmt.Sprintf("No address is given for %s, which is taken to be on %s. Add addr= to be sure.", name, server))
 		}

@@ -53,7 +53,7 @@ func anyOptions(t *rapid.T) []string {
 	return rapid.SliceOfN(rapid.SampledFrom(all), 1, 4).Draw(t, "options")
 }
 
-var advised = regexp.MustCompile(`[Mm]ount (?:/0 |whichever of /0 and /1 has the files )(without noac, and )?with ([a-z0-9=,]+)( after the other options)?`)
+var advised = regexp.MustCompile(`[Mm]ount (?:/[01] |/0 or /1, whichever has the files, )(without noac, and )?with ([a-z0-9=,]+)( after the other options)?`)
 
 // follow does what a cure says. Where it names no place for the new options, they go first, which is the worst.
 func follow(t *rapid.T, cure string, options []string) []string {
@@ -191,7 +191,7 @@ func TestACureIsForTheBusiestMountAndThoseLikeIt(t *testing.T) {
 		"Mount /a with acregmin=30,acregmax=30 after the other options: by estimate, 200 fewer": {sweep(b, 100), sweep(a, 200)},
 		"Mount /b and /c with acregmin=30: by estimate, 300 fewer":                              {sweep(a, 100), sweep(b, 100), sweep(c, 200)},
 		"Mount /b with acregmin=30: by estimate, 200 fewer":                                     {sweep(b, 200), sweep(unsure, 100), sweep(unlisted, 100)},
-		"Mount whichever of /b and /d has the files with acregmin=30: by estimate, 200 fewer":   {sweep(unsure, 200)},
+		"Mount /b or /d, whichever has the files, with acregmin=30: by estimate, 200 fewer":     {sweep(unsure, 200)},
 		"Mount 192.0.2.1 with acregmin=30: by estimate, 200 fewer":                              {sweep(unlisted, 200), sweep(0, 300)},
 	} {
 		wantText(t, firstFinding(mounts, all).Do, want)
@@ -202,6 +202,7 @@ func TestACureAllowsForEveryCandidate(t *testing.T) {
 	mounts := mountedWith("a:/a /a nfs rw\na:/b /b nfs noac,nocto,lookupcache=none\na:/c /c nfs actimeo=0")
 	walk := uncached.times(200).savedBy(actimeo1)
 	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 1, 2))).Risk, "Dropping noac also ends synchronous writes")
+	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 0, 1))).Do, "Mount /b without noac")
 	spelled := mountedWith("a:/a /a nfs rw\na:/b /b nfs cto")
 	wantText(t, firstFinding(spelled, atOpen.times(200).savedBy(1<<5).through(numberOf(spelled, 0, 1))).Do, "with nocto after the other options")
 	// Mounts that agree on nothing have the defaults, as a server with no mount has, but they need other advice.

@@ -78,7 +78,7 @@ func (t *tally) mildest(choices ...int) *Remedy {
 			}
 		}
 		if id != 0 {
-			names = append(names, s.Places()...)
+			names = append(names, suspects(s, choices).Places()...)
 		}
 	}
 	var best uint64
@@ -92,13 +92,23 @@ func (t *tally) mildest(choices ...int) *Remedy {
 	advice := advise(main, i)
 	slices.Sort(names)
 	r := &Remedy{
-		Options: advice.Add, Last: advice.Last, Mounts: slices.Compact(names), Unsure: len(main.Mounts) > 1,
+		Options: advice.Add, Last: advice.Last, Mounts: slices.Compact(names), Unsure: len(suspects(main, choices).Mounts) > 1,
 		Saving: savings[i], NFSCalls: t.client.calls, RegMin: advice.To.RegMin, RegMax: advice.To.RegMax,
 	}
 	if advice.DropNoAC {
 		r.Remove = "noac"
 	}
 	return r
+}
+
+// suspects returns the mounts that calls with such remedies can have gone through. Uncached calls point to those that cache nothing.
+func suspects(s *mount.Setting, choices []int) mount.Match {
+	match := s.Match
+	uncached := slices.DeleteFunc(slices.Clone(s.Mounts), func(m *mount.Mount) bool { return !m.Options.Uncached() })
+	if choices[0] == oneSecond && len(uncached) > 0 {
+		match.Mounts = uncached
+	}
+	return match
 }
 
 // onDatabase reports whether a real part of the tally's calls are on files that the client locks or

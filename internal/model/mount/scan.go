@@ -15,6 +15,7 @@ type listed struct {
 	source, dir, fstype, options string
 	line                         int
 	bare                         bool // It is only options, and they may not be all.
+	fromStats                    bool // It is from mountstats, where the kernel leaves out the address.
 	mayBeCut                     bool // It is in the order of findmnt, which cuts its lines to fit a terminal.
 }
 
@@ -42,7 +43,7 @@ func scan(text string) (found, stray []listed, err error) {
 		l, kind := recognize(words)
 		l.line = i + 1
 		if kind == flagsLine && heading != nil {
-			heading.options = l.options
+			heading.options, heading.fromStats = l.options, l.fromStats
 			l = *heading
 		}
 		switch kind {
@@ -102,7 +103,7 @@ const (
 // recognize tells what a line is by the fields that it has, since findmnt can put them in any order.
 func recognize(words []string) (listed, lineKind) {
 	if words[0] == "Flags:" || words[0] == "opts:" {
-		return listed{options: strings.Join(words[1:], ",")}, flagsLine
+		return listed{options: strings.Join(words[1:], ","), fromStats: words[0] == "opts:"}, flagsLine
 	}
 	var l listed
 	source := slices.IndexFunc(words, sourceForm.MatchString)

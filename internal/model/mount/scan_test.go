@@ -105,11 +105,12 @@ func TestMountsThatLackAPart(t *testing.T) {
 
 func TestOptionsThatMayBeLostGetAWarning(t *testing.T) {
 	for text, want := range map[string]string{
-		"/x a:/x nfs4 rw,relatime,vers=4.2,rsize=1048576,wsi": "line 1 end before addr=",
-		"rw,vers=3,namlen=255,hard":                           "line 1 end before addr=",
-		"a:/x /x nfs rw,hard,pro\nto=tcp,noac 0 0":            "line 2 belong to no mount",
-		"a:/x /x nfs rw,relatime,vers=3":                      "",
-		"Here are my mounts\na:/x /x nfs rw":                  "",
+		"/x a:/x nfs4 rw,relatime,vers=4.2,rsize=1048576,wsi":               "line 1 end before addr=",
+		"rw,vers=3,namlen=255,hard":                                         "line 1 end before addr=",
+		"a:/x /x nfs rw,hard,pro\nto=tcp,noac 0 0":                          "line 2 belong to no mount",
+		"device a:/x mounted on /x with fstype nfs\n\topts:\trw,namlen=255": "",
+		"a:/x /x nfs rw,relatime,vers=3":                                    "",
+		"Here are my mounts\na:/x /x nfs rw":                                "",
 	} {
 		if got := strings.Join(parsed(t, text).Unread, ""); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%q gives %q, want %q", text, got, want)

@@ -31,15 +31,15 @@ type Setting struct {
 }
 
 // Given reports whether the options come from the user, and are not the defaults for want of any.
-func (s *Setting) Given() bool { return len(s.Mounts) > 0 }
+func (m Match) Given() bool { return len(m.Mounts) > 0 }
 
 // Places returns where the mounts are, as their user knows them. With no mount, it has the server.
-func (s *Setting) Places() (places []string) {
-	if !s.Given() {
-		return []string{s.Server.String()}
+func (m Match) Places() (places []string) {
+	if !m.Given() {
+		return []string{m.Server.String()}
 	}
-	for _, m := range s.Mounts {
-		places = append(places, cmp.Or(m.Dir, m.Source()))
+	for _, mount := range m.Mounts {
+		places = append(places, cmp.Or(mount.Dir, mount.Source()))
 	}
 	return places
 }

@@ -84,12 +84,13 @@ func (t *Table) add(l listed) error {
 	}
 	m := Mount{Dir: l.dir, Options: options, Known: allGroups, line: l.line}
 	m.Host, m.Export = splitSource(l.source)
-	fromKernel := addressOf(valueOf(others, "addr"))
-	m.Addr, m.Major = cmp.Or(fromKernel, addressOf(m.Host)), majorVersion(l.fstype, others)
+	addr := addressOf(valueOf(others, "addr"))
+	fromKernel := addr.IsValid() || l.fromStats
+	m.Addr, m.Major = cmp.Or(addr, addressOf(m.Host)), majorVersion(l.fstype, others)
 	if l.bare {
 		m.Known = options.Stated
 	}
-	if options.NoAC && fromKernel.IsValid() { // The kernel prints what noac has done, and not what it was asked for.
+	if options.NoAC && fromKernel { // The kernel prints what noac has done, and not what it was asked for.
 		m.Options.hiddenLimits, m.Options.hiddenSync = Default().limits(), false
 	}
 	for _, option := range others {
@@ -99,8 +100,8 @@ func (t *Table) add(l listed) error {
 			t.Misspelt = append(t.Misspelt, sentence)
 		}
 	}
-	// The kernel ends every list with the address, and only its own have both of these.
-	if !fromKernel.IsValid() && (valueOf(others, "namlen") != "" || l.mayBeCut && slices.Contains(others, "relatime")) {
+	// The kernel ends every other list with the address, and only its own have both of these.
+	if !fromKernel && (valueOf(others, "namlen") != "" || l.mayBeCut && slices.Contains(others, "relatime")) {
 		t.Unread = append(t.Unread, fmt.Sprintf("the options on line %d end before addr=, so some may have been cut off", l.line))
 	}
 	same := func(n Mount) bool {
