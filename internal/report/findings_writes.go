@@ -73,12 +73,12 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 		f.Seen += ". A GETATTR of the file followed " + ofFlushes(e.ByStat, e.Count) + " at once"
 	}
 	if e.ByDirectIO > 0 {
-		f.Seen += ". The WRITEs of " + ofFlushes(e.ByDirectIO, e.Count) + " asked for no attributes"
+		f.Seen += ". The WRITEs of " + ofFlushes(e.ByDirectIO, e.Count) + " asked for no attributes, as under O_DIRECT"
 	}
 	var likely, cures phrases
 	f.Risk = "A crash loses the batch that was not yet flushed"
 	shown := func(flushes uint64, why, cure, risk string) {
-		if e.Most(flushes) {
+		if e.Explains(flushes) {
 			likely, cures = append(likely, why), append(cures, cure)
 			f.Risk += risk
 		}
@@ -100,7 +100,7 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 	} else {
 		f.Likely = likely.sentences() + ". An fsync or O_SYNC would not show, and may be there as well"
 		f.Do = upperFirst(strings.Join(cures, "; and "))
-		if !e.Most(e.ByLock) && !e.Most(e.ByStat) {
+		if !e.Explains(e.ByLock) && !e.Explains(e.ByStat) {
 			f.Do += ". Or write several records at a time"
 		}
 	}
@@ -126,6 +126,9 @@ func unshownSyncs(e diagnose.SyncWrites) (likely, cure string) {
 		cure += ", or the sync mount option (noac implies it)"
 	}
 	likely += ". The wire does not show which"
+	if e.ByLock+e.ByStat+e.ByDirectIO > 0 {
+		likely += " for the other flushes"
+	}
 	if e.Most(e.ByHiddenClose) {
 		likely += ". Under the file's delegation, closing it after each record would look the same"
 		cure += "; keep the file open"

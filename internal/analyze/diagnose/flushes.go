@@ -57,6 +57,17 @@ func (f *Forced) note(forces event.Forces) {
 // half or fewer, its cure would leave the greater part.
 func (f *Flushes) Most(flushes uint64) bool { return 2*flushes > f.Count }
 
+// Explains is Most for a job with several reasons. Those of a quarter of the flushes each are named, if together they have most.
+func (f *Flushes) Explains(flushes uint64) bool {
+	var together uint64
+	for _, n := range []uint64{f.ByLock, f.ByStat, f.ByDirectIO, f.ByMount} {
+		if 4*n >= f.Count {
+			together += n
+		}
+	}
+	return 4*flushes >= f.Count && f.Most(together)
+}
+
 // CloseFlush is the evidence of close-flush.
 type CloseFlush struct {
 	Flushes

@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -20,7 +21,10 @@ func TestAFindingNamesWhatForcedMostOfItsFlushes(t *testing.T) {
 		{"", forced(event.Sync, 0, 1), "O_SYNC, O_DIRECT, or an fsync or a stat.*sync or noac mount.*does not show which", "lock|delegation"},
 		{"a:/ /a nfs rw", forced(event.Sync, 0, 1), "does not show which", "mount"},
 		{"", forced(event.Sync, event.ByLock, 31), "unlock of the file followed 31 of them.*Hold the lock across.*wait longer for the lock", "O_DIRECT|stat"},
-		{"", forced(event.Sync, event.ByLock, 30), "followed 30 of them.*does not show which", "Hold the lock"},
+		{"", forced(event.Sync, event.ByLock, 30), "followed 30 of them.*does not show which for the other flushes", "Hold the lock"},
+		{"", slices.Concat(forced(event.Sync, event.ByLock, 30), forced(event.Sync, event.ByStat, 31)), "Hold the lock.*and stat the file", "O_DIRECT"},
+		{"", slices.Concat(forced(event.Sync, event.ByLock, 29), forced(event.Sync, event.ByStat, 59)), "does not show which", "Hold the lock"},
+		{"", slices.Concat(forced(event.Sync, event.ByLock, 60), forced(event.Sync, event.ByLock, 59), forced(event.Sync, event.ByStat, 44)), "Hold the lock", "stat the file"},
 		{"", forced(event.Sync, event.ByStat, 60), "GETATTR of the file followed each.*Stat the file less often", "lock"},
 		{"", forced(event.Sync, event.ByDirectIO, 60), "no attributes.*without O_DIRECT", "lock|stat"},
 		{"", forced(event.Sync, event.ByDirectIO|event.ByLock, 60), "without O_DIRECT; and hold the lock", "stat"},
