@@ -226,8 +226,8 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 	switch {
 	case h.lender != 0:
 		m.trunks.judge(h, op)
-	case op.Kind != decode.KindSession || op.Status != decode.OK:
-	case op.Proc.String() == "EXCHANGE_ID" && op.Owner != 0: // The capture may have cut that off.
+	case op.Kind != decode.KindSession:
+	case op.Proc.String() == "EXCHANGE_ID" && op.Owner != 0: // The call may have failed, or the capture cut that off.
 		m.trunks.exchanged(h, op)
 	case op.Proc.String() == "CREATE_SESSION" && op.Token() != nil:
 		m.connections.created(h, call)

@@ -8,6 +8,7 @@ import (
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 	w "github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const nlm = 100021
@@ -172,6 +173,16 @@ func TestACopyIsNotEndedBeforeItsReply(t *testing.T) {
 	}
 }
 
+func TestACopyWhoseReplyWasLostIsNotTakenToGoOn(t *testing.T) {
+	s := newScript(t)
+	s.send(on(decode.KindSetAttr, "to").with(decode.Copies))
+	s.apply(exchange.Message{Kind: exchange.NoReply, Slot: s.slots, Outcome: exchange.ReplyLost}, nil)
+	s.sleep(4 * sec)
+	if ev := s.end().events[0]; ev.Until > ev.Start {
+		t.Errorf("it lasted %d ns", ev.Until-ev.Start)
+	}
+}
+
 func TestALargeSynchronousCopyIsNoStall(t *testing.T) {
 	for bytes, want := range map[uint64]int{0: 0, 1 << 30: 0, 1 << 63: 0, 1 << 10: 1} {
 		c := newWire()
@@ -246,6 +257,14 @@ func TestALockMessageIsAnsweredByItsResult(t *testing.T) {
 			c.idle(7 * sec)
 			m.result("a", granted)
 		}, "UNKNOWN 0s"},
+		"an unlock has another cookie": {func(c wire, m messenger) {
+			holder := c.messenger("192.0.2.12")
+			holder.lock("a", w.NoReply)
+			holder.result("a", granted)
+			holder.out.Call(nlm, 4, 9, w.XDR("b", lockArgs(1)), nil)
+			m.lock("a", w.NoReply)
+			m.result("a", denied)
+		}, "OK 0s DENIED 0s"},
 		"queued behind another client": {func(c wire, m messenger) {
 			holder := c.messenger("192.0.2.12")
 			holder.lock("a", w.NoReply)
@@ -262,6 +281,17 @@ func TestALockMessageIsAnsweredByItsResult(t *testing.T) {
 		r := capture.run(t)
 		if got := r.describe(decode.KindLock, r.lockWait); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestALockMessageThatRPCRefusesAwaitsNoResult(t *testing.T) {
+	for status, want := range map[decode.Status]int{decode.OK: 1, decode.IO: 0} {
+		s := newScript(t)
+		s.header.Program = decode.NLM
+		s.do(on(decode.KindLock, "f").bare().with(decode.Deferred).status(status))
+		if got := s.model.Deferrals(); got != want {
+			t.Errorf("after the status %v, %d calls await a result", status, got)
 		}
 	}
 }
@@ -310,6 +340,18 @@ func TestNFSv4LocksHaveOwners(t *testing.T) {
 		r := capture.run(t)
 		if got := r.describe(decode.KindLock, r.lockWait); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestACallWithNoHandleHasNoFile(t *testing.T) {
+	s := newScript(t)
+	remove := on(decode.KindRemove, "").bare()
+	remove.Name = []byte("/export")
+	s.do(mnt("/export", "/"), on(decode.KindWrite, "").at(0, 10).bare(), remove)
+	for _, ev := range s.end().events[1:] {
+		if ev.File != 0 {
+			t.Errorf("the %v is of the file %d", ev.Proc, ev.File)
 		}
 	}
 }

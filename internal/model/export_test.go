@@ -29,3 +29,6 @@ func (m *Model) Leftovers() (found []string) {
 	}
 	return found
 }
+
+// Deferrals returns the number of calls that await an outcome.
+func (m *Model) Deferrals() int { return len(m.deferrals) }

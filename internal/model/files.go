@@ -40,10 +40,8 @@ func (f *files) viewOf(client event.HostID, file event.FileID) (event.ViewID, *v
 	if state.view != 0 && first.client == client {
 		return state.view, first
 	}
-	hash := viewHash(client, file)
-	isIt := func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }
-	if row := f.later.Find(hash, isIt); row != 0 {
-		return event.ViewID(row), f.views.At(row)
+	if id := f.laterView(client, file); id != 0 {
+		return id, f.view(id)
 	}
 	row, v := f.views.New()
 	v.client, v.file = client, file
@@ -51,7 +49,7 @@ func (f *files) viewOf(client event.HostID, file event.FileID) (event.ViewID, *v
 		state.view = event.ViewID(row)
 	} else {
 		v.next, first.next = first.next, event.ViewID(row)
-		f.later.Add(hash, row)
+		f.later.Add(viewHash(client, file), row)
 	}
 	return event.ViewID(row), v
 }
@@ -61,7 +59,12 @@ func (f *files) findView(client event.HostID, file event.FileID) event.ViewID {
 	if first := f.states.Peek(uint32(file)).view; f.view(first).client == client {
 		return first
 	}
-	return event.ViewID(f.later.Find(viewHash(client, file), func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }))
+	return f.laterView(client, file)
+}
+
+func (f *files) laterView(client event.HostID, file event.FileID) event.ViewID {
+	isIt := func(row uint32) bool { return f.views.At(row).client == client && f.views.At(row).file == file }
+	return event.ViewID(f.later.Find(viewHash(client, file), isIt))
 }
 
 // appendViews appends every client's view of a file.

@@ -26,7 +26,7 @@ type lockState struct {
 
 // ownerOf returns the owner of a lock request. If the capture lacks the first one, its state stands in.
 func (l *locks) ownerOf(h *held, op *decode.Op) uint64 {
-	if op.Owner != 0 || h.Program == decode.NLM || len(op.Token()) == 0 {
+	if h.Program == decode.NLM || len(op.Token()) == 0 {
 		return op.Owner
 	}
 	state := lockState{h.Client, tokenOf(op)}

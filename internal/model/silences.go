@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -43,10 +44,19 @@ func (m *Model) silence(msg *exchange.Message) {
 // waitingSince returns when a client sent its oldest call that a server has yet to answer.
 func (b *backlog) waitingSince(r route) int64 {
 	since := int64(math.MaxInt64)
-	for h := range b.unreleased(r.client) {
-		if !h.ended && h.outage == nil && h.Server == r.server && !h.Is(event.Callback) {
-			since = min(since, h.Start)
-		}
+	for h := range b.unanswered(r) {
+		since = min(since, h.Start)
 	}
 	return since
+}
+
+// unanswered yields the calls that a client has sent to a server, and that have not ended.
+func (b *backlog) unanswered(r route) iter.Seq[*held] {
+	return func(yield func(*held) bool) {
+		for h := range b.unreleased(r.client) {
+			if !h.ended && h.outage == nil && h.Server == r.server && !h.Is(event.Callback) && !yield(h) {
+				return
+			}
+		}
+	}
 }

@@ -39,6 +39,26 @@ func TestNFSv4ShowsTwoAddressesToBeOneServer(t *testing.T) {
 	}
 }
 
+func TestOnlyAServersOwnerJoinsItsAddresses(t *testing.T) {
+	cut := exchangeID("owner", "")
+	cut.Results = nil
+	for name, op := range map[string]w.Operation{
+		"a refused EXCHANGE_ID": exchangeID("owner", "A").Failing(10008),
+		"one that was cut":      cut,
+		"RELEASE_LOCKOWNER":     {Number: 39, Args: w.XDR(uint64(7), "owner")},
+	} {
+		capture := wire{Capture: w.New()}
+		for i := range 2 {
+			conn := capture.open(peer{11, 1 + i, "a", "", ""}, 800+i)
+			conn.Compound([]w.Operation{op})
+			conn.Compound(w.On("dir", w.Lookup4("file")...))
+		}
+		if got := capture.run(t).servers(); got != "1 addresses, 2 files" {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func TestAHandleShowsTwoAddressesToBeOneServer(t *testing.T) {
 	const one, two = "2 addresses, 1 files", "1 addresses, 2 files"
 	f, read := getAttr("f"), on(decode.KindRead, "f")
@@ -77,6 +97,10 @@ func TestAHandleShowsTwoAddressesToBeOneServer(t *testing.T) {
 			s.doAs(pick[byte](s, 11, 12), f)
 			then(s, on(decode.KindSession, "").bare(), read)
 		}},
+		{"which need not be the file's first", one, two, func(s *script) {
+			s.doAs(12, f)
+			then(s, pick(s, f, on(decode.KindSession, "").bare()), read)
+		}},
 		{"and a call to NFS", one, two, func(s *script) {
 			s.do(lookUp("f"))
 			s.server, s.header.Program = 2, pick(s, decode.NFS, decode.NLM)
@@ -89,9 +113,12 @@ func TestAWriteToACloneStaysInItsFlush(t *testing.T) {
 	s := newScript(t)
 	s.do(on(decode.KindWrite, "f").at(0, 1).verifier(7))
 	s.server = 2
-	s.do(on(decode.KindWrite, "f").at(1, 1).verifier(8), getAttr("f"))
-	if got := s.end().events; got[1].File != got[0].File || got[2].File == got[0].File {
-		t.Errorf("the calls are on the files %d, %d and %d", got[0].File, got[1].File, got[2].File)
+	clone := on(decode.KindWrite, "f").at(1, 1).verifier(8)
+	clone.Attr.FileID = 9
+	s.do(clone, getAttr("f"))
+	got := s.end().events
+	if got[1].File != got[0].File || got[2].File == got[0].File || s.Inode(got[0].File) == 9 {
+		t.Errorf("the calls are on the files %d, %d and %d, and the first has the inode %d", got[0].File, got[1].File, got[2].File, s.Inode(got[0].File))
 	}
 }
 

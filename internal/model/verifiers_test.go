@@ -24,6 +24,19 @@ func TestWhatIsSecured(t *testing.T) {
 		{"a stable WRITE secures its data", "1000", "0", func(s *script) { s.do(pick(s, stableWrite(0), write(0))) }},
 		{"a COMMIT secures what has its verifier", "1000", "0", func(s *script) { s.do(write(0), commit().verifier(pick[uint64](s, 1, 2))) }},
 		{"a verifier that was cut off loses nothing", "1000", "0", func(s *script) { s.do(write(0), commit().verifier(pick[uint64](s, 0, 2))) }},
+		{"another file may have shown the new verifier", "0", "1000", func(s *script) {
+			verifier := pick[uint64](s, 2, 1)
+			s.do(write(0), on(decode.KindWrite, "g").verifier(verifier), commit().verifier(verifier))
+		}},
+		{"a second server loses data when its own verifier changes", "0", "2000", func(s *script) {
+			s.do(lookUp("f"))
+			s.server = 2
+			s.do(getAttr("f"), write(0).verifier(5))
+			s.server = 1
+			s.do(write(1))
+			s.server = 2
+			s.do(commit().verifier(pick[uint64](s, 6, 5)))
+		}},
 		{"a failed COMMIT secures nothing", "0", "1000", func(s *script) { s.do(write(0), commit().status(pick(s, decode.IO, decode.OK))) }},
 	})
 }

@@ -111,7 +111,9 @@ func TestAPauseThatClientsShareIsOneFinding(t *testing.T) {
 		{"Nor are two of one client, which had an answer in between.", steps{frozen, pause(ms), frozen}, "[0+3000 x1 3001+3000 x1]"},
 		{"Nor are those in the other order.", steps{at{3*second + ms, frozen}, at{0, frozen}}, "[3001+3000 x1 0+3000 x1]"},
 		{"Each server has its own.", steps{frozen, at{0, other.from(8)}}, "[0+3000 x1 0+3000 x1]"},
-		{"So has each kind.", steps{frozen, at{0, down.by(2)}}, "[0+3000 x1 0+3000 x1]"},
+		{"Its addresses share them.", steps{frozen.of(7), at{0, other.from(8).of(7)}}, "[0+3000 x2]"},
+		{"Those of another server do not.", steps{frozen.of(7), at{0, other.from(8).of(6)}}, "[0+3000 x1 0+3000 x1]"},
+		{"Each kind has its own.", steps{frozen, at{0, down.by(2)}}, "[0+3000 x1 0+3000 x1]"},
 		{"A long outage joins all that it spans.", steps{frozen, at{10 * second, other}, at{0, frozen.by(3).lasting(14 * second)}}, "[0+14000 x3]"},
 		{"A call that hung among answers is part of a pause if it ends within 3 s of it.", steps{frozen, at{0, some.by(2).lasting(6 * second)}}, "[0+6000 x2]"},
 		{"It is not if it ends later.", steps{frozen, at{0, some.by(2).lasting(6*second + 1)}}, "[0+6000 x1 0+3000 x1]"},
@@ -168,6 +170,13 @@ func TestAnOutageKeepsThePathButNotTheNumberOfAFoldedFile(t *testing.T) {
 	g := diagnose.Groups(doctor.Findings())[0]
 	wantEqual(t, "the examples", g.Findings[0].Examples, []diagnose.Example{{0, "/export/f1"}, {2, "/export/f2"}})
 	wantEqual(t, "the files", doctor.Files(g), map[event.FileID]bool{2: true})
+}
+
+func TestAnOutageNamesTheOneAddressThatWasSilentOrElseTheServer(t *testing.T) {
+	for other, want := range map[event.HostID]byte{9: 9, 8: 7} {
+		found := doctorAfter(steps{frozen.of(7), at{0, frozen.by(2).from(other).of(7)}}).Findings()
+		wantEqual(t, "the server", found[0].Evidence.(diagnose.Outage).Server.String(), host(want).String())
+	}
 }
 
 func TestPastTheLimitTheShortestOutagesAreAddedUp(t *testing.T) {

@@ -95,7 +95,7 @@ type outage struct {
 	length                int64
 	serverClosed, ongoing bool
 	signs                 exchange.Signs
-	client, server        event.HostID
+	client, server, home  event.HostID
 	frame                 uint64
 	size                  uint32
 	tries                 uint8
@@ -105,8 +105,8 @@ type outage struct {
 func (o outage) play(s *script) {
 	end := s.now + o.length
 	e := event.Outage{
-		Span:  event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: cmp.Or(o.client, 1), Server: cmp.Or(o.server, 9), Run: 1, Waited: true},
-		Signs: cmp.Or(o.signs, exchange.Disconnected), Frame: o.frame, Size: o.size, Tries: o.tries, ServerClosed: o.serverClosed, Ongoing: o.ongoing,
+		Span: event.Span{Start: s.now, End: end, Until: end, Wait: o.length, Client: cmp.Or(o.client, 1), Server: cmp.Or(o.server, 9), Run: 1, Waited: true},
+		Home: o.home, Signs: cmp.Or(o.signs, exchange.Disconnected), Frame: o.frame, Size: o.size, Tries: o.tries, ServerClosed: o.serverClosed, Ongoing: o.ongoing,
 	}
 	e.Budget[e.Party()] = o.length
 	for n := range o.held.count {
@@ -134,6 +134,7 @@ func (o outage) lasting(t int64) outage          { return o.with(func(o *outage)
 func (o outage) showing(s exchange.Signs) outage { return o.with(func(o *outage) { o.signs |= s }) }
 func (o outage) by(id event.HostID) outage       { return o.with(func(o *outage) { o.client = id }) }
 func (o outage) from(id event.HostID) outage     { return o.with(func(o *outage) { o.server = id }) }
+func (o outage) of(id event.HostID) outage       { return o.with(func(o *outage) { o.home = id }) }
 func (o outage) holding(c calls) outage          { return o.with(func(o *outage) { o.held = c }) }
 func (o outage) going() outage                   { return o.with(func(o *outage) { o.ongoing = true }) }
 
