@@ -26,7 +26,7 @@ func (m *Model) allowance(client, server event.HostID, since int64) int64 {
 		return known.length
 	}
 	var bytes uint64
-	for h := range m.backlog.unanswered(route{client, server}) {
+	for _, h := range m.backlog.unanswered(route{client, server}) {
 		// The COMMITs of several files go out together, so the silence may date from a call just before.
 		if h.Start < since+exchange.SlowTime {
 			bytes += min(m.pending.Peek(h.slot).covers, mostCovered)

@@ -101,7 +101,7 @@ func (f *files) locate(h *held, op *decode.Op) {
 	*latest = file
 	table.Prefetch(f.view(f.states.Peek(uint32(file + 1)).view))
 	f.setFile(h, file)
-	if len(op.Name) == 0 || file == 0 {
+	if len(op.Name) == 0 {
 		return
 	}
 	h.Dir = file

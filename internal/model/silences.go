@@ -1,7 +1,6 @@
 package model
 
 import (
-	"iter"
 	"math"
 	"slices"
 
@@ -44,19 +43,18 @@ func (m *Model) silence(msg *exchange.Message) {
 // waitingSince returns when a client sent its oldest call that a server has yet to answer.
 func (b *backlog) waitingSince(r route) int64 {
 	since := int64(math.MaxInt64)
-	for h := range b.unanswered(r) {
+	for _, h := range b.unanswered(r) {
 		since = min(since, h.Start)
 	}
 	return since
 }
 
-// unanswered yields the calls that a client has sent to a server, and that have not ended.
-func (b *backlog) unanswered(r route) iter.Seq[*held] {
-	return func(yield func(*held) bool) {
-		for h := range b.unreleased(r.client) {
-			if !h.ended && h.outage == nil && h.Server == r.server && !h.Is(event.Callback) && !yield(h) {
-				return
-			}
+// unanswered returns the calls that a client has sent to a server, and that have not ended.
+func (b *backlog) unanswered(r route) (calls []*held) {
+	for h := range b.unreleased(r.client) {
+		if !h.ended && h.outage == nil && h.Server == r.server && !h.Is(event.Callback) {
+			calls = append(calls, h)
 		}
 	}
+	return calls
 }

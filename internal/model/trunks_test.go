@@ -97,9 +97,10 @@ func TestAHandleShowsTwoAddressesToBeOneServer(t *testing.T) {
 			s.doAs(pick[byte](s, 11, 12), f)
 			then(s, on(decode.KindSession, "").bare(), read)
 		}},
-		{"which need not be the file's first", one, two, func(s *script) {
+		{"which has had the handle itself, if not first", one, "1 addresses, 3 files", func(s *script) {
 			s.doAs(12, f)
-			then(s, pick(s, f, on(decode.KindSession, "").bare()), read)
+			then(s, on(decode.KindWrite, pick(s, "f", "g")).at(0, 1).verifier(7), written(7))
+			s.do(written(7))
 		}},
 		{"and a call to NFS", one, two, func(s *script) {
 			s.do(lookUp("f"))
