@@ -30,7 +30,7 @@ func (l *locks) ownerOf(h *held, op *decode.Op) uint64 {
 		return op.Owner
 	}
 	state := lockState{h.Client, tokenOf(op)}
-	return cmp.Or(l.owners[state], state.token)
+	return cmp.Or(op.Owner, l.owners[state], state.token)
 }
 
 type lockRange struct {
