@@ -54,7 +54,7 @@ func (s *screen) lanes(r *report.Report) {
 	l := s.layOut(r, groups, files)
 	var scale [][]text
 	if len(groups.rows) > 0 {
-		scale = l.writeGroups(groups)
+		scale = l.writeGroups(groups, len(sum.Clients))
 		s.gap()
 	}
 	if len(files.rows) > 0 {
@@ -167,13 +167,14 @@ func (l *laneLayout) row(t laneTable, row laneRow, lane []text) {
 
 // writeGroups draws heights, and returns the legend for them. A row of letters
 // says what the first row's colours say.
-func (l *laneLayout) writeGroups(t laneTable) [][]text {
+func (l *laneLayout) writeGroups(t laneTable, clients int) [][]text {
 	peak := 0.01
 	for _, column := range l.cut(t.rows[0].Lane) {
 		peak = max(peak, column.Share)
 	}
-	const slack = 1.02 // Lanes are coarse, and can pass a true 100% slightly.
-	full := roundUp(peak / slack)
+	// A wait is spread evenly over its call, so a column can pass a round figure slightly, and even what is possible.
+	const slack = 1.02
+	full := min(roundUp(peak/slack), float64(max(clients, 1)))
 	l.heading(t)
 	for i, row := range t.rows {
 		l.row(t, row, l.bars(row.Lane, full))

@@ -63,7 +63,7 @@ func (v liveScreen) drawLanesPage(room int) LiveFrame {
 	files.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, dataFigure)
 	var scale [][]text
 	if len(groups.rows) > 0 && (room >= roomForGroups || len(files.rows) == 0) {
-		f.Lines = append(f.Lines, v.lines(func() { scale = l.writeGroups(groups) })...)
+		f.Lines = append(f.Lines, v.lines(func() { scale = l.writeGroups(groups, len(v.Summary.Clients)) })...)
 		if room >= 2*roomForGroups {
 			f.Lines = append(f.Lines, "")
 		}
