@@ -3,6 +3,7 @@ package exchange
 import (
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/wire/packet"
 )
 
@@ -33,9 +34,9 @@ func (r reading) goesOnFrom(earlier reading) bool {
 	return !after(earlier.seq+earlier.length, r.seq) && (r.length > 0 || r.seq != earlier.seq || r.ack != earlier.ack)
 }
 
-// places returns the stamp that r gives another segment of its sender. It reports whether the segment's own stamp is
-// wrong whatever the tick of the sender's clock. Unless that is out of order too, a second is allowed for the way.
-func (r reading) places(other reading, outOfOrder, saysMore bool) (stamp int64, contradicts bool) {
+// places returns the stamp that r gives another segment of its sender, and reports whether that contradicts the segment's own
+// whatever the tick of the sender's clock. A stamp that is in order must be over a second off, and of a segment that goes on.
+func (r reading) places(other reading, outOfOrder, goesOn bool) (stamp int64, contradicts bool) {
 	passed := int64(int32(other.clock - r.clock))
 	for _, tick := range otherTicks { // These must fit closely, or one of them would fit by chance.
 		if apart(r.stamp+passed*int64(tick), other.stamp) <= leastTimeout {
@@ -43,55 +44,57 @@ func (r reading) places(other reading, outOfOrder, saysMore bool) (stamp int64, 
 		}
 	}
 	stamp = r.stamp + passed*int64(usualTick)
-	return stamp, outOfOrder || saysMore && apart(stamp, other.stamp) > maxStepBack
+	return stamp, outOfOrder || goesOn && apart(stamp, other.stamp) > maxStepBack
 }
 
-// bySender returns the stamp that its sender's TCP clock gives s, the first held segment, if that contradicts its own.
-// The witness is the sender's previous segment, or else its next.
-func (l *leaps) bySender(t *Tracker, s *packet.Segment, outvoted bool) (stamp int64, contradicts bool) {
-	if s.Timestamp == 0 {
-		return 0, false
+// neighbours are a held segment, and the previous and the next of its sender. One that is lacking has no clock.
+type neighbours struct {
+	previous, own, next reading
+	complete            bool // Neither is lacking.
+}
+
+// neighboursOf finds the neighbours of s, the first held segment.
+func (l *leaps) neighboursOf(t *Tracker, s *packet.Segment) neighbours {
+	n := neighbours{own: readingOf(s, l.held[0].Time)}
+	d := t.connections.find(s)
+	if d != nil {
+		n.previous = d.latest
+		n.previous.stamp -= t.stamp.Shift
 	}
-	own, d := readingOf(s, l.held[0].Time), t.connections.find(s)
-	if d != nil && d.latest.clock != 0 && s.Flags&packet.SYN == 0 { // A new connection may start its clock anywhere.
-		earlier := d.latest
-		earlier.stamp -= t.stamp.Shift
-		return earlier.places(own, outvoted, own.goesOnFrom(earlier))
+	var later packet.Segment
+	for i := 1; i < len(l.held); i++ {
+		if l.look(&l.held[i], &later) && pathOf(&later) == pathOf(s) {
+			n.next, n.complete = readingOf(&later, l.held[i].Time), d != nil && d.latest.stamp != 0
+			break
+		}
 	}
-	if witness, ok := l.nextOfSender(s); ok && witness.clock != 0 {
-		return witness.places(own, outvoted, witness.goesOnFrom(own))
+	return n
+}
+
+// byClock returns the stamp that its sender's TCP clock gives the segment, if that contradicts its own.
+// The witness is the previous segment, or else the next.
+func (n *neighbours) byClock(syn, outOfOrder bool) (stamp int64, contradicts bool) {
+	switch {
+	case n.own.clock == 0:
+	case n.previous.clock != 0 && !syn: // A new connection may start its clock anywhere.
+		return n.previous.places(n.own, outOfOrder, n.own.goesOnFrom(n.previous))
+	case n.next.clock != 0:
+		return n.next.places(n.own, outOfOrder, n.next.goesOnFrom(n.own))
 	}
 	return 0, false
 }
 
-// nextOfSender returns the next held segment that goes the way of s, the first.
-func (l *leaps) nextOfSender(s *packet.Segment) (reading, bool) {
-	var later packet.Segment
-	for i := 1; i < len(l.held); i++ {
-		if l.look(&l.held[i], &later) && pathOf(&later) == pathOf(s) {
-			return readingOf(&later, l.held[i].Time), true
-		}
-	}
-	return reading{}, false
-}
-
-// leavesItsSender reports whether the stamp of s, the first held segment, is outside those of its sender's previous
-// and next. Interfaces that are captured together take turns of up to a second, but each keeps one sender's order.
-func (l *leaps) leavesItsSender(t *Tracker, s *packet.Segment) bool {
-	d := t.connections.find(s)
-	next, ok := l.nextOfSender(s)
-	if !ok || d == nil || d.latest.stamp == 0 {
-		return false
-	}
-	own, previous := readingOf(s, l.held[0].Time), d.latest
-	previous.stamp -= t.stamp.Shift
-	earlier := 0 // If the sender's next were the only one, it could be the wild one itself.
-	for _, p := range l.held {
-		if p.Data != nil && p.Time < own.stamp-leastLeap {
+// outOfOrder reports whether the segment's stamp is outside those of its neighbours. Interfaces
+// that are captured together take turns of up to a second, but each keeps one sender's order.
+func (n *neighbours) outOfOrder(held []capture.Packet) bool {
+	earlier := 0 // If only the sender's next segment is earlier, that one may be the wild one.
+	for _, p := range held {
+		if p.Data != nil && p.Time < n.own.stamp-leastLeap {
 			earlier++
 		}
 	}
-	early := own.stamp < previous.stamp-leastLeap && own.goesOnFrom(previous) // Otherwise the packets were swapped, stamps and all.
-	late := own.stamp > next.stamp+leastLeap && next.goesOnFrom(own) && earlier > 1
-	return previous.stamp <= next.stamp && (early || late)
+	// Segments whose sequence numbers are out of order too were swapped, stamps and all.
+	early := n.own.stamp < n.previous.stamp-leastLeap && n.own.goesOnFrom(n.previous)
+	late := n.own.stamp > n.next.stamp+leastLeap && n.next.goesOnFrom(n.own) && earlier > 1
+	return n.complete && n.previous.stamp <= n.next.stamp && (early || late)
 }

@@ -23,8 +23,9 @@ func (l *leaps) judge(t *Tracker, ended bool) {
 	if !l.look(p, &s) {
 		s = packet.Segment{}
 	}
-	outvoted = outvoted || l.leavesItsSender(t, &s)
-	mended, told := l.bySender(t, &s, outvoted)
+	sender := l.neighboursOf(t, &s)
+	outvoted = outvoted || sender.outOfOrder(l.held)
+	mended, told := sender.byClock(s.Flags&packet.SYN != 0, outvoted)
 	from, to := room(before, p.Time, next)
 	switch {
 	case told && !outvoted && next != noStamp && apart(p.Time, next) < leastTimeout: // The next packet bears it out.
