@@ -203,9 +203,9 @@ func TestACureAllowsForEveryCandidate(t *testing.T) {
 	walk := uncached.times(200).savedBy(actimeo1)
 	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 1, 2))).Risk, "Dropping noac also ends synchronous writes")
 	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 0, 1))).Do, "Mount /b without noac")
-	wantText(t, firstFinding(mounts, atOpen.times(200).savedBy(1<<5).through(numberOf(mounts, 0, 2))).Do, "/a or /c")
+	wantText(t, firstFinding(mounts, atOpen.times(200).savedBy(nocto).through(numberOf(mounts, 0, 2))).Do, "/a or /c")
 	spelled := mountedWith("a:/a /a nfs rw\na:/b /b nfs cto")
-	wantText(t, firstFinding(spelled, atOpen.times(200).savedBy(1<<5).through(numberOf(spelled, 0, 1))).Do, "with nocto after the other options")
+	wantText(t, firstFinding(spelled, atOpen.times(200).savedBy(nocto).through(numberOf(spelled, 0, 1))).Do, "with nocto after the other options")
 	// Mounts that agree on nothing have the defaults, as a server with no mount has, but they need other advice.
 	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts)), walk.times(100).through(numberOf(mounts, 0, 1))).Do, "Mount 192.0.2.1 without noac")
 }
