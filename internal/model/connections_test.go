@@ -271,7 +271,7 @@ func TestBehindNATAnOutageIsThatOfThoseWhoWait(t *testing.T) {
 			c.Sleep(4 * sec)
 			hang(d, 6*sec)
 		},
-		"b 9s": func(_ wire, _, b, d *w.Conn) { // Nor is a callback, for which the server waits.
+		"b 9s": func(_ wire, _, b, d *w.Conn) { // It is the server that waits for a callback.
 			hang(b, 9*sec)
 			d.Receive(d.Record(d.CallMessage(1<<20, 0x40000000, 1, 1, w.XDR("", 2, 0, 0))))
 		},

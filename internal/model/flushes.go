@@ -94,8 +94,8 @@ func (t *flushes) copy(v *view, count uint64) uint64 {
 	return w.copied
 }
 
-// commit does the same as write for a COMMIT, and returns the unstable bytes that it covers. One that
-// makes a copy stable is part of that, and no flush (process_copy_commit in fs/nfs/nfs42proc.c).
+// commit puts a COMMIT into a flush, and returns the unstable bytes that it covers. One that makes
+// a copy stable belongs to the copy, and to no flush (process_copy_commit in fs/nfs/nfs42proc.c).
 func (t *flushes) commit(h *held, v *view) uint64 {
 	w, f := t.writerOf(v)
 	if w.copied > 0 {

@@ -30,6 +30,7 @@ func (l *locks) ownerOf(h *held, op *decode.Op) uint64 {
 		return op.Owner
 	}
 	state := lockState{h.Client, tokenOf(op)}
+	// A first request has both an owner and a state if it comes with its reply, as from the timeline package.
 	return cmp.Or(op.Owner, l.owners[state], state.token)
 }
 

@@ -102,7 +102,7 @@ func (s *settings) ofFile(file event.FileID, major uint8) event.MountID {
 // ofPath decides for the file at s.path. That is not final for a root whose file system is yet to be learned.
 func (s *settings) ofPath(key volumeKey) (id event.MountID, final bool) {
 	match := s.matchOn(key.server)
-	// Every path is within an export that was not given.
+	// A mount that was given without its export has an empty one, and every path is within that.
 	match.Mounts = s.choose(match.Server, key.major, func(m *mount.Mount) bool { return within(s.path, m.Export) })
 	if len(match.Mounts) == 0 {
 		return s.ofOtherPath(key, match), true

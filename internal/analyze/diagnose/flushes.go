@@ -57,7 +57,8 @@ func (f *Forced) note(forces event.Forces) {
 // half or fewer, its cure would leave the greater part.
 func (f *Flushes) Most(flushes uint64) bool { return 2*flushes > f.Count }
 
-// Explains is Most for a job with several reasons. Those of a quarter of the flushes each are named, if together they have most.
+// Explains reports whether a reason with so many flushes is to be named. A job may have several, so each
+// needs only a quarter of the flushes, provided that those which have that much have most of them together.
 func (f *Flushes) Explains(flushes uint64) bool {
 	var together uint64
 	for _, n := range []uint64{f.ByLock, f.ByStat, f.ByDirectIO, f.ByMount} {

@@ -101,7 +101,8 @@ func (t *tally) mildest(choices ...int) *Remedy {
 	return r
 }
 
-// suspects returns the mounts that calls with such remedies can have gone through. Uncached calls point to those that cache nothing.
+// suspects returns the mounts of a setting that a cure is to name. A timeout of one
+// second is the cure for uncached calls, which only a mount that caches nothing sends.
 func suspects(s *mount.Setting, choices []int) mount.Match {
 	match := s.Match
 	uncached := slices.DeleteFunc(slices.Clone(s.Mounts), func(m *mount.Mount) bool { return !m.Options.Uncached() })

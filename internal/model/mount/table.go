@@ -100,7 +100,7 @@ func (t *Table) add(l listed) error {
 			t.Misspelt = append(t.Misspelt, sentence)
 		}
 	}
-	// The kernel ends every other list with the address, and only its own have both of these.
+	// Outside mountstats, the kernel ends its lists with the address. These options show that a list is the kernel's.
 	if !fromKernel && (valueOf(others, "namlen") != "" || l.mayBeCut && slices.Contains(others, "relatime")) {
 		t.Unread = append(t.Unread, fmt.Sprintf("the options on line %d end before addr=, so some may have been cut off", l.line))
 	}

@@ -172,8 +172,8 @@ func (l *laneLayout) writeGroups(t laneTable, clients int) [][]text {
 	for _, column := range l.cut(t.rows[0].Lane) {
 		peak = max(peak, column.Share)
 	}
-	// A wait is spread evenly over its call, so a column can pass a round figure slightly, and even what is possible.
-	const slack = 1.02
+	const slack = 1.02 // Lanes are coarse, and can pass a true 100% slightly.
+	// Where calls overlap, a column can show more waiting than the clients can do.
 	full := min(roundUp(peak/slack), float64(max(clients, 1)))
 	l.heading(t)
 	for i, row := range t.rows {
