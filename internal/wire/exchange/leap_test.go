@@ -118,6 +118,19 @@ func TestInterfacesThatTakeTurnsKeepTheirStamps(t *testing.T) {
 	}
 }
 
+func TestASmallStepIsOnlyCountedUnlessBothNeighboursShowIt(t *testing.T) {
+	for name, change := range map[string]func(all packets){
+		"a call is written before the one that it follows": func(all packets) { all[7], all[8], all[9] = all[9], all[7], all[8] },
+		"a sender's first segment is late":                 func(all packets) { all[1].Time += int64(200 * time.Millisecond) },
+	} {
+		all := script("c,syn s,syn c " + strings.Repeat("c200 30ms s200 30ms ", 12))
+		change(all)
+		if got := track(t, all).health; got.SmallSteps == 0 || got.ClockSteps != got.SmallSteps {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
 func TestSeveralWildStampsInARow(t *testing.T) {
 	all := script("c,syn s,syn c " + strings.Repeat(threeCalls, 4))
 	want := track(t, all)
