@@ -88,6 +88,7 @@ func (r *Reader) readPacket() {
 	r.batch.Reset()
 	r.err = r.source.Next(&packet)
 	if r.err == nil {
+		packet.Notes = nil // A Call has no place for them.
 		r.tracker.Packet(&packet, &r.batch)
 	} else if errors.Is(r.err, io.EOF) {
 		r.tracker.Finish(r.source.Stats().End, &r.batch)

@@ -3,6 +3,7 @@ package pcaps_test
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,11 @@ func TestTheLabHasAScenarioForEverySampleAndNoOther(t *testing.T) {
 	wantScenarios(t, "lab/scenarios", append(sample.Names(), "seed-du", "seed-untar")) // Those two are too large to ship.
 	wantScenarios(t, "lab/tickets", sample.Tickets())
 	wantScenarios(t, "lab/faults", sample.Faults())
+	saved, _ := filepath.Glob(sample.Saved("*")) // The pattern is valid.
+	for i := range saved {
+		saved[i], _, _ = strings.Cut(filepath.Base(saved[i]), ".")
+	}
+	wantScenarios(t, "lab/client", append(saved, "overhead", "without")) // Those two save nothing that is kept.
 }
 
 func TestTheSamplesStayUnder8MB(t *testing.T) {

@@ -5,11 +5,18 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 func TestEveryBreakdownAddsUpToTheReport(t *testing.T) {
 	type load struct{ Calls, Errors, Wait float64 }
-	for _, key := range []string{"client", "uid", "dir", "file", "proc"} {
+	for _, key := range summary.KeyNames {
+		capture := "@two-clients"
+		if summary.Key(key).NeedsCallers() {
+			capture = sample.Saved("processes-v42")
+		}
 		var report struct {
 			Wait       float64
 			Procedures []load
@@ -18,7 +25,7 @@ func TestEveryBreakdownAddsUpToTheReport(t *testing.T) {
 				LeftOut load `json:"left_out"`
 			}
 		}
-		if err := json.Unmarshal([]byte(succeed(t, "--format json --top 1 --by "+key+" @two-clients")), &report); err != nil {
+		if err := json.Unmarshal([]byte(succeed(t, "--format json --top 1 --by "+key+" "+capture)), &report); err != nil {
 			t.Fatal(err)
 		}
 		if len(report.By.Rows) != 1 {

@@ -89,8 +89,14 @@ func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 	for _, warning := range result.Capture.Warnings {
 		o.say("warning: %s", warning)
 	}
-	for _, doubt := range report.MountDoubts(result.Mounts) {
-		o.say("warning: --mounted-with: %s", doubt)
+	if !result.Mounts.Own { // Otherwise the user can do nothing about them, and the report has them.
+		for _, doubt := range report.MountDoubts(result.Mounts) {
+			o.say("warning: --mounted-with: %s", doubt)
+		}
+	}
+	if o.asksForProcesses() && result.Attributed == 0 {
+		o.say("%s: no call has a process; only nfssniff live and run record them, as root on a Linux client", input)
+		return
 	}
 	if !result.Empty() || result.Filter == "" {
 		return

@@ -65,6 +65,8 @@ func newOptions(p *process, command *cobra.Command, moreFormats ...string) *opti
 	flags.StringSliceVar(&o.filter.Clients, "client", nil, "only this client: an `address`, NAME@ADDRESS or a CIDR network")
 	flags.StringSliceVar(&o.filter.Servers, "server", nil, "only this server: an `address` or a CIDR network")
 	flags.StringSliceVar(&o.filter.UIDs, "uid", nil, "only calls by this user `number`")
+	flags.StringSliceVar(&o.filter.PIDs, "pid", nil, "only calls by the process or thread with this `number`; needs a capture by live or run")
+	flags.StringSliceVar(&o.filter.Commands, "command", nil, "only calls by processes with this `name`, such as tar")
 	flags.StringSliceVar(&o.filter.Procs, "proc", nil, "only these `procedures`, such as WRITE,COMMIT; in NFSv4, the main operation")
 	flags.StringArrayVar(&o.filter.Files, "file", nil, "only files that match this `glob`, as in .gitignore; may be repeated")
 	flags.StringVar(&o.filter.From, "from", "", "only calls from this `time` on: 12.5s from the start, or RFC 3339")
@@ -94,7 +96,7 @@ func (o *options) addScreenFlags() {
 
 // addReportFlags adds the flags of the commands that end in a report.
 func (o *options) addReportFlags() {
-	o.addChoice(&o.by, "by", "add a table of the load by this key; obeys --top and --sort", "client", "uid", "dir", "file", "proc")
+	o.addChoice(&o.by, "by", "add a table of the load by this key; obeys --top and --sort", summary.KeyNames...)
 	o.by.value, o.command.Flags().Lookup("by").DefValue = "", "" // There is no table unless one is asked for.
 	o.addScreenFlags()
 }
@@ -130,7 +132,7 @@ func (o *options) captures(args []string) (pipeline.Input, error) {
 
 // job returns the analysis that the flags ask for, less its input.
 func (o *options) job() (job pipeline.Job, err error) {
-	job.MaxFiles = o.maxFiles.value
+	job.MaxFiles, job.LocalPaths = o.maxFiles.value, o.outputFormat() == formatText || o.outputFormat() == formatHTML
 	if format := o.outputFormat(); !slices.Contains(o.format.valid, format) {
 		return job, fmt.Errorf("-o %s: %s cannot write %s; use --format to choose from %s", o.output, o.command.Name(), format, strings.Join(o.format.valid, ", "))
 	}
@@ -162,12 +164,16 @@ func (o *options) mounts() (mount.Table, error) {
 
 // rejectEmptyFilters keeps --client "$UNSET" from selecting every client.
 func (o *options) rejectEmptyFilters() error {
-	for _, name := range []string{"client", "server", "uid", "proc"} {
+	for _, name := range []string{"client", "server", "uid", "pid", "command", "proc"} {
 		if flag := o.command.Flags().Lookup(name); flag.Changed && flag.Value.String() == "[]" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
 	return nil
+}
+
+func (o *options) asksForProcesses() bool {
+	return len(o.filter.PIDs)+len(o.filter.Commands) > 0 || summary.Key(o.by.value).NeedsCallers()
 }
 
 func (o *options) view() summary.View {

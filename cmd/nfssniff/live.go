@@ -19,7 +19,7 @@ const (
 	defaultBufferMiB, maxBufferMiB = 64, 2047 // the ring's size must fit in 31 bits
 )
 
-// liveOptions holds the flags of live.
+// liveOptions holds the flags of live, and of run.
 type liveOptions struct {
 	*options
 	iface                 string
@@ -40,6 +40,9 @@ On a terminal, a screen shows rates, findings and the busiest files; press ? for
 its keys. Elsewhere, each new finding is a line on standard error. Quitting,
 Ctrl-C, SIGTERM and --duration all end with the full report on standard output.
 
+On a client, as root, it also names each call's process and system call, and
+reads the mounts' options.
+
 Capturing needs Linux, and root or CAP_NET_RAW, which are given up once the
 capture is open. A file saved with -w holds the contents of the files that were
 read and written, so only its owner can read it.`,
@@ -49,20 +52,11 @@ read and written, so only its owner can read it.`,
   sudo nfssniff live --metrics 127.0.0.1:9549
   sudo tcpdump -U -w - port 2049 | nfssniff live -r -`,
 	}
-	l := &liveOptions{buffer: defaultBufferMiB}
-	flags := command.Flags()
-	flags.StringVarP(&l.iface, "interface", "i", ring.Any, "capture on this `interface`; any means every one")
-	flags.IntSliceVar(&l.ports, "port", []int{nfsPort}, "capture these TCP and UDP `ports`")
-	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, to see MOUNT and NLM too")
-	flags.BoolVar(&l.promiscuous, "promiscuous", false, "also capture other hosts' traffic, as on a mirror port; needs -i")
-	flags.Var(&l.buffer, "buffer", "the kernel's buffer, such as 256M or 1G; raise it if packets are dropped")
-	flags.DurationVar(&l.duration, "duration", 0, "stop after this `time`, such as 30s or 5m")
-	flags.StringVarP(&l.write, "write", "w", "", "also save the packets to this pcapng `file`; it holds file contents")
-	flags.StringVar(&l.metrics, "metrics", "", "serve Prometheus metrics at this `address`, such as 127.0.0.1:9549")
-	l.options = newOptions(p, command, formatHTML)
-	l.maxFiles.value = liveMaxFiles
-	flags.Lookup("max-files").DefValue = l.maxFiles.String()
-	l.addReportFlags()
+	l := newLiveOptions(p, command)
+	command.Flags().BoolVar(&l.promiscuous, "promiscuous", false, "also capture other hosts' traffic, as on a mirror port; needs -i")
+	command.Flags().DurationVar(&l.duration, "duration", 0, "stop after this `time`, such as 30s or 5m")
+	command.Flags().StringVar(&l.metrics, "metrics", "", "serve Prometheus metrics at this `address`, such as 127.0.0.1:9549")
+	l.addAnalysisFlags()
 	l.addReadFlag()
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if err := l.check(args); err != nil {
@@ -71,6 +65,26 @@ read and written, so only its owner can read it.`,
 		return l.run()
 	}
 	return command
+}
+
+// newLiveOptions gives a command the flags that say what to capture.
+func newLiveOptions(p *process, command *cobra.Command) *liveOptions {
+	l := &liveOptions{options: &options{process: p, command: command}, buffer: defaultBufferMiB}
+	flags := command.Flags()
+	flags.StringVarP(&l.iface, "interface", "i", ring.Any, "capture on this `interface`; any means every one")
+	flags.IntSliceVar(&l.ports, "port", []int{nfsPort}, "capture these TCP and UDP `ports`")
+	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, to see MOUNT and NLM too")
+	flags.Var(&l.buffer, "buffer", "the kernel's buffer, such as 256M or 1G; raise it if packets are dropped")
+	flags.StringVarP(&l.write, "write", "w", "", "also save the packets to this pcapng `file`; it holds file contents")
+	return l
+}
+
+// addAnalysisFlags adds those of a report, which help lists after the others.
+func (l *liveOptions) addAnalysisFlags() {
+	l.options = newOptions(l.process, l.command, formatHTML)
+	l.maxFiles.value = liveMaxFiles
+	l.command.Flags().Lookup("max-files").DefValue = l.maxFiles.String()
+	l.addReportFlags()
 }
 
 // withImpliedLive turns tcpdump's usage, `nfssniff -i eth0 -w FILE`, into the live command.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/capture/local"
 	"github.com/nfssniff/nfssniff/internal/capture/pulse"
 	"github.com/nfssniff/nfssniff/internal/capture/ring"
 	"github.com/nfssniff/nfssniff/internal/capture/savefile"
@@ -22,6 +24,7 @@ import (
 type feed struct {
 	pipeline.Input
 	title  string
+	local  *local.Source // nil unless the packets are this host's
 	opened chan struct{} // closed once there is something to watch
 }
 
@@ -29,14 +32,24 @@ func (l *liveOptions) openFeed(ctx context.Context) (*feed, error) {
 	if !l.capturing() {
 		return l.openCaptures(ctx)
 	}
+	return l.openInterface(ctx, false)
+}
+
+// openInterface begins to capture. With run, that is about the command that this process is about to start.
+func (l *liveOptions) openInterface(ctx context.Context, run bool) (*feed, error) {
 	o := l.ringOptions()
-	source, err := ring.Open(ctx, o)
+	source, err := local.Open(run, func() (capture.Source, error) { return ring.Open(ctx, o) })
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, failure{fmt.Errorf("%w; %s", err, permissionAdvice(os.Args))}
 	} else if err != nil {
 		return nil, failure{err}
 	}
-	in := &feed{title: o.String(), opened: make(chan struct{})}
+	in := &feed{title: o.String(), local: source, opened: make(chan struct{})}
+	if elsewhere := source.Elsewhere(); len(elsewhere) > 0 && !source.HasMounts() {
+		l.say("%s was mounted in another network namespace, so its packets may not pass here; start nfssniff in that one, with nsenter --net", elsewhere[0])
+	} else if source.Untraced != nil {
+		l.say("no process will be named: %v", source.Untraced)
+	}
 	in.Input = pipeline.Input{
 		Names:  []string{in.title},
 		Open:   func(*capture.Progress) (capture.Source, error) { return source, nil },
@@ -83,17 +96,18 @@ func (l *liveOptions) openCaptures(ctx context.Context) (*feed, error) {
 }
 
 // openOutputs opens the files of -o and -w. The second is emptied, so it comes last.
-func (l *liveOptions) openOutputs(in *feed, watch *watch) (target *output.Target, err error) {
+// Without -o, the report goes to the stream. Trouble with -w is told to alert at once.
+func (l *liveOptions) openOutputs(in *feed, stream io.Writer, alert func(error)) (target *output.Target, err error) {
 	owner := privilege.SudoUser(l.getenv)
 	if privilege.IsRoot() && (l.capturing() || owner != nil) {
-		target, err = output.OpenHeld(l.output, l.stdout, owner.Give)
+		target, err = output.OpenHeld(l.output, stream, owner.Give)
 	} else {
-		target, err = output.Open(l.output, l.stdout)
+		target, err = output.Open(l.output, stream)
 	}
 	if err != nil || l.write == "" {
 		return target, err
 	}
-	if err := l.save(in, owner, watch); err != nil {
+	if err := l.save(in, owner, alert); err != nil {
 		target.Discard()
 		return nil, err
 	}
@@ -101,7 +115,7 @@ func (l *liveOptions) openOutputs(in *feed, watch *watch) (target *output.Target
 }
 
 // save puts the file of -w behind the feed.
-func (l *liveOptions) save(in *feed, owner *privilege.Account, watch *watch) error {
+func (l *liveOptions) save(in *feed, owner *privilege.Account, alert func(error)) error {
 	open := in.Open
 	source, err := open(new(capture.Progress)) // A missing capture must not cost an old file.
 	if err != nil {
@@ -111,7 +125,7 @@ func (l *liveOptions) save(in *feed, owner *privilege.Account, watch *watch) err
 	if err != nil {
 		return errors.Join(err, source.Close())
 	}
-	file.Failed = watch.alert
+	file.Failed = alert
 	if l.capturing() {
 		file.Declare(ring.Link)
 	}

@@ -25,16 +25,28 @@ var errTimeIsUp = errors.New("the time is up")
 
 func (l *liveOptions) capturing() bool { return len(l.read) == 0 }
 
+// liveJob checks the flags of a command that captures, before anything is opened.
+func (l *liveOptions) liveJob() (pipeline.Job, error) {
+	job, err := l.job()
+	job.MaxIdle = liveMaxIdle
+	if err == nil {
+		err = spareCapture(l.output)
+	}
+	return job, err
+}
+
+func (l *liveOptions) dropPrivileges() {
+	if err := privilege.Drop(privilege.SudoUser(l.getenv)); err != nil {
+		l.say("warning: %v", err)
+	}
+}
+
 // run opens all that may need root, gives root up, and analyses until stopped.
 func (l *liveOptions) run() error {
-	job, err := l.job()
+	job, err := l.liveJob()
 	if err != nil {
 		return err
 	}
-	if err := spareCapture(l.output); err != nil {
-		return err
-	}
-	job.MaxIdle = liveMaxIdle
 	signalled, release := untilInterrupt(l.command.Context())
 	defer release()
 	running, stopFor := context.WithCancelCause(signalled)
@@ -50,15 +62,13 @@ func (l *liveOptions) run() error {
 		return failure{err}
 	}
 	defer watch.close()
-	target, err := l.openOutputs(in, watch)
+	target, err := l.openOutputs(in, l.stdout, watch.alert)
 	if err != nil {
 		return failure{err}
 	}
 	defer target.Discard()
 	if l.capturing() {
-		if err := privilege.Drop(privilege.SudoUser(l.getenv)); err != nil {
-			l.say("warning: %v", err)
-		}
+		l.dropPrivileges()
 	}
 	if in.Stream {
 		_, _ = fmt.Fprintln(l.stderr, "listening on", safe.Text(in.title))
@@ -90,6 +100,9 @@ func (l *liveOptions) report(ctx context.Context, job pipeline.Job, watch *watch
 		return err
 	}
 	watch.finish(result)
+	if host := watch.feed.local; host != nil && host.Untraced == nil && result.Attributed == 0 && !l.asksForProcesses() {
+		l.say("no process is named: this host's kernel made none of the calls, so capture on their client")
+	}
 	l.warn(job.Input, result)
 	return target.Commit()
 }

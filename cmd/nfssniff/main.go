@@ -37,6 +37,14 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
+// exitStatus ends the program with a status of its own choosing. Its error may be nil.
+type exitStatus struct {
+	status int
+	err    error
+}
+
+func (e exitStatus) Error() string { return fmt.Sprint(e.err) }
+
 // run is the whole program. It returns the exit code.
 func run(ctx context.Context, args []string, p *process) int {
 	root := newRootCommand(p)
@@ -44,6 +52,12 @@ func run(ctx context.Context, args []string, p *process) int {
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
 	command, err := root.ExecuteContextC(ctx)
+	if exit, chosen := errors.AsType[exitStatus](err); chosen {
+		if exit.err != nil {
+			p.say("%v", exit.err)
+		}
+		return exit.status
+	}
 	if err == nil || errors.Is(err, syscall.EPIPE) { // The reader has all that it wanted.
 		return exitResult
 	}

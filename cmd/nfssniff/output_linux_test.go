@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	main()
 }
 
-func child(t *testing.T, handicap, line string) *exec.Cmd {
+func subprocess(t *testing.T, handicap, line string) *exec.Cmd {
 	command := exec.CommandContext(t.Context(), "/proc/self/exe", strings.Fields(line)...)
 	command.Env = []string{childVariable + "=" + handicap}
 	return command
@@ -93,7 +93,7 @@ func everyOutput(t *testing.T, capture, export string) (lines []string) {
 		"diff": capture + " " + capture, "whatif": "--mount nocto " + capture, "live": "-r " + capture, "demo": "du", "names": export,
 	}
 	for _, command := range newRootCommand(new(process)).Commands() {
-		if command.Flags().Lookup("output") == nil {
+		if command.Flags().Lookup("output") == nil || command.Name() == "run" { // That can only capture, so livetest has it.
 			continue
 		}
 		line := command.Name() + " " + cmp.Or(inputs[command.Name()], capture)
@@ -162,10 +162,10 @@ func TestOutputToAFullDisk(t *testing.T) {
 	underSudo := "live --format json -o old -r " + sample.Path(t, "untar-sync")
 	for _, line := range besideOldFile(t, directory) {
 		for _, name := range []string{"old", "new"} {
-			expectRefusal(t, line, finish(t, child(t, handicap, line+" -o "+name)), ": cannot write "+name+": "+cause+"\n")
+			expectRefusal(t, line, finish(t, subprocess(t, handicap, line+" -o "+name)), ": cannot write "+name+": "+cause+"\n")
 		}
 	}
-	command := child(t, handicap, underSudo) // as root, this writes into the old file itself
+	command := subprocess(t, handicap, underSudo) // as root, this writes into the old file itself
 	command.Env = append(command.Env, fmt.Sprint("SUDO_UID=", nobody), fmt.Sprint("SUDO_GID=", nobody))
 	expectRefusal(t, underSudo, finish(t, command), ": cannot write old: "+cause+"\n")
 }
@@ -177,7 +177,7 @@ func TestOutputThatIsReadOnly(t *testing.T) {
 	for _, mode := range []struct{ directory, file os.FileMode }{{0o555, 0o666}, {0o777, 0o444}} {
 		check(t, errors.Join(os.Chmod(".", mode.directory), os.Chmod("old", mode.file)))
 		for _, line := range lines {
-			expectRefusal(t, line, finish(t, child(t, "unprivileged", line+" -o old")), ": cannot write old: permission denied\n")
+			expectRefusal(t, line, finish(t, subprocess(t, "unprivileged", line+" -o old")), ": cannot write old: permission denied\n")
 		}
 	}
 }
@@ -215,7 +215,7 @@ func TestKilledOutputLeavesNothing(t *testing.T) {
 		sample.Lack(t, "a temporary directory with O_TMPFILE")
 	}
 	unnamed.Close()
-	command := child(t, "none", "calls --format csv -o old -")
+	command := subprocess(t, "none", "calls --format csv -o old -")
 	stdin, err := command.StdinPipe()
 	check(t, errors.Join(err, command.Start()))
 	_, err = stdin.Write(capture) // more than a pipe holds, so the output is open by now

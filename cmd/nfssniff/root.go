@@ -20,6 +20,7 @@ compressed, or - for standard input. Several are merged by time.
 
 Exit status: 0 for a result, 1 for unreadable input or no NFS, 2 for wrong usage.`
 	root.Example = `  nfssniff demo                                      two reports on built-in captures
+  sudo nfssniff run -- tar xf linux.tar              on a client: why was this command slow?
   sudo nfssniff live                                 watch it now; -i eth0 alone does too
   sudo tcpdump -i any -s 0 -w nfs.pcap port 2049     record the slow job, then Ctrl-C
   nfssniff nfs.pcap                                  why was it slow?
@@ -31,7 +32,7 @@ Exit status: 0 for a result, 1 for unreadable input or no NFS, 2 for wrong usage
 	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // It completes captures too, and not only commands.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
-	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newNamesCommand(p), newDemoCommand(p), newManPageCommand())
+	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newRunCommand(p), newNamesCommand(p), newDemoCommand(p), newManPageCommand())
 	root.Version = programVersion()
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version and commit") // cobra's own would take -v, which tcpdump's users type for more detail.

@@ -51,7 +51,7 @@ func (o *options) show(s screen) producer {
 			if page.Add(r) { // The page is written after the last input.
 				err = page.WriteReport(out)
 			}
-		case !r.Empty(): // A verdict on no calls would mislead.
+		case !r.Empty() || r.Command != nil: // A verdict on no calls would mislead.
 			err = s.text(out, r, o.style(target))
 		}
 		return result, cmp.Or(err, out.Flush())

@@ -7,6 +7,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
@@ -39,10 +40,16 @@ type Result struct {
 	Mounts     *mount.Settings
 	MountCalls diagnose.MountCalls // of the selected calls
 	Mount      mount.Options       // those of the most calls
-	MountGiven bool                // Mount came from the user, and is not the default.
+	MountGiven bool                // Mount came from the user or the client, and is not the default.
 	Filter     string              // as the user typed it, or "" if there is none
 	Partial    bool                // The filter may hide calls between those that it selects.
 	Selected   uint64              // the calls that passed the filter, of any program
+
+	// Totals are the client's own, if the capture was taken on one. Its Command is nil if a filter chose other processes.
+	note.Totals
+	Syscalls   *summary.Breakdown // of that command, or nil if its calls were not traced
+	Attributed uint64             // the calls that have a process, whatever the filter
+	Bystanders uint64             // the calls that are left out as those of other processes
 
 	Summary  *summary.Summary
 	Runs     runs.List
@@ -130,6 +137,9 @@ func (a *Analysis) Fill(r *Result, view summary.View) {
 	busiest := a.mounts.At(a.byMount.Ranked()[0])
 	r.MountCalls, r.Mount, r.MountGiven = a.byMount, busiest.Options, busiest.Given()
 	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Client)
+	if r.Command != nil && r.Command.Traced && r.Filter == "" { // It also worked before, between and after its runs.
+		r.Runs.Total.Wall = max(r.Runs.Total.Wall, r.Command.Wall)
+	}
 	r.Findings, r.FilesOf = a.doctor.Findings(), a.doctor.Files
 	r.WaitMatters = a.doctor.WaitMatters()
 }

@@ -129,6 +129,7 @@ func (s *Stats) add(other Stats) {
 	s.End = max(s.End, other.End)
 	s.DropsKnown = s.DropsKnown && other.DropsKnown
 	s.Warnings = append(s.Warnings, other.Warnings...)
+	s.Notes += other.Notes
 }
 
 func (m *merger) Close() (err error) {

@@ -7,6 +7,7 @@ type Packet struct {
 	Time   int64  // nanoseconds since the Unix epoch
 	Length int    // bytes on the wire; more than len(Data) if the snap length cut it
 	Link   uint32 // the pcap link type
+	Notes  []byte // lines of package note, valid as long as Data
 }
 
 // Source yields packets in capture order.
@@ -27,4 +28,5 @@ type Stats struct {
 	DropsKnown bool     // false if the format does not record drops
 	End        int64    // until when the capture is known to have gone on, or 0 if only its packets say
 	Warnings   []string // a sentence each, naming the file
+	Notes      string   // for note.ReadTotals
 }

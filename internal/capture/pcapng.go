@@ -47,13 +47,14 @@ func (f *pcapng) next(p *Packet) error {
 	if data == nil {
 		data = []byte{} // Nil would be a heartbeat.
 	}
-	f.guard.in.held = cap(data) + cap(f.guard.devices)*deviceSize
-	*p = Packet{Data: slices.Clip(data), Time: f.time, Length: max(info.Length, len(data)), Link: d.link}
+	f.guard.in.held = cap(data) + cap(f.guard.notes) + cap(f.guard.devices)*deviceSize
+	*p = Packet{Data: slices.Clip(data), Time: f.time, Length: max(info.Length, len(data)), Link: d.link, Notes: f.guard.notes}
 	return nil
 }
 
 // These are the options that are read.
 const (
+	optionComment        = 1
 	optionPacketDrops    = 4
 	optionResolution     = 9
 	optionTimeOffset     = 14
@@ -153,6 +154,9 @@ func (g *blockGuard) readStatistics(body []byte) error {
 	ticks := uint64(g.order.Uint32(body[4:]))<<32 | uint64(g.order.Uint32(body[8:]))
 	if at, ok := d.timeOf(ticks); ok {
 		g.in.stats.End = max(g.in.stats.End, at)
+	}
+	if notes := g.appendNotes(nil, body[12:]); notes != nil { // They count from the start, as the drops do.
+		g.in.stats.Notes = string(notes)
 	}
 	var total uint64
 	for _, code := range [...]uint16{optionInterfaceDrops, optionSystemDrops} {

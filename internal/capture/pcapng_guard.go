@@ -1,9 +1,13 @@
 package capture
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
+
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 )
 
 // These are the types of block that are read.
@@ -36,6 +40,7 @@ type blockGuard struct {
 	unread  []byte   // what pcapgo has yet to take of that block
 	damage  error    // pcapgo would reword it, or take a cut for the end
 	devices []device // the interfaces of the current section
+	notes   []byte   // of the current packet
 }
 
 func (g *blockGuard) Read(p []byte) (int, error) {
@@ -126,26 +131,49 @@ func (g *blockGuard) checkPacket(kind uint32, body []byte, start int) (end int, 
 	if end > len(body) {
 		return 0, errors.New("a packet is longer than its block")
 	}
+	g.notes = g.notes[:0]
+	if kind == blockPacket && end < len(body) {
+		g.notes = g.appendNotes(g.notes, body[end:])
+	}
 	if kind == blockPacket {
 		err = g.readPacketDrops(g.order.Uint32(body), body[end:])
 	}
 	return end, err
 }
 
+// each yields the codes and values of some options.
+func (g *blockGuard) each(options []byte) iter.Seq2[uint16, []byte] {
+	return func(yield func(uint16, []byte) bool) {
+		for len(options) >= 4 {
+			code, size := g.order.Uint16(options), int(g.order.Uint16(options[2:]))
+			options = options[4:]
+			if code == 0 || size > len(options) || !yield(code, options[:size]) {
+				return
+			}
+			options = options[min(padded(size), len(options)):]
+		}
+	}
+}
+
 // option returns the value of the option with this code, or nil.
 func (g *blockGuard) option(options []byte, code uint16) []byte {
-	for len(options) >= 4 {
-		found, size := g.order.Uint16(options), int(g.order.Uint16(options[2:]))
-		options = options[4:]
-		if found == 0 || size > len(options) {
-			break
-		}
+	for found, value := range g.each(options) {
 		if found == code {
-			return options[:size]
+			return value
 		}
-		options = options[min(padded(size), len(options)):]
 	}
 	return nil
+}
+
+// appendNotes appends the comments that are notes. What a person has added below one in Wireshark is left out.
+func (g *blockGuard) appendNotes(notes, options []byte) []byte {
+	for code, value := range g.each(options) {
+		if code == optionComment && bytes.HasPrefix(value, []byte(note.Prefix)) {
+			line, _, _ := bytes.Cut(value, []byte("\n"))
+			notes = append(append(notes, line...), '\n')
+		}
+	}
+	return notes
 }
 
 func padded(size int) int { return (size + 3) &^ 3 }

@@ -35,7 +35,7 @@ func (t *turn) next(r *reader) (err error) {
 		return nil
 	}
 	t.kept = append(slices.Grow(t.kept[:0], 1), t.packet.Data...) // It is never nil, which would mean a heartbeat.
-	t.packet.Data = t.kept
+	t.packet.Data, t.packet.Notes = t.kept, slices.Clone(t.packet.Notes)
 	t.aheadErr, t.looked = r.Next(&t.ahead), true
 	if t.aheadErr == nil && t.ahead.Time >= before-longLeap && t.ahead.Time < t.due-longLeap {
 		t.due = t.ahead.Time

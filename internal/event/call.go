@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
@@ -43,6 +44,7 @@ const (
 	Retried                       // it failed, and the client soon sent the same again
 	Recovery                      // an NFSv4 client sent it to get its state back
 	HighPort                      // it came from a port that any user can take
+	Seen                          // the client's kernel has shown the system call behind its Cause
 )
 
 // Call is one RPC call with its reply, and all that hindsight adds to it.
@@ -60,6 +62,9 @@ type Call struct {
 	// Details is nil unless the call has or nearly had a Fault, has a part in a recovery, or has a Rival.
 	// It never changes once the call is told.
 	Details *Details
+
+	// Caller is nil unless the client's kernel has said who caused the call. It never changes.
+	Caller *note.Caller
 
 	// Entry is the directory entry that the call names. It is kept only if the model
 	// was asked for paths.
@@ -138,16 +143,18 @@ type Flush struct {
 	Forced  Forces
 }
 
-// Forces are the things that make a Linux client flush, as far as the wire shows them.
+// Forces are the things that make a Linux client flush, as far as the capture shows them.
 type Forces uint8
 
-// The forces. An fsync and O_SYNC never show, so they may be at work as well.
+// The forces. Only the client's kernel shows the last two, so without it they may be at work as well.
 const (
 	ByLock        Forces = 1 << iota // a lock or an unlock of the file came next
 	ByStat                           // a GETATTR of the file came at once, and was not that of an open
 	ByDirectIO                       // a WRITE had the form that Linux keeps for O_DIRECT
 	ByMount                          // the mount was given as sync or noac
 	ByHiddenClose                    // a delegation let the client open and close the file without a call
+	ByFsync                          // the system call was fsync
+	ByWrite                          // it was write itself, as under O_SYNC or O_DIRECT
 )
 
 // Is reports whether the call has any of the marks.

@@ -20,6 +20,12 @@ type Catalog interface {
 	ServerAddresses(id HostID) []netip.Addr
 	// Exports returns the mounts in the order seen.
 	Exports() []Export
+	// ExportOf returns the export that a file is in, as far as that is known.
+	ExportOf(id FileID) Share
+	// MountPoints returns the mounts that a client has told of, if the capture was taken on one.
+	MountPoints() []MountPoint
+	// Paths returns the files as the server names them, and as the user of those mounts does. The catalog's own are one of the two.
+	Paths() (onServer, onClient Files)
 	// View returns the client and the file that a view joins.
 	View(id ViewID) (HostID, FileID)
 	// Operations returns a list of operations, which never changes. List 0 is nil.
@@ -86,6 +92,18 @@ type Export struct {
 	Path           string
 }
 
+// Share is the part of a server that some files are in: an export or, failing that, a file system.
+type Share struct {
+	Server netip.Addr
+	Path   string // of the export, or ""
+	FSID   uint64 // if HasFSID
+	// HasFSID says that only the file system is known.
+	HasFSID bool
+}
+
+// MountPoint is where a client has mounted an export.
+type MountPoint struct{ Export, Dir string }
+
 // OpList is a small number for the operations of a COMPOUND. Zero is no list.
 type OpList uint16
 
@@ -118,5 +136,6 @@ type Losses struct {
 	HostOverflow uint64 // calls of the hosts past the limit, which share one nameless host
 	Undecoded    uint64 // calls whose arguments or results were cut or malformed
 	UnknownOps   uint64 // those of them that have an unknown NFSv4 operation
+	UnreadNotes  uint64 // see note.Reader
 	MaxFiles     int    // the limit behind FoldedFiles
 }

@@ -37,6 +37,7 @@ type Span struct {
 	Client, Server HostID
 	Run            uint32 // the client's run, from 1; 0 for pings and lease renewals
 	Waited         bool   // it counts towards the client's wait
+	Bystander      bool   // the analysis is about other processes, so it has no run and no wait
 }
 
 // Sink receives the events. Those of one client come in the order in which their

@@ -85,6 +85,9 @@ func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
 		h.Cause = event.Open
 		v.opens = min(v.opens+1, opensInARow)
 	}
+	if syscallOf(h) != "" {
+		c.seeGetAttr(h, rules, directory)
+	}
 	if h.Cause != event.Invalidated && !v.has(invalid) { // No option spares those.
 		rules.replay.getAttr(h, v, directory)
 	}
@@ -92,7 +95,7 @@ func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
 
 // mayBeOpen reports whether a GETATTR's cause would change if an ACCESS followed it.
 func (c *caches) mayBeOpen(h *held) bool {
-	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked)
+	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked) && syscallOf(h) == ""
 }
 
 // accessDue is the time by which the ACCESS of the same open follows a GETATTR.
@@ -102,11 +105,16 @@ func (h *held) accessDue() int64 { return h.End + settleTime + h.client.Trip.Nan
 func (c *caches) weighAccess(h *held, op *decode.Op) {
 	before := c.latest(h.Client, 2)[0].held
 	if before.view == h.view && before.finished && c.mayBeOpen(before) && h.Start < before.accessDue() && op.Proc.String() == "ACCESS" {
-		before.Cause = event.Open
-		before.Marks &^= event.Likely | event.Reopened
-		before.Saved &= c.rulesOf(before).replay.spareOpens
-		before.Stale &= before.Saved
+		c.makeOpen(before)
 	}
+}
+
+// makeOpen takes a GETATTR that has turned out to be that of an open.
+func (c *caches) makeOpen(h *held) {
+	h.Cause = event.Open
+	h.Marks &^= event.Likely | event.Reopened
+	h.Saved &= c.rulesOf(h).replay.spareOpens
+	h.Stale &= h.Saved
 }
 
 // refresh applies the attributes in a reply. With own set, a difference is the client's own work.

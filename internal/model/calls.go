@@ -38,6 +38,7 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	h, p := m.hold(m.connections.of(msg, call), msg.Time, msg.Shift), m.pending.At(msg.Slot)
 	*p = pending{held: h}
 	h.sent(msg, call)
+	m.callers.sent(h)
 	if msg.Flags&exchange.UnknownOp != 0 {
 		m.losses.UnknownOps++
 	}
@@ -61,10 +62,15 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 	}
 	m.retries.resume(h)
 	m.followDeferrals(h, msg, op)
-	v := h.view
-	if v == nil {
-		return
+	if h.view != nil {
+		m.startOnFile(p, call)
 	}
+	m.attribute(h)
+}
+
+// startOnFile is the part of start for a call that has a file.
+func (m *Model) startOnFile(p *pending, call *decode.Call) {
+	h, v, op := p.held, p.held.view, call.Main()
 	m.hashName(h, op)
 	if op.Kind != decode.KindOther && op.Kind != decode.KindAccess {
 		h.mark(event.EndsCreate, op.Kind == decode.KindSetAttr && v.has(justCreated))
@@ -116,6 +122,9 @@ func (m *Model) start(msg *exchange.Message, call *decode.Call) {
 
 // mayReopen reports whether a GETATTR may be that of an open, which follows a close.
 func mayReopen(h *held, v *view) bool {
+	if syscallOf(h) != "" {
+		return opens(h) && !v.has(heldOpen)
+	}
 	return !v.has(heldOpen) && (h.Cause == event.Open || h.Cause == event.Expired || h.Cause == event.Invalidated && !v.has(locked|opensSeen))
 }
 
@@ -233,6 +242,12 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 		m.connections.created(h, call)
 	}
 	m.learner.learn(h, call)
+	if h.Caller != nil && op.Status == decode.OK {
+		m.callers.used(h)
+		if opens(h) && h.Kind == decode.KindGetAttr {
+			m.caches.seeOpen(h)
+		}
+	}
 	if !h.Is(event.Callback) {
 		m.outages.answered(h)
 		m.faults.judge(h, call)

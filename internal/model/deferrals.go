@@ -77,7 +77,7 @@ func (m *Model) resolve(d deferral, msg *exchange.Message, outcome decode.Status
 		h.Until = max(h.Until, msg.Time)
 		if outcome.Failed() {
 			h.Status, h.Fault = outcome, event.OtherError
-			h.details().Path = m.files.tree.Path(h.File)
+			h.details().Path = m.files.shown.Path(h.File)
 		}
 	}
 	m.stopDeferring(h)

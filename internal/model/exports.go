@@ -51,6 +51,17 @@ func (e *exports) probed(h *held, v *view) {
 	e.add(export)
 }
 
+// of returns the deepest export that holds a file, or "".
+func (e *exports) of(file event.FileID) (export string) {
+	path := e.tree.Path(file)
+	for _, x := range e.list {
+		if e.tree.Servers.Home(x.Server) == e.tree.Server(file) && len(x.Path) > len(export) && path != "" && within(path, x.Path) {
+			export = x.Path
+		}
+	}
+	return export
+}
+
 // within reports whether path is dir or lies below it.
 func within[Path, Dir string | []byte](path Path, dir Dir) bool {
 	n := len(dir)

@@ -59,14 +59,14 @@ func (t *faults) explain(h *held, call *decode.Call) {
 	op, names, d := call.Main(), t.files.tree, h.details()
 	named := h.Call
 	named.Entry = string(op.Name[:min(len(op.Name), table.MaxString)])
-	d.Path, d.AuthError, d.AllGroups = string(named.AppendPath(nil, names)), call.AuthError(), call.Groups >= authSysGroups
+	d.Path, d.AuthError, d.AllGroups = string(named.AppendPath(nil, t.files.shown)), call.AuthError(), call.Groups >= authSysGroups
 
 	guard := cmp.Or(h.Dir, h.File) // A name is guarded by its directory.
 	if file := names.Child(h.Dir, op.Name); h.Kind == decode.KindOpen && len(op.Name) > 0 && (file != 0 || op.Flags&decode.Creates == 0) {
 		guard = file
 	}
 	if ownership, known := t.files.ownership(guard); known && h.Fault == event.AccessDenied {
-		d.OwnerOf, d.Ownership = names.Path(guard), ownership
+		d.OwnerOf, d.Ownership = t.files.shown.Path(guard), ownership
 	}
 	if silly, found := names.Silly.Oldest(h.File); found && h.File != h.Dir && h.Status.String() == "NOTEMPTY" {
 		h.Fault, d.SillyName, d.FormerName, d.Opener = event.SillyRename, silly.Name, silly.Former, silly.Client

@@ -11,6 +11,8 @@ import (
 // files adds to the tree each client's view of each file, and what keeps a file from being folded.
 type files struct {
 	tree   *tree.Tree
+	points mountPoints
+	shown  event.Files // one of those two: see Options.LocalPaths
 	clock  *clock
 	states table.Rows[fileState] // by FileID
 	views  table.Pool[view]

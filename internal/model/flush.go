@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/linux"
 )
@@ -20,6 +21,8 @@ const (
 // flush is a burst of WRITEs to one file, with its COMMITs.
 type flush struct {
 	event.Flush
+	caller    *note.Caller // the process that the client's kernel shows to have sent it, or nil
+	seen      seenFlush
 	start     int64
 	patience  int64  // the silence after which the file is taken to be closed
 	low, high uint64 // the range written
@@ -95,6 +98,7 @@ func (f *flush) hasHoleFor(write *held) bool {
 }
 
 func (f *flush) add(h *held) {
+	f.see(h)
 	f.inFlight++
 	f.held++
 	f.End = max(f.End, h.Start)

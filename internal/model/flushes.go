@@ -37,7 +37,8 @@ const (
 //
 // NFSv3 shows neither open nor close, so a flush's cause comes from what follows it.
 // Another flush with no reopen between makes a series, which is either Sync or
-// Background. Anything else makes it a Close. forces.go has the exceptions.
+// Background. Anything else makes it a Close. forces.go has the exceptions, and
+// syscalls.go what a client's own kernel shows.
 type flushes struct {
 	clock   *clock
 	mounts  *mount.Settings
@@ -78,7 +79,7 @@ func (t *flushes) write(h *held, v *view) {
 	w, f := t.writerOf(v)
 	w.copied = 0
 	h.mark(event.Rewritten, w.rewrites(h.Offset, uint64(h.Bytes)))
-	if f != nil && !f.takes(h) {
+	if f != nil && (!f.takes(h) || f.changesHands(h)) {
 		if gap := h.Start - f.End; gap < f.patience || f.is(closeShows) {
 			w.continues(seriesCause(f, gap))
 		}
@@ -106,6 +107,8 @@ func (t *flushes) commit(h *held, v *view) uint64 {
 		if f.is(uncommitted) { // Nobody waits for data that is left unstable for so long.
 			w.continues(event.Background)
 		}
+		t.seal(f)
+	} else if f != nil && f.changesHands(h) {
 		t.seal(f)
 	}
 	t.join(h, v)
@@ -188,7 +191,7 @@ func (t *flushes) seal(f *flush) {
 	if f.rounds > 1 || f.is(aged) && f.Writes == 1 {
 		w.continues(event.Background)
 	}
-	f.cause = cmp.Or(w.series, event.Close)
+	f.cause = cmp.Or(f.seen.cause, w.series, event.Close)
 	switch {
 	case f.Forced&event.ByMount != 0, f.cause == event.Background && f.is(heldUp) && f.rounds <= 1:
 		f.cause = event.Sync
@@ -261,7 +264,7 @@ func (t *flushes) settle(h *held, forced bool) bool {
 	f := t.all.At(h.flush)
 	if f.cause == event.NoCause {
 		patience := f.patience
-		if t.writers.At(f.writer).series != event.NoCause { // Only the flush's extent is still in doubt.
+		if cmp.Or(f.seen.cause, t.writers.At(f.writer).series) != event.NoCause { // Only the flush's extent is still in doubt.
 			patience = syncGap
 		}
 		if f.is(uncommitted) {
@@ -293,6 +296,7 @@ func (t *flushes) leave(h *held) {
 	}
 	f := t.all.At(h.flush)
 	h.Cause = f.cause
+	h.mark(event.Seen, f.cause == f.seen.cause)
 	h.mark(event.CloseSeen, f.is(closeSeen))
 	if !f.is(announced) {
 		h.Flush = f.Flush

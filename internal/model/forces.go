@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/linux"
 )
@@ -32,6 +33,9 @@ func (t *flushes) locking(h *held, v *view) {
 // stat takes a GETATTR that is no reopen. A stat flushes the file, so that the server sets its times
 // (nfs_getattr in fs/nfs/inode.c). With no cache any use of the file sends one, and so does a lock.
 func (t *flushes) stat(h *held, v *view) {
+	if syscall := syscallOf(h); syscall != "" && syscall != note.Stat {
+		return
+	}
 	if f := t.justDone(h, v, closeGap); f != nil && f.Forced&event.ByLock == 0 && h.Cause != event.Uncached && !v.has(lockedLocally) {
 		f.Forced |= event.ByStat
 		f.facts |= heldUp

@@ -73,6 +73,11 @@ func (m *Model) force(h *held) (guessed bool) {
 
 // conclude gives a settled call its cause, its step and its link. One with no reply yet is concluded again when it has.
 func (m *Model) conclude(h *held) {
+	if h.outage == nil {
+		m.attribute(h) // Its file may have had a user since.
+	} else if m.focused() && h.parked == 0 {
+		m.weighOutage(h.outage)
+	}
 	if h.finished {
 		m.flushes.leave(h)
 		h.Step = stepOf(h)
@@ -87,7 +92,7 @@ func (m *Model) conclude(h *held) {
 // emit hands h to the sink.
 func (m *Model) emit(h *held) {
 	if h.outage != nil {
-		m.outages.emit(h.outage, m.sink)
+		m.outages.emit(h.outage, m.sink, m.focused())
 		return
 	}
 	h.divide()

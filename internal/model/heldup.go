@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -27,10 +28,20 @@ func (m *Model) claimFor(o *outage, signs exchange.Signs) {
 	m.outages.claimReply(o)
 }
 
+// weighOutage makes a bystander of an outage that holds up only bystanders. A later call that runs into it is merely slow.
+func (m *Model) weighOutage(o *outage) {
+	for h := range m.backlog.unreleased(o.Client) {
+		if !h.Bystander && o.holds(h) {
+			return
+		}
+	}
+	o.Bystander, o.held.Bystander = o.Calls == 0, o.Calls == 0
+}
+
 // claim adds a call to the outages that hold it up, once for each.
 func (t *outages) claim(h *held) {
 	for _, o := range t.since(h.Client, h.Start) {
-		if o.seq > h.claimed && o.held != nil && o.holds(h) {
+		if o.seq > h.claimed && o.held != nil && !h.Bystander && o.holds(h) {
 			h.claimed = o.seq
 			if o.add(h, t.files) {
 				t.files.pin(h.File)
@@ -52,7 +63,7 @@ func (o *outage) add(h *held, files *files) (listed bool) {
 	if len(o.HeldUp) == event.MaxHeldUp {
 		return false
 	}
-	call := event.HeldUp{Call: h.Call, Path: string(h.AppendPath(nil, files.tree))}
+	call := event.HeldUp{Call: h.Call, Path: string(h.AppendPath(nil, files.shown))}
 	call.Until, call.Marks = min(h.awaitedUntil(), files.clock.now), call.Marks|event.Interrupted
 	if !h.finished { // So it is for now, which is what a filter must go by.
 		call.Outcome = exchange.Unanswered
@@ -78,6 +89,7 @@ type reply struct {
 	at         int64
 	seq, frame uint64
 	serial     uint64 // of the file, whose number may go to another
+	caller     *note.Caller
 	xid, uid   uint32
 	server     event.HostID
 	file       event.FileID
@@ -90,7 +102,7 @@ type reply struct {
 // answered takes each reply of a server.
 func (t *outages) answered(h *held) {
 	t.byClient.At(uint32(h.Client)).reply = reply{
-		h.End, h.Seq, h.Frame, t.files.tree.Serial(h.File), h.XID, h.UID, h.Server, h.File, h.Program, h.Proc, h.Marks & event.HasUID, h.Version,
+		h.End, h.Seq, h.Frame, t.files.tree.Serial(h.File), h.Caller, h.XID, h.UID, h.Server, h.File, h.Program, h.Proc, h.Marks & event.HasUID, h.Version,
 	}
 }
 
@@ -102,7 +114,7 @@ func (t *outages) claimReply(o *outage) {
 		return
 	}
 	h := held{Call: event.Call{
-		Span: o.Span, Seq: r.seq, Frame: r.frame, XID: r.xid, UID: r.uid, File: r.file, Program: r.program, Proc: r.proc, Marks: r.marks, Version: r.version,
+		Span: o.Span, Seq: r.seq, Frame: r.frame, Caller: r.caller, XID: r.xid, UID: r.uid, File: r.file, Program: r.program, Proc: r.proc, Marks: r.marks, Version: r.version,
 	}}
 	o.add(&h, t.files)
 	t.files.pin(r.file)

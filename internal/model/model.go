@@ -16,10 +16,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"net/netip"
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/model/tree"
@@ -39,6 +39,12 @@ type Options struct {
 	Listing func(event.Catalog) tree.Listing
 	// Paths keeps each call's Entry, and holds a call back briefly until its path is known.
 	Paths bool
+	// LocalPaths gives paths below a client's mount points, where it has told of those.
+	LocalPaths bool
+	// Focus, if set, makes every caller that it refuses a bystander. The wait is then that of the others alone.
+	Focus func(*note.Caller) bool
+	// OnlyCommand does the same for all but the command, in a capture that `run` took. Focus overrules it.
+	OnlyCommand bool
 	// ListOps keeps each COMPOUND's list of operations.
 	ListOps bool
 	// MaxFiles is DefaultMaxFiles if it is zero.
@@ -56,6 +62,9 @@ type Model struct {
 	decoder wire.Decoder
 	pending table.Rows[pending] // by the messages' slots
 
+	notes       note.Reader
+	callers     callers
+	machines    machines
 	hosts       hosts
 	connections connections
 	trunks      trunks
@@ -96,11 +105,16 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.losses.MaxFiles = cmp.Or(options.MaxFiles, DefaultMaxFiles)
 	m.hosts = newHosts()
 	m.files = files{tree: tree.New(), clock: &m.clock}
+	m.files.points.Tree, m.files.shown = m.files.tree, m.files.tree
+	if options.LocalPaths {
+		m.files.shown = &m.files.points
+	}
+	m.machines = machines{hosts: &m.hosts}
 	m.trunks = trunks{hosts: &m.hosts, files: &m.files, verifiers: &m.verifiers}
 	m.connections = connections{hosts: &m.hosts, trunks: &m.trunks}
 	m.layouts = layouts{tree: m.files.tree}
 	m.exports = exports{tree: m.files.tree}
-	m.settings = settings{Settings: options.Mounts, tree: m.files.tree, hosts: &m.hosts, exports: &m.exports, volumes: map[*mount.Mount]tree.Volume{}}
+	m.settings = settings{Settings: options.Mounts, tree: m.files.tree, hosts: &m.hosts, exports: &m.exports, machines: &m.machines, volumes: map[*mount.Mount]tree.Volume{}}
 	m.flushes = flushes{clock: &m.clock, mounts: options.Mounts}
 	m.caches = newCaches(options, &m.files, &m.flushes, m.backlog.latest)
 	m.retries = retries{clock: &m.clock, waiting: map[retryKey]*held{}}
@@ -122,7 +136,11 @@ func (m *Model) Consume(batch *exchange.Batch) {
 	m.clock.origin = batch.Origin
 	for i := range batch.Messages {
 		msg := &batch.Messages[i]
-		m.Apply(msg, m.decoder.Decode(msg, batch.Record(msg)))
+		if record := batch.Record(msg); msg.Kind == exchange.Notes {
+			m.notes.Read(record, noteSink{m})
+		} else {
+			m.Apply(msg, m.decoder.Decode(msg, record))
+		}
 	}
 }
 
@@ -171,6 +189,7 @@ func (m *Model) Losses() event.Losses {
 	losses := m.losses
 	losses.RefusedNames = m.files.tree.Refused
 	losses.DecidedEarly = m.backlog.decidedEarly
+	losses.UnreadNotes = m.notes.Unread
 	return losses
 }
 
@@ -181,6 +200,7 @@ func (m *Model) fold(file event.FileID, views []event.ViewID) {
 		m.flushes.forget(m.files.view(id))
 		m.caches.forget(id)
 		m.streams.forget(id)
+		delete(m.callers.users, id)
 	}
 	m.locks.forget(file)
 	m.settings.forget(file)
@@ -194,29 +214,3 @@ type clock struct{ origin, now, horizon int64 }
 func (c *clock) Origin() int64  { return c.origin }
 func (c *clock) Now() int64     { return c.now }
 func (c *clock) Horizon() int64 { return c.horizon }
-
-// catalog implements event.Catalog.
-type catalog struct {
-	event.Files
-	model *Model
-}
-
-// Catalog returns what explains the numbers in the events.
-func (m *Model) Catalog() event.Catalog { return &catalog{m.files.tree, m} }
-
-func (c *catalog) Host(id event.HostID) netip.Addr         { return c.model.hosts.address(id) }
-func (c *catalog) Exports() []event.Export                 { return c.model.exports.list }
-func (c *catalog) Operations(n event.OpList) []decode.Proc { return c.model.opLists.list(n) }
-
-func (c *catalog) Client(id event.HostID) event.Client { return c.model.hosts.client(id) }
-func (c *catalog) ClientAddresses(id event.HostID) []netip.Addr {
-	return c.model.hosts.clientAddresses(id)
-}
-func (c *catalog) ServerAddresses(id event.HostID) []netip.Addr {
-	return c.model.hosts.serverAddresses(id)
-}
-
-func (c *catalog) View(id event.ViewID) (event.HostID, event.FileID) {
-	v := c.model.files.view(id)
-	return v.client, v.file
-}

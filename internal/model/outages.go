@@ -40,7 +40,7 @@ func (o *outage) until() int64 {
 // overlap is how long the outage held up a wait for its server. A quick wait that began and ended within it was not held up.
 func (o *outage) overlap(server event.HostID, from, to int64) int64 {
 	overlap := min(to, o.until()) - max(from, o.Start)
-	if server != o.Server || overlap <= 0 || to < o.until() && overlap < exchange.SlowTime {
+	if server != o.Server || o.Bystander || overlap <= 0 || to < o.until() && overlap < exchange.SlowTime {
 		return 0
 	}
 	return overlap
@@ -172,8 +172,11 @@ func (t *outages) deduct(h *held) {
 }
 
 // emit hands an outage to the sink, unless it was taken back.
-func (t *outages) emit(o *outage, sink event.Sink) {
+func (t *outages) emit(o *outage, sink event.Sink, focused bool) {
 	o.Span, o.held = o.held.Span, nil
+	if focused && len(o.HeldUp) > 0 { // Until then, it held up only bystanders.
+		o.Wait = min(o.Wait, max(o.End-o.HeldUp[0].Start, 0))
+	}
 	o.Budget[o.Party()] = o.Wait
 	if o.Signs != 0 {
 		sink.Outage(&o.Outage)
@@ -211,7 +214,7 @@ func (m *Model) Outages() (list []event.Outage) {
 		if o.held != nil {
 			now.files, now.HeldUp = maps.Clone(o.files), slices.Clone(o.HeldUp)
 			for h := range m.backlog.unreleased(o.Client) {
-				if o.seq > h.claimed && o.holds(h) {
+				if o.seq > h.claimed && !h.Bystander && o.holds(h) {
 					now.add(h, &m.files)
 				}
 			}
@@ -221,7 +224,7 @@ func (m *Model) Outages() (list []event.Outage) {
 			now.HeldUp = slices.Clone(o.HeldUp)
 			now.HeldUp[0].File, now.HeldUp[0].Dir, now.HeldUp[0].View = 0, 0, 0
 		}
-		if o.Signs != 0 {
+		if o.Signs != 0 && (now.Calls > 0 || !m.focused()) {
 			list = append(list, now.Outage)
 		}
 	}

@@ -14,11 +14,13 @@ import (
 // file system, and its version of NFS. It decides once for a file that has a path.
 type settings struct {
 	*mount.Settings
-	tree    *tree.Tree
-	hosts   *hosts
-	exports *exports
+	tree     *tree.Tree
+	hosts    *hosts
+	exports  *exports
+	machines *machines
 
 	servers  table.Bits          // those that a table for all has been applied to
+	exported table.Bits          // the settings of own mounts whose exports are listed
 	byFile   table.Rows[decided] // by FileID
 	byVolume sideTable[volumeKey, event.MountID]
 	volumes  map[*mount.Mount]tree.Volume // of the roots that the wire has shown
@@ -31,6 +33,7 @@ type settings struct {
 type basis struct {
 	major     uint8 // of NFS, and never 0
 	addresses uint8 // the server's so far, since a mount may name one that it gains
+	machine   uint8 // of the client, if the mounts are its own
 }
 
 type decided struct {
@@ -44,8 +47,21 @@ type volumeKey struct {
 	volume tree.Volume
 }
 
-func (s *settings) keyOf(server event.HostID, volume tree.Volume, major uint8) volumeKey {
-	return volumeKey{basis{major, uint8(len(s.hosts.all[server].asServer))}, server, volume}
+func (s *settings) keyOf(server event.HostID, volume tree.Volume, major, machine uint8) volumeKey {
+	return volumeKey{basis{major, uint8(len(s.hosts.all[server].asServer)), machine}, server, volume}
+}
+
+// unmountAll takes the start of a new list of a machine's own mounts.
+func (s *settings) unmountAll(machine uint8) {
+	if !s.Own {
+		return
+	}
+	for i := range s.Mounts {
+		if s.Mounts[i].Machine == machine {
+			s.Mounts[i].Unmounted = true
+		}
+	}
+	s.byFile, s.byVolume = table.Rows[decided]{}, nil
 }
 
 // namesServer reports whether a mount is known to be of the server at an address, by that or by another of its addresses.
@@ -65,22 +81,34 @@ func (s *settings) of(h *held) event.MountID {
 			s.Named = s.Named || s.namesServer(&s.Mounts[0], server)
 		}
 		return 0
+	case !s.Own:
+		return s.ofMachine(h, 0)
+	case s.machines.of(h.Client) == 0: // It is another host, on a server or a mirror port.
+		return 0
 	}
+	id := s.ofMachine(h, s.machines.of(h.Client))
+	if m := s.At(id).Sole(); m != nil && s.exported.Add(uint32(id)) {
+		s.exports.mounted(h, []byte(m.Export))
+	}
+	return id
+}
+
+func (s *settings) ofMachine(h *held, machine uint8) event.MountID {
 	major := uint8(3) // Only NFSv3 has side protocols.
 	if h.IsNFS() && h.Version.Major == 4 || h.Proc.IsOperation() {
 		major = 4
 	}
 	if h.File != 0 {
-		return s.ofFile(h.File, major)
+		return s.ofFile(h.File, major, machine)
 	}
 	if h.IsNFS() && h.Is(event.Undecoded) { // Any other call without a file belongs to no one mount.
-		return s.ofVolume(s.keyOf(h.home, 0, major))
+		return s.ofVolume(s.keyOf(h.home, 0, major, machine))
 	}
 	return 0
 }
 
-func (s *settings) ofFile(file event.FileID, major uint8) event.MountID {
-	known, key := s.byFile.At(uint32(file)), s.keyOf(s.tree.Server(file), s.tree.Volume(file), major)
+func (s *settings) ofFile(file event.FileID, major, machine uint8) event.MountID {
+	known, key := s.byFile.At(uint32(file)), s.keyOf(s.tree.Server(file), s.tree.Volume(file), major, machine)
 	if known.basis == key.basis {
 		return known.id
 	}
@@ -103,7 +131,7 @@ func (s *settings) ofFile(file event.FileID, major uint8) event.MountID {
 func (s *settings) ofPath(key volumeKey) (id event.MountID, final bool) {
 	match := s.matchOn(key.server)
 	// A mount that was given without its export has an empty one, and every path is within that.
-	match.Mounts = s.choose(match.Server, key.major, func(m *mount.Mount) bool { return within(s.path, m.Export) })
+	match.Mounts = s.choose(match.Server, key.basis, func(m *mount.Mount) bool { return within(s.path, m.Export) })
 	if len(match.Mounts) == 0 {
 		return s.ofOtherPath(key, match), true
 	}
@@ -127,7 +155,7 @@ func isOuter(m, deepest *mount.Mount) bool { return m.Export != "" && m.Export !
 
 // ofOtherPath decides for a file that is in none of the mounts' exports.
 func (s *settings) ofOtherPath(key volumeKey, match mount.Match) event.MountID {
-	if len(s.choose(match.Server, key.major, func(m *mount.Mount) bool { return within(m.Export, s.path) })) > 0 {
+	if len(s.choose(match.Server, key.basis, func(m *mount.Mount) bool { return within(m.Export, s.path) })) > 0 {
 		return 0 // NFSv4 walks through it on the way to an export.
 	}
 	if !slices.ContainsFunc(s.exports.list, func(x event.Export) bool { return x.Server == key.server && within(s.path, x.Path) }) {
@@ -143,7 +171,7 @@ func (s *settings) ofVolume(key volumeKey) event.MountID {
 	id, ok := s.byVolume[key]
 	if !ok {
 		match := s.matchOn(key.server)
-		match.Mounts = s.choose(match.Server, key.major, func(m *mount.Mount) bool {
+		match.Mounts = s.choose(match.Server, key.basis, func(m *mount.Mount) bool {
 			return key.volume == 0 || s.volumes[m] == 0 || s.volumes[m] == key.volume
 		})
 		id = s.Number(match)
@@ -172,16 +200,16 @@ func (s *settings) learnVolume(m *mount.Mount, volume tree.Volume) {
 
 // choose returns the mounts that fit and name the server, or else those that fit and have no address.
 // If some of them can have the version, it returns only those. They are valid until the next call.
-func (s *settings) choose(server netip.Addr, major uint8, fits func(*mount.Mount) bool) []*mount.Mount {
+func (s *settings) choose(server netip.Addr, on basis, fits func(*mount.Mount) bool) []*mount.Mount {
 	found := s.candidates[:0]
 	for i := range s.Mounts {
-		if m := &s.Mounts[i]; (!m.Addr.IsValid() || s.namesServer(m, server)) && fits(m) {
+		if m := &s.Mounts[i]; m.Machine == on.machine && !m.Unmounted && (!m.Addr.IsValid() || s.namesServer(m, server)) && fits(m) {
 			found = append(found, m)
 		}
 	}
 	s.candidates = found
 	found = prefer(found, func(m *mount.Mount) bool { return m.Addr.IsValid() })
-	return prefer(found, func(m *mount.Mount) bool { return m.Major == 0 || m.Major == major })
+	return prefer(found, func(m *mount.Mount) bool { return m.Major == 0 || m.Major == on.major })
 }
 
 // prefer keeps the mounts that are better, unless none is.

@@ -56,7 +56,7 @@ func (w *waits) knownUntil() int64 {
 // begin takes the calls in the order sent, each after endBy has reached its start. It
 // gives h its run, and reports whether it keeps h, as it does if anyone waits for it.
 func (w *waits) begin(h *held) (kept bool) {
-	if isWork(h) && (h.outage == nil || h.outage.Signs != 0) {
+	if isWork(h) && !h.Bystander && (h.outage == nil || h.outage.Signs != 0) {
 		if w.run == 0 || h.Start-w.busyUntil >= runGap && !w.parkedAtWork() {
 			w.run++
 		}

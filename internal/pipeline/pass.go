@@ -12,6 +12,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/filter"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
@@ -27,6 +28,8 @@ type Job struct {
 	Filter filter.Filter
 	Mounts mount.Table      // empty for the defaults
 	Names  []*namelist.List // for files that the wire does not name
+	// LocalPaths asks for paths below the client's mount points, as a screen has them.
+	LocalPaths bool
 	// MaxIdle, unless zero, folds files that have not been used for so long.
 	MaxIdle time.Duration
 	// MaxFiles, unless zero, replaces model.DefaultMaxFiles.
@@ -40,12 +43,14 @@ type Job struct {
 
 // pass is one read of the input.
 type pass struct {
-	job    *Job
-	mounts *mount.Settings
-	model  *model.Model
-	census census
-	status status
-	names  *namelist.Matcher // nil without lists
+	job     *Job
+	mounts  *mount.Settings
+	model   *model.Model
+	census  census
+	status  status
+	totals  note.Totals       // once the input has ended
+	command bool              // The result is about the command of `run` if there is one, even if that made no call.
+	names   *namelist.Matcher // nil without lists
 }
 
 // newPass returns a pass whose events go to the sink that observe makes.
@@ -53,8 +58,9 @@ func newPass(job *Job, options model.Options, observe event.Observer) (*pass, er
 	if options.Mounts == nil {
 		options.Mounts = mount.NewSettings(job.Mounts)
 	}
-	p := &pass{job: job, mounts: options.Mounts}
+	p := &pass{job: job, mounts: options.Mounts, command: options.OnlyCommand && job.Filter.Focus() == nil}
 	options.MaxIdle, options.MaxFiles = job.MaxIdle, job.MaxFiles
+	options.LocalPaths, options.Focus = job.LocalPaths, job.Filter.Focus()
 	if len(job.Names) > 0 {
 		options.Listing = func(catalog event.Catalog) tree.Listing {
 			p.names = namelist.NewMatcher(job.Names, catalog.Host)
@@ -89,7 +95,11 @@ func (p *pass) run(ctx context.Context, between func()) error {
 		return p.status.err
 	}
 	p.model.Finish()
-	if p.census.nfs == 0 && !p.census.fault {
+	p.totals = note.ReadTotals(p.status.Capture.Notes)
+	if !p.command {
+		p.totals.Command = nil
+	}
+	if p.census.nfs == 0 && !p.census.fault && p.totals.Command == nil {
 		return NoNFSError{fmt.Errorf("%s: %s", p.job.Input, report.NoNFS(&p.status.Reading, p.status.interrupted, p.census.other))}
 	}
 	return nil
@@ -109,6 +119,7 @@ func (p *pass) result() *analyze.Result {
 	r := &analyze.Result{
 		Reading: p.reading(), Inputs: p.job.Input.Names, Interrupted: p.status.interrupted && !p.job.Input.Stream,
 		Mounts: p.mounts, Filter: p.job.Filter.String(), Partial: p.job.Filter.Partial(),
+		Totals: p.totals, Attributed: p.census.attributed, Bystanders: p.census.bystanders,
 	}
 	r.Capture.Warnings = slices.Clone(r.Capture.Warnings)
 	if p.names != nil {
@@ -124,10 +135,11 @@ func warn(r *analyze.Result, format string, args ...any) {
 	r.Capture.Warnings = append(r.Capture.Warnings, fmt.Sprintf(format, args...))
 }
 
-// census counts the calls on their way to the next sink, before any filter.
+// census counts the calls on their way to the next sink, before any filter. It keeps back what is a bystander's.
 type census struct {
 	event.Sink
-	nfs, other uint64
+	nfs, other             uint64
+	attributed, bystanders uint64
 	// These count the NFS calls from which no report can be made, until there is another.
 	null, version2 uint64
 	work           bool
@@ -136,7 +148,9 @@ type census struct {
 
 func (c *census) Outage(o *event.Outage) {
 	c.fault = c.fault || o.Kind() != exchange.Reconnecting
-	c.Sink.Outage(o)
+	if !o.Bystander {
+		c.Sink.Outage(o)
+	}
 }
 
 func (c *census) Call(call *event.Call) {
@@ -155,5 +169,12 @@ func (c *census) Call(call *event.Call) {
 	default:
 		c.work = true
 	}
-	c.Sink.Call(call)
+	if call.Caller != nil {
+		c.attributed++
+	}
+	if call.Bystander {
+		c.bystanders++
+	} else {
+		c.Sink.Call(call)
+	}
 }

@@ -53,7 +53,7 @@ func WhatIf(ctx context.Context, job Job, change string, roundTrip *time.Duratio
 }
 
 func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternatives func(*mount.Setting) []mount.Options) (*analyze.Result, error) {
-	modelOptions, files := model.Options{Paths: job.Filter.ByFile(), Alternatives: alternatives}, filter.NewFileSet()
+	modelOptions, files := model.Options{Paths: job.Filter.ByFile(), Alternatives: alternatives, OnlyCommand: true}, filter.NewFileSet()
 	if job.Filter.ByFile() && !job.Input.Stream {
 		if err := survey(ctx, job, modelOptions, files); err != nil {
 			return nil, err
@@ -70,6 +70,7 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 		return nil, err
 	}
 	defer sinks.relay.batches.Close()
+	sinks.syscalls.model = p.model
 	err = p.run(ctx, func() {
 		if options.Between != nil {
 			sinks.relay.wait()
@@ -79,7 +80,7 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	if err != nil {
 		return nil, err
 	}
-	if c := &p.census; !c.work && !c.fault {
+	if c := &p.census; !c.work && !c.fault && p.totals.Command == nil {
 		return nil, fmt.Errorf("%s: %s", job.Input, report.NoWork(&p.status.Reading, c.version2, c.null, c.other))
 	}
 	sinks.relay.wait()
@@ -87,6 +88,12 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	sinks.analysis.Fill(r, options.View)
 	if sinks.splitter != nil {
 		r.Breakdown = sinks.splitter.Breakdown()
+	}
+	if p.model.OnCommand() {
+		r.Syscalls = sinks.syscalls.Breakdown()
+	}
+	if p.model.OnCommand() && r.Command == nil {
+		warn(r, "%s ends before the command that nfssniff run was running; the report is on that command so far", job.Input)
 	}
 	if files.Overflowed {
 		warn(r, "--file matches too many files to follow them all through renames")
@@ -118,6 +125,19 @@ type reportSinks struct {
 	analysis *analyze.Analysis
 	relay    *relay
 	splitter *summary.Splitter // nil unless the view has a key
+	syscalls commandSplitter
+}
+
+// commandSplitter divides a command's calls by system call. Any other capture pays nothing for it.
+type commandSplitter struct {
+	*summary.Splitter
+	model *model.Model
+}
+
+func (s *commandSplitter) Call(c *event.Call) {
+	if s.model.OnCommand() {
+		s.Splitter.Call(c)
+	}
 }
 
 // start makes the sinks, and returns one that feeds them all.
@@ -128,7 +148,9 @@ func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catal
 	}
 	s.analysis = analyze.New(catalog, analyze.Options{Mounts: s.mounts, Summary: kept, Runs: options.Runs})
 	s.relay = startRelay(s.analysis)
-	all := event.Sinks{s.relay}
+	const everySyscall = 100
+	s.syscalls.Splitter = summary.NewSplitter(catalog, summary.View{By: summary.PerSyscall, Top: everySyscall})
+	all := event.Sinks{s.relay, &s.syscalls}
 	if options.View.By != "" {
 		s.splitter = summary.NewSplitter(catalog, options.View)
 		all = append(all, s.splitter)

@@ -45,7 +45,7 @@ func conclusion(r *analyze.Result) (remarks []Remark) {
 	if r.Summary.Everything.Wait > 0 {
 		remarks = append(remarks, Remark{"", waitSentence(r.Summary, &r.Runs.Total), Plain})
 	}
-	elsewhere := func(l summary.Link) bool { return l.Vantage != event.AtClient }
+	elsewhere := func(l summary.Link) bool { return l.Vantage != event.AtClient && r.Attributed == 0 && r.Command == nil }
 	if _, slow := r.Bottleneck(); !slow && len(r.Findings) == 0 && slices.ContainsFunc(r.Summary.Links, elsewhere) {
 		remarks = append(remarks, Remark{"", "A call that was lost before the place of capture does not show. If a mount hung, capture on its client.", Faint})
 	}

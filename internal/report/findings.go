@@ -20,7 +20,10 @@ type Finding struct {
 	Title    string // the verdict, in one sentence
 	Seen     string // what the wire shows
 	Likely   string // what that suggests
+	Certain  bool   // The client's kernel has shown what Likely says.
 	Do, Risk string
+	Who      string // the processes, or "" if the capture has none
+	Change   Change
 	Filter   string // a Wireshark display filter that shows its calls
 
 	advice string // Do without its figures, if other findings may have the same
@@ -36,7 +39,7 @@ func Describe(findings []diagnose.Finding) []Finding {
 	for i := range all {
 		f := &all[i]
 		f.Finding = findings[i]
-		f.Filter = f.wiresharkFilter()
+		f.Filter, f.Who, f.Change = f.wiresharkFilter(), culprits(&f.Finding), changeOf(&f.Finding)
 		switch e := f.Evidence.(type) {
 		case diagnose.CloseFlush:
 			f.closeFlush(e)
@@ -205,6 +208,10 @@ func (f *Finding) details() []Remark {
 	if c := &f.causes; len(c.seen) > 1 {
 		all = slices.Concat(c.seen.lines("Seen", Plain), c.likely.lines("Likely", Plain), c.cures.lines("Do", Good))
 	}
+	if f.Certain {
+		all[1].Label = "Cause"
+	}
+	all = slices.Concat([]Remark{{"Process", f.Who, Plain}}, all, []Remark{{"Change", f.Change.How, Good}, {"", f.Change.Line, Verbatim}})
 	risk := Remark{"Risk", f.Risk, Warning}
 	if f.ofFault {
 		risk.Label = "Impact"

@@ -17,6 +17,7 @@ func (f *Finding) getattrSweep(e diagnose.GetAttrSweep) {
 		f.Seen += sweepHistory(e)
 	}
 	f.Likely = fmt.Sprintf("Names stay cached while attributes expire (acregmin, %d s), so a walk such as du or find asks about every file", e.RegMin)
+	f.Certain = f.CauseSeen && f.Mount != nil
 	f.Do = "Raise both acregmin and acregmax above the time between walks, or walk on the server. Not lookupcache=none"
 	f.Risk = "Other clients' changes go unseen for up to that long"
 	if e.Remedy != nil {
@@ -49,7 +50,7 @@ func (f *Finding) getattrReopen(e diagnose.GetAttrReopen) {
 	pace := fmt.Sprintf(" of %s on average, about %s for each file", units.Duration(e.Mean), units.Count(f.Calls/f.Files))
 	if f.Variant == diagnose.CloseToOpen {
 		f.Seen = units.Plural(f.Calls, "GETATTR") + pace + ", while the cached attributes were fresh; none found a change"
-		f.Likely = "Close-to-open: every open() checks with the server"
+		f.Likely, f.Certain = "Close-to-open: every open() checks with the server", f.CauseSeen
 		const keepOpen, ifAlone = "Keep the files open, or ", " if no other client changes them"
 		f.Do = keepOpen + "mount with nocto" + ifAlone
 		f.Risk = "With nocto, an open can return data that another client has since changed"
@@ -78,7 +79,7 @@ func (f *Finding) getattrUncached(e diagnose.GetAttrUncached) {
 	f.Title = fmt.Sprintf("Attributes are not cached: %s cost %s", units.Plural(f.Calls, "GETATTR"), f.cost())
 	f.Seen = fmt.Sprintf("%s asked about again and again, %s of the calls for directories on the way; %s found a change",
 		units.Plural(f.Files, "file"), units.Percent(e.Directories, f.Calls), orNone(e.Changed, units.Count))
-	f.Likely = "The mount has " + cmp.Or(e.Option, "noac or actimeo=0")
+	f.Likely, f.Certain = "The mount has "+cmp.Or(e.Option, "noac or actimeo=0"), f.CauseSeen
 	f.Do = "Replace " + cmp.Or(e.Option, "noac or actimeo=0") + " by a short timeout, such as actimeo=1"
 	f.Risk = "Other clients' changes show that much later"
 	if e.Remedy != nil {
@@ -101,6 +102,9 @@ func (f *Finding) lookupRepeat(e diagnose.LookupRepeat) {
 	f.Seen = fmt.Sprintf("%s of %s on average, for names that the client had been given, in directories that had not changed",
 		units.Plural(f.Calls, "LOOKUP"), units.Duration(e.Mean))
 	f.Likely = "The mount has lookupcache=none, or the client is so short of memory that it drops names"
+	if f.Mount != nil && !e.Cached {
+		f.Likely, f.Certain = "The mount has lookupcache=none", true
+	}
 	f.Do = "Mount with lookupcache=all or positive"
 	if e.Remedy != nil {
 		f.Do = upperFirst(remount(e.Remedy)) + ": " + gain(e.Remedy)

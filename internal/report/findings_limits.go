@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
@@ -28,10 +29,17 @@ func readingOrWriting(writes bool) string {
 	return "reading"
 }
 
+func sizeOption(writes bool) string {
+	if writes {
+		return "wsize"
+	}
+	return "rsize"
+}
+
 func (f *Finding) smallIO(e diagnose.SmallIO) {
-	call, option := "READ", "rsize"
+	call, option := "READ", sizeOption(e.Writes)
 	if e.Writes {
-		call, option = "WRITE", "wsize"
+		call = "WRITE"
 	}
 	f.Title = fmt.Sprintf("Small %ss cost %s in %s", call, f.cost(), f.where())
 	f.Seen, f.Risk = moved(e.Transfer), "None"
@@ -56,8 +64,18 @@ func (f *Finding) readAhead(e diagnose.ReadAhead) {
 	f.Seen = fmt.Sprintf("%s. Only %s is on its way in each round trip of %s",
 		moved(e.Transfer), units.Bytes(uint64(e.InFlight*float64(e.Size))), units.Duration(e.RoundTrip))
 	f.Likely = "The mount's read_ahead_kb is small: Linux's default is 128. With O_DIRECT there is no read-ahead at all"
-	f.Do = fmt.Sprintf("On the client: echo %d > /sys/class/bdi/$(mountpoint -d MOUNT)/read_ahead_kb", e.ReadAheadKB) + f.saving("On a path of 1 Gbit/s, that")
 	f.Risk = "A program that reads only a part of each file fetches more than it needs"
+	device := "$(mountpoint -d MOUNT)"
+	if m := f.Mount; m != nil && m.Own.ReadAheadKB != nil {
+		device, f.Likely = safe.Shell(m.Own.Device), fmt.Sprintf("The read_ahead_kb of %s is %d", m.Dir, *m.Own.ReadAheadKB)
+		if uint64(*m.Own.ReadAheadKB) >= e.ReadAheadKB {
+			f.Likely += ", which is enough. So the program reads with O_DIRECT, or has told the kernel not to read ahead"
+			f.Do, f.Risk = "Read through the cache, or have the program send several requests at once", "None"
+			return
+		}
+		f.Likely += ", which is too little for this round trip. With O_DIRECT there is no read-ahead at all"
+	}
+	f.Do = fmt.Sprintf("On the client: echo %d > /sys/class/bdi/%s/read_ahead_kb", e.ReadAheadKB, device) + f.saving("On a path of 1 Gbit/s, that")
 }
 
 func (f *Finding) linkFull(e diagnose.LinkFull) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
@@ -23,6 +24,12 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		ending = "a CLOSE was seen after " + units.Count(e.ClosesSeen) + " of them"
 	}
 	f.Likely = "The client holds writes back, and close() waits until the server has them all"
+	if f.CauseSeen {
+		f.Certain, ending = true, "the kernel shows the program waiting for them"
+		if p := f.Processes[0]; p.Syscall != note.Close && 2*p.SyscallCost > f.Cost {
+			f.Likely = "The client holds writes back, and " + syscallName(p.Syscall) + " waits until the server has them all, as close() would otherwise"
+		}
+	}
 	keepOpen := "Keep the file open between writes"
 	switch {
 	case e.Most(e.ByDirectIO):
@@ -92,15 +99,20 @@ func (f *Finding) syncWrites(e diagnose.SyncWrites) {
 		shown(e.ByMount, "The mount has sync or noac, which send each write at once", "mount without sync, and with actimeo=0 in place of any noac", laterWrites)
 	}
 	shown(e.ByDirectIO, "O_DIRECT, which sends each write at once: no other WRITE of Linux looks like these", "open the file without O_DIRECT", "")
+	shown(e.ByFsync, "The program calls fsync(), or its like, after each piece", "call fsync once for several records or transactions", "")
+	shown(e.ByWrite, "Each write() waits for the server, as under O_SYNC, O_DSYNC or O_DIRECT", "open the file without those flags", "")
 	shown(e.ByLock, "The program locks the file for each record, and Linux flushes a file at every lock and unlock",
 		"hold the lock across several records, or give each writer a file of its own", ". Others wait longer for the lock")
 	shown(e.ByStat, "A stat follows each write, and Linux flushes a file to get its times right", "stat the file less often, or ask statx only for its size", "")
 	if len(likely) == 0 {
 		f.Likely, f.Do = unshownSyncs(e)
 	} else {
-		f.Likely = likely.sentences() + ". An fsync or O_SYNC would not show, and may be there as well"
+		f.Likely, f.Certain = likely.sentences(), f.CauseSeen
+		if !f.Certain {
+			f.Likely += ". An fsync or O_SYNC would not show, and may be there as well"
+		}
 		f.Do = upperFirst(strings.Join(cures, "; and "))
-		if !e.Explains(e.ByLock) && !e.Explains(e.ByStat) {
+		if !e.Explains(e.ByLock) && !e.Explains(e.ByStat) && !e.Explains(e.ByFsync) {
 			f.Do += ". Or write several records at a time"
 		}
 	}

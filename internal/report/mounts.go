@@ -27,17 +27,45 @@ func mountRemarks(r *analyze.Result) []Remark {
 	source := "Assumed: they are not on the wire. Give yours with --mounted-with."
 	switch {
 	case r.Mounts == nil || len(r.Mounts.Mounts) == 0:
+	case r.Mounts.Own && r.MountGiven:
+		source = "As the client had them."
+	case r.Mounts.Own:
+		source = "Assumed: most calls went through none of the mounts of the host that took the capture. Give yours with --mounted-with."
 	case r.MountGiven:
 		source = "As given by --mounted-with."
 	default:
 		source = "Assumed where --mounted-with has no mount that fits."
 	}
-	return slices.Concat(lines.lines("Mount", Plain), []Remark{{"", source, Faint}}, phrases(MountDoubts(r.Mounts)).lines("", Warning))
+	return slices.Concat(lines.lines("Mount", Plain), []Remark{{"", source, Faint}}, phrases(MountDoubts(r.Mounts)).lines("", Warning), queueRemarks(r))
+}
+
+// queueRemarks tell of the time before the wire, on the mounts that the selected calls used.
+func queueRemarks(r *analyze.Result) (remarks []Remark) {
+	label := "Queue"
+	for _, q := range r.Queues {
+		used := func(u analyze.MountUse) bool {
+			return slices.ContainsFunc(u.Mounts, func(m *mount.Mount) bool { return m.Dir == q.Dir })
+		}
+		if q.Calls == 0 || q.Queued <= 0 || len(remarks) == listedMounts || r.Mounts.Own && !slices.ContainsFunc(r.MountUses(), used) {
+			continue
+		}
+		text := fmt.Sprintf("On %s, all processes' %s queued in the client for %s before they were sent: %s each",
+			q.Dir, units.Plural(q.Calls, "call"), units.Duration(q.Queued), units.Duration(q.Queued/int64(q.Calls)))
+		remark := Remark{label, text, Plain}
+		if q.Queued > q.OnWire {
+			remark.Text, remark.Tone = text+". That is longer than they took on the wire, and the latencies above leave it out. They waited for a slot, a connection or room in the socket", Warning
+		}
+		remarks, label = append(remarks, remark), ""
+	}
+	return remarks
 }
 
 func optionsOf(s *mount.Setting) string {
 	if !s.Given() {
 		return s.String() + " (assumed)"
+	}
+	if m := s.Sole(); m != nil && m.Own.ReadAheadKB != nil {
+		return fmt.Sprintf("%s; read_ahead_kb %d", s.String(), *m.Own.ReadAheadKB)
 	}
 	return s.String()
 }
@@ -50,14 +78,14 @@ func settingName(s *mount.Setting) string {
 	return some(sources(s.Mounts), "or")
 }
 
-// sources names mounts, with their directories where that alone tells them apart.
+// sources names mounts, with their directories where that alone tells them apart or the client has told of them.
 func sources(mounts []*mount.Mount) (names []string) {
 	count := map[string]int{}
 	for _, m := range mounts {
 		count[m.Source()]++
 	}
 	for _, m := range mounts {
-		if count[m.Source()] > 1 && m.Dir != "" {
+		if count[m.Source()] > 1 && m.Dir != "" || m.Own != nil {
 			names = append(names, m.Source()+" on "+m.Dir)
 		} else {
 			names = append(names, m.Source())
@@ -87,7 +115,7 @@ func MountDoubts(all *mount.Settings) []string {
 	for _, s := range all.All()[1:] {
 		name, server := settingName(s), HostName(s.Server)
 		switch {
-		case s.Given():
+		case s.Given(), all.Own: // The remark on the mounts shows the others as assumed.
 		case !s.ServerNamed:
 			unmatched = append(unmatched, server)
 		case len(s.Unlisted) > 0:

@@ -21,6 +21,9 @@ const (
 type Report struct {
 	*analyze.Result
 
+	Opening     []Remark // on the command of `run`
+	SyscallRows []SyscallRow
+
 	Header  []Remark
 	Warning string // the first of Shortcomings, or ""
 
@@ -49,11 +52,12 @@ type Tone string
 
 // The tones.
 const (
-	Plain   Tone = ""
-	Strong  Tone = "strong"
-	Faint   Tone = "faint"
-	Good    Tone = "good"
-	Warning Tone = "warning"
+	Plain    Tone = ""
+	Strong   Tone = "strong"
+	Faint    Tone = "faint"
+	Good     Tone = "good"
+	Warning  Tone = "warning"
+	Verbatim Tone = "verbatim" // a line to copy, which must not be broken
 )
 
 // Remark is a sentence, and the label before it if it has one.
@@ -75,6 +79,7 @@ func New(result *analyze.Result) *Report {
 	r.LinkRemarks, r.TransferRemarks = append(hostRemarks(result.Summary), linkRemarks(result.Summary)...), transferRemarks(&result.Runs.Total)
 	r.Findings = Describe(result.Findings)
 	r.Entries, r.Grouping = Entries(result.Findings, len(result.Summary.Clients) > 1)
+	r.addCommand()
 	r.addRuns()
 	r.BreakdownTable, r.ProcedureTable = breakdownTable(result), procedureTable(result.Summary)
 	r.ErrorTable = errorTable(result.Summary)

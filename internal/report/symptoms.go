@@ -23,7 +23,7 @@ type Symptom struct {
 }
 
 func symptoms(r *analyze.Result) []Symptom {
-	return slices.Concat(callSymptoms(r), captureSymptoms(r), Unreadables(&r.Health), limitSymptoms(r), trafficSymptoms(&r.Health))
+	return slices.Concat(callSymptoms(r), captureSymptoms(r), processSymptoms(r), Unreadables(&r.Health), limitSymptoms(r), trafficSymptoms(&r.Health))
 }
 
 func callSymptoms(r *analyze.Result) []Symptom {

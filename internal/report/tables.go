@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -95,11 +96,16 @@ func stepShares(w *runs.Work) string {
 
 // keyWords has a key's heading, its noun, and the name of the row that lacks it.
 var keyWords = map[summary.Key]struct{ heading, noun, unknown string }{
-	summary.PerClient: {"CLIENT", "client", "other hosts"},
-	summary.PerUID:    {"UID", "user", "no uid"},
-	summary.PerDir:    {"DIRECTORY", "directory", "no known directory"},
-	summary.PerFile:   {"FILE", "file", "no known file"},
-	summary.PerProc:   {"PROCEDURE", "procedure", "no call"},
+	summary.PerClient:  {"CLIENT", "client", "other hosts"},
+	summary.PerUID:     {"UID", "user", "no uid"},
+	summary.PerDir:     {"DIRECTORY", "directory", "no known directory"},
+	summary.PerFile:    {"FILE", "file", "no known file"},
+	summary.PerProc:    {"PROCEDURE", "procedure", "no call"},
+	summary.PerProcess: {"PROCESS", "process", "no known process"},
+	summary.PerSyscall: {"SYSTEM CALL", "system call", "no known system call"},
+	summary.PerCgroup:  {"CGROUP", "cgroup", "no known cgroup"},
+	summary.PerServer:  {"SERVER", "server", "other hosts"},
+	summary.PerExport:  {"EXPORT", "export", "no known export"},
 }
 
 // breakdownTable is the table of --by. The figure that ranks the rows comes first, with its share.
@@ -113,7 +119,7 @@ func breakdownTable(r *analyze.Result) Table {
 	}
 	rows := [][]string{row(keyWords[b.Key].heading, []string{"WAIT", "CALLS", "BYTES"}, "SHARE", "ERRORS", "MOSTLY")}
 	for _, c := range b.Rows {
-		rows = append(rows, row(consumerName(r, c), []string{
+		rows = append(rows, row(consumerName(r, b.Key, c), []string{
 			summary.ByWait:  units.OrDash(c.Wait > 0, units.Duration(c.Wait)),
 			summary.ByCalls: units.Count(c.Calls),
 			summary.ByBytes: units.OrDash(c.Read+c.Written > 0, units.Bytes(c.Read+c.Written)),
@@ -125,8 +131,8 @@ func breakdownTable(r *analyze.Result) Table {
 	return Table{rows, consumersLeftOut(b)}
 }
 
-func consumerName(r *analyze.Result, c summary.Consumer) string {
-	switch key := r.Breakdown.Key; {
+func consumerName(r *analyze.Result, key summary.Key, c summary.Consumer) string {
+	switch {
 	case !c.Known:
 		return "(" + keyWords[key].unknown + ")"
 	case key == summary.PerClient:
@@ -135,6 +141,18 @@ func consumerName(r *analyze.Result, c summary.Consumer) string {
 		return strconv.FormatUint(uint64(c.UID), 10)
 	case key == summary.PerProc:
 		return programName(c.Program, c.Version) + " " + c.Proc.String()
+	case key == summary.PerProcess:
+		return ProcessIn(c.Caller.Command, c.Caller.PID, c.Caller.Kernel, c.Caller.Cgroup)
+	case key == summary.PerSyscall:
+		return cmp.Or(c.Caller.Syscall, "(kernel threads)")
+	case key == summary.PerCgroup:
+		return cmp.Or(containerName(c.Caller.Cgroup), c.Caller.Cgroup)
+	case key == summary.PerServer:
+		return HostName(c.Share.Server)
+	case key == summary.PerExport && c.Share.HasFSID:
+		return fmt.Sprintf("%s (file system %x)", HostName(c.Share.Server), c.Share.FSID)
+	case key == summary.PerExport:
+		return HostName(c.Share.Server) + ":" + c.Share.Path
 	}
 	return ShortPath(r.Summary, c.File)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
@@ -23,13 +24,14 @@ func CountFiles(t summary.Totals) string {
 	return units.Plural(t.Files, "file") + ", " + units.Plural(t.Directories, "directory")
 }
 
-// ShortPath is a file's path, from the export if the header names just one.
+// ShortPath is a file's path, from the export if the header names just one. One below a mount point stays whole.
 func ShortPath(sum *summary.Summary, f summary.File) string {
 	path := f.Path
 	if f.IsDir && !strings.HasSuffix(path, "/") {
 		path += "/"
 	}
 	switch {
+	case BelowMountPoint(sum, f.Path):
 	case len(sum.Servers) > 1:
 		path = HostName(f.Server) + ":" + path
 	case len(sum.Exports) == 1:
@@ -39,6 +41,11 @@ func ShortPath(sum *summary.Summary, f summary.File) string {
 		path += fmt.Sprintf(" (+%s)", units.Plural(f.Folded, "file"))
 	}
 	return path
+}
+
+// BelowMountPoint reports whether a path is as the client's user knows it, and so needs no server's name.
+func BelowMountPoint(sum *summary.Summary, path string) bool {
+	return slices.ContainsFunc(sum.MountPoints, func(p event.MountPoint) bool { return strings.HasPrefix(path+"/", strings.TrimSuffix(p.Dir, "/")+"/") })
 }
 
 // NamingAdvice says how to get the paths that the capture lacks: a sentence, and then commands.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
 )
 
 // Finding is one reason why a client is slow or at risk. It holds figures, and
@@ -28,12 +29,18 @@ type Finding struct {
 	Examples []Example // the costliest files, worst first
 	MainFile bool      // The first example has most of the cost.
 
-	client event.HostID
-	kind   *kind
-	steps  [event.Steps]share
-	sums   sums
-	fault  bool
-	raised int64 // how much more than its cost it ranks by: see raiseLimits
+	// These need a capture that was taken on the client.
+	Processes []Process    // the costliest first
+	CauseSeen bool         // The kernel has shown the system calls behind most of the calls' causes.
+	Mount     *mount.Mount // that most of the calls went through, or nil
+
+	processes processes
+	client    event.HostID
+	kind      *kind
+	steps     [event.Steps]share
+	sums      sums
+	fault     bool
+	raised    int64 // how much more than its cost it ranks by: see raiseLimits
 }
 
 // IsFault reports whether something broke, as against being slow.

@@ -31,13 +31,15 @@ type Flushes struct {
 	Forced
 }
 
-// Forced counts the flushes that the wire shows a reason for: see event.Forces. One flush can have several.
+// Forced counts the flushes that the capture shows a reason for: see event.Forces. One flush can have several.
 type Forced struct {
 	ByLock        uint64 `json:"before_locks"`
 	ByStat        uint64 `json:"before_stats"`
 	ByDirectIO    uint64 `json:"direct"`
 	ByMount       uint64 `json:"on_sync_mount"`
 	ByHiddenClose uint64 `json:"under_delegation"`
+	ByFsync       uint64 `json:"in_fsync"`
+	ByWrite       uint64 `json:"in_write"`
 }
 
 func (f *Forced) note(forces event.Forces) {
@@ -51,6 +53,10 @@ func (f *Forced) note(forces event.Forces) {
 	count(&f.ByDirectIO, event.ByDirectIO)
 	count(&f.ByMount, event.ByMount)
 	count(&f.ByHiddenClose, event.ByHiddenClose)
+	count(&f.ByFsync, event.ByFsync)
+	if forces&event.ByDirectIO == 0 { // That says more.
+		count(&f.ByWrite, event.ByWrite)
+	}
 }
 
 // Most reports whether so many flushes are enough to name their reason as that of the finding. With
@@ -61,7 +67,7 @@ func (f *Flushes) Most(flushes uint64) bool { return 2*flushes > f.Count }
 // needs only a quarter of the flushes, provided that those which have that much have most of them together.
 func (f *Flushes) Explains(flushes uint64) bool {
 	var together uint64
-	for _, n := range []uint64{f.ByLock, f.ByStat, f.ByDirectIO, f.ByMount} {
+	for _, n := range []uint64{f.ByLock, f.ByStat, f.ByDirectIO, f.ByMount, f.ByFsync, f.ByWrite} {
 		if 4*n >= f.Count {
 			together += n
 		}

@@ -98,10 +98,12 @@ func leave(step event.Step, wait int64, found []Finding) leftover {
 
 func (d *manyCalls) remainder(s leftover, found []Finding) Finding {
 	t := d.tally // The finding is about the calls that no pattern has.
+	t.processes = t.processes.clone()
 	t.adjust(s.step, -min(s.patterns.calls, int64(t.calls)), -s.patterns.cost)
 	for i := range found {
 		if found[i].kind.role != limit {
 			t.remove(&found[i].sums, found[i].steps[s.step].cost)
+			t.processes.merge(found[i].processes, -float64(found[i].steps[s.step].cost)/float64(max(found[i].Cost, 1)))
 		}
 	}
 	variant := Serial

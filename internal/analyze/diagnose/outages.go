@@ -75,10 +75,11 @@ func OutageName(k exchange.OutageKind) string { return outageKinds[k].name }
 // pause is the outages that clients had with one server at one time. It adds up their figures.
 type pause struct {
 	event.Outage
-	length  int64
-	times   uint64
-	clients map[event.HostID]bool
-	files   map[event.FileID]bool
+	length    int64
+	times     uint64
+	clients   map[event.HostID]bool
+	files     map[event.FileID]bool
+	processes processes
 }
 
 // pauses gathers outages. The zero value is empty.
@@ -105,6 +106,7 @@ func (ps *pauses) add(o *event.Outage) {
 		next.files[o.HeldUp[i].File] = true
 	}
 	delete(next.files, 0)
+	next.processes = heldUpBy(o)
 	next.HeldUp = slices.Clone(o.HeldUp[:min(len(o.HeldUp), citedCalls)])
 	if ps.files == nil {
 		ps.files = map[event.FileID]bool{}
@@ -140,6 +142,7 @@ func (p *pause) absorb(q *pause) {
 	p.Calls += q.Calls
 	p.Files += q.Files
 	p.Budget.Add(&q.Budget)
+	p.processes.merge(q.processes, 1)
 	for client := range q.clients {
 		p.clients[client] = true
 	}
@@ -219,7 +222,7 @@ func (p *pause) finding(catalog event.Catalog) Finding {
 	f := Finding{
 		Kind: OutageName(p.Kind()), Diagnosis: Diagnosis{Variant: p.variant(), Evidence: p.evidence(catalog)},
 		Calls: p.Calls, Files: p.Files, Cost: p.Wait, Budget: p.Budget, From: p.Start, To: p.End,
-		kind: &outageKinds[p.Kind()], fault: true,
+		Processes: p.processes.list(), kind: &outageKinds[p.Kind()], fault: true,
 	}
 	if len(p.clients) == 1 {
 		f.Client = catalog.Client(p.Client)

@@ -41,6 +41,8 @@ type tally struct {
 	xids            []uint32
 	examples        examples
 	mounts          MountCalls
+	processes       processes
+	seen            uint64 // calls whose cause the kernel has shown
 }
 
 // sums say how a tally's calls went. All but the budget are of whole calls, whatever part of each one's wait is the tally's.
@@ -95,6 +97,7 @@ func (t *tally) add(c *event.Call) {
 func (t *tally) addOutage(o *event.Outage) {
 	t.addSpan(&o.Span, o.Step(), o.Wait)
 	t.budget.Add(&o.Budget)
+	t.processes.merge(heldUpBy(o), 1)
 	t.outage = true
 }
 
@@ -120,6 +123,12 @@ func (t *tally) count(c *event.Call, cost int64) {
 	t.trips += c.Trips()
 	t.bytes += c.Moved()
 	t.mounts.Add(c)
+	if c.Caller != nil {
+		t.processes.add(c.Caller, cost)
+	}
+	if c.Is(event.Seen) {
+		t.seen++
+	}
 	if reachesDisk(c) {
 		t.disk += c.Budget[event.Server]
 	}
@@ -201,6 +210,7 @@ func (t *tally) finding(diagnosis Diagnosis) Finding {
 		Calls: t.calls, Files: t.files, Cost: t.cost, Outage: t.outage, From: t.from, To: t.to,
 		Frames: slices.Clone(t.frames), XIDs: slices.Clone(t.xids), Examples: examples, MainFile: worstWait > t.cost/2,
 		Budget: t.budget.ScaledTo(t.cost), RoundTrip: t.roundTrip(), InFlight: t.inFlight(),
+		Processes: t.processes.list(), CauseSeen: 2*t.seen > t.calls, Mount: t.mount().Sole(), processes: t.processes,
 		client: t.client.id, kind: t.kind, steps: t.steps, sums: t.sums, fault: t.kind.role == fault,
 	}
 }

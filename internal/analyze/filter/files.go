@@ -33,10 +33,10 @@ func (s *FileSet) add(serial uint64) {
 
 // fileMatcher applies --file to calls.
 type fileMatcher struct {
-	patterns patterns
-	files    event.Files
-	set      *FileSet // nil to judge each call by its own path alone
-	path     []byte
+	patterns    patterns
+	files       event.Catalog
+	set         *FileSet // nil to judge each call by its own path alone
+	path, other []byte
 }
 
 func (m *fileMatcher) match(ev *event.Call) bool {
@@ -60,13 +60,21 @@ func (m *fileMatcher) match(ev *event.Call) bool {
 }
 
 func (m *fileMatcher) matchPath(ev *event.Call, isDir bool) bool {
-	m.path = ev.AppendPath(m.path[:0], m.files)
-	return m.patterns.match(m.path, isDir)
+	return m.matchEither(isDir, ev.AppendPath)
 }
 
 func (m *fileMatcher) matchLastName(file event.FileID) bool {
-	m.path = m.files.AppendPath(m.path[:0], file)
-	return m.patterns.match(m.path, m.files.IsDir(file))
+	return m.matchEither(m.files.IsDir(file), func(dst []byte, files event.Files) []byte { return files.AppendPath(dst, file) })
+}
+
+// matchEither tries the server's path and the client's, so that a pattern selects the same in every format.
+func (m *fileMatcher) matchEither(isDir bool, appendPath func([]byte, event.Files) []byte) bool {
+	onServer, onClient := m.files.Paths()
+	m.path, m.other = appendPath(m.path[:0], onServer), m.other[:0]
+	if onClient != onServer {
+		m.other = appendPath(m.other, onClient)
+	}
+	return m.patterns.match(m.path, m.other, isDir)
 }
 
 // Survey is the sink of a first read, which finds every file that ever has a
@@ -78,7 +86,7 @@ type Survey struct {
 }
 
 // Survey returns a sink that fills set.
-func (f *Filter) Survey(files event.Files, set *FileSet) *Survey {
+func (f *Filter) Survey(files event.Catalog, set *FileSet) *Survey {
 	return &Survey{matcher: fileMatcher{patterns: f.files, files: files, set: set}}
 }
 

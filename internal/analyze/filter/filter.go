@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
@@ -17,20 +18,21 @@ import (
 // Flags are the filters as the user typed them. An event must pass every one
 // that is set, and passes a list by matching any of its values.
 type Flags struct {
-	Clients, Servers []string
-	UIDs             []string
-	Procs            []string
-	Files            []string
-	From, To         string
-	SlowerThan       string
-	Errors           bool
+	Clients, Servers     []string
+	UIDs, PIDs, Commands []string
+	Procs                []string
+	Files                []string
+	From, To             string
+	SlowerThan           string
+	Errors               bool
 }
 
 // Filter is a checked set of filters. The zero value selects everything.
 type Filter struct {
 	clients    []clientPattern
 	servers    []netip.Prefix
-	uids       []uint32
+	uids, pids []uint32
+	commands   []string
 	procs      []string
 	files      patterns
 	from, to   *moment
@@ -46,6 +48,8 @@ func Parse(flags Flags) (Filter, error) {
 		clients:    parseList(&p, "client", flags.Clients, parseClient),
 		servers:    parseList(&p, "server", flags.Servers, parsePrefix),
 		uids:       parseList(&p, "uid", flags.UIDs, parseUID),
+		pids:       parseList(&p, "pid", flags.PIDs, parsePID),
+		commands:   parseList(&p, "command", flags.Commands, parseCommand),
 		procs:      parseList(&p, "proc", flags.Procs, parseProc),
 		files:      parseList(&p, "file", flags.Files, parsePattern),
 		from:       parseOptional(&p, "from", flags.From, parseMoment),
@@ -76,6 +80,17 @@ func (f *Filter) Partial() bool {
 
 func (f *Filter) byCall() bool {
 	return len(f.uids)+len(f.procs)+len(f.files) > 0 || f.slowerThan != nil || f.errors
+}
+
+// Focus returns the test of --pid and --command, or nil without them. The model applies it, and no sink: while
+// two processes wait each has half of the client's time, but one that is asked about has waited all of it.
+func (f *Filter) Focus() func(*note.Caller) bool {
+	if len(f.pids)+len(f.commands) == 0 {
+		return nil
+	}
+	return func(c *note.Caller) bool {
+		return (len(f.pids) == 0 || slices.Contains(f.pids, c.PID) || slices.Contains(f.pids, c.TID)) && (len(f.commands) == 0 || slices.Contains(f.commands, c.Command))
+	}
 }
 
 // ByFile reports whether the filter looks at paths.

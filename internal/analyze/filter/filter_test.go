@@ -52,7 +52,7 @@ func TestPatterns(t *testing.T) {
 			t.Fatal(err)
 		}
 		path, isDir := strings.CutSuffix(c.path, "/")
-		if got := f.files.match([]byte(path), isDir); got != c.want {
+		if got := f.files.match([]byte(path), nil, isDir); got != c.want {
 			t.Errorf("%q on %q: got %v", c.patterns, c.path, got)
 		}
 	}

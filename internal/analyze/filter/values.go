@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 )
 
 // clientPattern is the clients of a network, or those among them with one name.
@@ -50,6 +52,29 @@ func parseUID(text string) (uint32, error) {
 		return 0, errors.New("want a user's number, from 0 to 4294967295; `id -u NAME` on the client prints it")
 	}
 	return uint32(uid), nil
+}
+
+func parsePID(text string) (uint32, error) {
+	pid, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
+	if err != nil || pid == 0 {
+		return 0, errors.New("want a process's number; --command takes a name")
+	}
+	return uint32(pid), nil
+}
+
+// parseCommand returns a program's name as the kernel keeps it: without its directory, and cut to 15 bytes.
+func parseCommand(text string) (string, error) {
+	const longest = 15
+	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, "./") { // A kernel thread's name can have a slash inside.
+		text = path.Base(text)
+	}
+	if text == "" {
+		return "", errors.New("want a program's name, as `ps -o comm` shows it")
+	}
+	if !shownEscape.MatchString(text) { // Otherwise it was pasted from a report.
+		text = text[:min(len(text), longest)]
+	}
+	return string(safe.AppendUTF8(nil, []byte(shownEscape.ReplaceAllStringFunc(text, unescape)))), nil
 }
 
 // parseDuration reads "12.5s" or "1m30s". A bare number is seconds, as the

@@ -2,25 +2,15 @@ package summary
 
 import (
 	"cmp"
+	"net/netip"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
-const maxKeys = 1 << 16 // users or procedures
-
-// Key is what a breakdown divides the calls by. The empty key asks for none.
-type Key string
-
-// The keys, as --by spells them.
-const (
-	PerClient Key = "client"
-	PerUID    Key = "uid"
-	PerDir    Key = "dir"
-	PerFile   Key = "file"
-	PerProc   Key = "proc"
-)
+const maxKeys = 1 << 16 // of the kinds that sparseKey has
 
 // Load is what some calls asked of the server.
 type Load struct {
@@ -43,6 +33,8 @@ type Consumer struct {
 	Program decode.Program
 	Version event.Version
 	Proc    decode.Proc
+	Caller  note.Caller
+	Share   event.Share // of a server too
 
 	Mostly      Glyph   // the largest part, by the figure that ranks the rows
 	MostlyShare float64 // from 0 to 1
@@ -79,12 +71,6 @@ func (a *account) add(b *account) {
 	}
 }
 
-// sparseKey is a user or a procedure: their numbers are too large to index by.
-type sparseKey struct {
-	procKey
-	uid uint32
-}
-
 // Splitter is an event.Sink that accumulates a Breakdown.
 type Splitter struct {
 	view      View
@@ -93,6 +79,7 @@ type Splitter struct {
 	keys      []sparseKey
 	places    map[sparseKey]uint32
 	pastLimit account
+	byFile    table.Rows[account] // under PerExport, until each file's export is looked up
 }
 
 // NewSplitter returns a splitter by view.By.
@@ -127,6 +114,8 @@ func (s *Splitter) Outage(o *event.Outage) {
 			a, calls = s.accountOf(&calls[0].Call), calls[1:]
 		case s.view.By == PerClient:
 			a = s.accounts.At(uint32(o.Client))
+		case s.view.By == PerServer:
+			a = s.accounts.At(uint32(o.Server))
 		}
 		a.charge(Totals{Wait: share.Wait}, Outage, s.view.Sort)
 	}
@@ -144,8 +133,30 @@ func (s *Splitter) accountOf(e *event.Call) *account {
 		return s.keyed(sparseKey{uid: e.UID})
 	case by == PerProc:
 		return s.keyed(sparseKey{procKey: procKey{e.Program, e.Proc, e.Version}})
+	case by == PerServer:
+		return s.accounts.At(uint32(e.Server))
+	case by == PerExport: // That too may be learned later.
+		return s.byFile.At(uint32(e.File))
+	case by.NeedsCallers() && e.Caller != nil:
+		if key := callerKey(by, e.Caller); key != (note.Caller{}) {
+			return s.keyed(sparseKey{caller: key})
+		}
 	}
 	return s.accounts.At(0)
+}
+
+// moveToExport empties a file's account into that of its export.
+func (s *Splitter) moveToExport(file event.FileID) {
+	old := s.byFile.At(uint32(file))
+	if !old.used() {
+		return
+	}
+	to := s.accounts.At(0)
+	if share := s.catalog.ExportOf(file); share.Path != "" || share.HasFSID {
+		to = s.keyed(sparseKey{share: share})
+	}
+	to.add(old)
+	*old = account{}
 }
 
 func (s *Splitter) keyed(key sparseKey) *account {
@@ -162,6 +173,9 @@ func (s *Splitter) keyed(key sparseKey) *account {
 
 // Fold moves a forgotten file's figures to its directory.
 func (s *Splitter) Fold(file, into event.FileID, _ []event.ViewID) {
+	if s.view.By == PerExport {
+		s.moveToExport(file)
+	}
 	if s.view.By != PerFile && s.view.By != PerDir {
 		return
 	}
@@ -178,8 +192,15 @@ func (s *Splitter) Fold(file, into event.FileID, _ []event.ViewID) {
 // Breakdown returns the figures so far.
 func (s *Splitter) Breakdown() *Breakdown {
 	accounts := &s.accounts
-	if s.view.By == PerDir {
+	switch s.view.By {
+	case PerDir:
 		accounts = s.directories()
+	case PerServer:
+		accounts = s.servers()
+	default:
+	}
+	for file := range s.byFile.Len() {
+		s.moveToExport(event.FileID(file))
 	}
 	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.Load, PastLimit: s.pastLimit.Calls}
 	top := shortlist{size: s.view.Top}
@@ -218,6 +239,20 @@ func (s *Splitter) directories() *table.Rows[account] {
 	return &dirs
 }
 
+// servers adds up the accounts of the addresses that are one server.
+func (s *Splitter) servers() *table.Rows[account] {
+	var servers table.Rows[account]
+	first := map[netip.Addr]uint32{}
+	for id := range s.accounts.Len() {
+		if a := s.accounts.At(id); a.used() {
+			main := s.catalog.ServerAddresses(event.HostID(id))[0]
+			first[main] = cmp.Or(first[main], id)
+			servers.At(first[main]).add(a)
+		}
+	}
+	return &servers
+}
+
 func (s *Splitter) consumer(id uint32, a *account) Consumer {
 	c := Consumer{Load: a.Load, Known: id != 0}
 	total := uint64(0)
@@ -239,6 +274,10 @@ func (s *Splitter) consumer(id uint32, a *account) Consumer {
 	case PerProc:
 		key := s.keys[id]
 		c.Program, c.Version, c.Proc = key.program, key.version, key.proc
+	case PerProcess, PerSyscall, PerCgroup, PerExport:
+		c.Caller, c.Share = s.keys[id].caller, s.keys[id].share
+	case PerServer:
+		c.Share.Server = s.catalog.ServerAddresses(event.HostID(id))[0]
 	case PerDir, PerFile:
 		c.File = describe(s.catalog, event.FileID(id))
 		c.File.Folded = a.folded

@@ -110,8 +110,9 @@ type Summary struct {
 	From, To         int64  // the first call and the last reply
 	Clients, Servers []Host // busiest first
 	Exports          []string
-	Links            []Link // busiest first
-	UnlinkedCalls    uint64 // of links past the limit on Links
+	MountPoints      []event.MountPoint // see event.Catalog
+	Links            []Link             // busiest first
+	UnlinkedCalls    uint64             // of links past the limit on Links
 
 	NFS           Tally
 	Failures      []Failure // commonest first
@@ -159,6 +160,7 @@ func (c *Collector) Summarize(view View) *Summary {
 	}
 	s := &Summary{
 		From: c.from, To: c.to,
+		MountPoints:   c.catalog.MountPoints(),
 		NFS:           c.procs.nfs,
 		Failures:      c.procs.failures.ranked(),
 		SideFailures:  c.procs.side.ranked(),

@@ -58,6 +58,7 @@ func (w *world) Parent(id event.FileID) event.FileID { return w.nodes[id].parent
 func (w *world) IsDir(id event.FileID) bool          { return w.nodes[id].isDir }
 func (w *world) Inode(id event.FileID) uint64        { return uint64(id) }
 func (w *world) Server(event.FileID) event.HostID    { return 2 }
+func (w *world) MountPoints() []event.MountPoint     { return nil }
 func (w *world) Exports() []event.Export             { return nil }
 func (w *world) Host(id event.HostID) netip.Addr {
 	return netip.AddrFrom4([4]byte{192, 0, 2, byte(id)})

@@ -75,7 +75,7 @@ func (s *source) read(open func() (capture.Source, error)) {
 		err = pipe.Next(&it.packet)
 		if err == nil {
 			it.buffer = append(slices.Grow(it.buffer[:0], 1), it.packet.Data...) // It is never nil, which would mean a heartbeat.
-			it.packet.Data = it.buffer
+			it.packet.Data, it.packet.Notes = it.buffer, slices.Clone(it.packet.Notes)
 		}
 		it.stats, it.err = pipe.Stats(), err
 		s.items.Send(it)

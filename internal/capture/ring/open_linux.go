@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"reflect"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -80,6 +81,8 @@ func openSocket(o Options) (*afpacket.TPacket, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot capture on %s with a --buffer of %d MiB: %w", o, o.BufferMiB, err)
 	}
+	// afpacket neither does this nor gives its descriptor out. A command of `run` must not inherit the right to capture.
+	syscall.CloseOnExec(int(reflect.ValueOf(socket).Elem().FieldByName("fd").Int()))
 	if err := configure(socket, o); err != nil {
 		socket.Close()
 		return nil, fmt.Errorf("cannot capture on %s: %w", o, err)

@@ -108,12 +108,8 @@ func (f *File) add(p *capture.Packet) {
 	if f.err != nil {
 		return
 	}
-	f.check(f.writer.WritePacket(gopacket.CaptureInfo{
-		Timestamp:      time.Unix(0, p.Time),
-		CaptureLength:  len(p.Data),
-		Length:         max(p.Length, len(p.Data)),
-		InterfaceIndex: id,
-	}, p.Data))
+	info := gopacket.CaptureInfo{Timestamp: time.Unix(0, p.Time), CaptureLength: len(p.Data), Length: max(p.Length, len(p.Data)), InterfaceIndex: id}
+	f.check(f.writer.WritePacketWithOptions(info, p.Data, pcapgo.NgPacketOptions{Comments: comments(string(p.Notes))}))
 }
 
 func (f *File) flush() {
@@ -132,12 +128,9 @@ func (f *File) flush() {
 
 // mark adds a block of statistics, which says what was dropped and that the capture went on until now.
 func (f *File) mark(stats capture.Stats, now int64) {
-	block := pcapgo.NgInterfaceStatistics{LastUpdate: time.Unix(0, now), PacketsReceived: pcapgo.NgNoValue64, PacketsDropped: pcapgo.NgNoValue64}
-	if stats.DropsKnown {
-		block.PacketsDropped = stats.Dropped
-	}
 	if f.err == nil && f.writer != nil {
-		f.check(f.writer.WriteInterfaceStats(0, block))
+		f.check(f.writer.Flush())
+		f.pending.Write(statisticsBlock(stats, now))
 	}
 }
 

@@ -5,9 +5,10 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/nfssniff/nfssniff/internal/linux"
 )
 
 // listed is a mount as some program lists it, with nothing checked yet.
@@ -25,8 +26,6 @@ var (
 	grepPrefix = regexp.MustCompile(`^(/\S*?(fstab|mtab|mounts|mountinfo):)?(\d+:)?`)
 	// sourceForm is host:/export, where an IPv6 address has brackets.
 	sourceForm = regexp.MustCompile(`^(\[[^\]]+\]|[\pL\pN_.-]+):(/([^/].*)?)$`)
-	// escape is a byte as the kernel and fstab write it, in octal, or as findmnt does.
-	escape = regexp.MustCompile(`\\([0-3][0-7][0-7]|x[0-9a-fA-F]{2})`)
 	// column is a field of findmnt --pairs.
 	column = regexp.MustCompile(`^[A-Z_-]+="(.*)"$`)
 )
@@ -157,7 +156,7 @@ func dirOf(words []string, l *listed) int {
 	if end := slices.Index(words, "type"); at > 0 && words[at-1] == "on" && end > at {
 		l.dir = strings.Join(words[at:end], " ")
 	}
-	l.dir = unescape(l.dir)
+	l.dir = linux.Unescape(l.dir)
 	if strings.Trim(strings.Join(words[:at], ""), branches) == "" {
 		return 0
 	}
@@ -189,12 +188,5 @@ func splitSource(source string) (host, export string) {
 	if at := strings.Index(export, "[/"); at >= 0 && strings.HasSuffix(export, "]") {
 		export = export[:at]
 	}
-	return parts[1], path.Clean(unescape(export))
-}
-
-func unescape(field string) string {
-	return escape.ReplaceAllStringFunc(field, func(code string) string {
-		b, _ := strconv.ParseUint("0"+code[1:], 0, 8) // The pattern allows only what parses.
-		return string([]byte{byte(b)})
-	})
+	return parts[1], path.Clean(linux.Unescape(export))
 }

@@ -30,8 +30,16 @@ type Setting struct {
 	Doubt Group // where the Mounts disagree
 }
 
-// Given reports whether the options come from the user, and are not the defaults for want of any.
+// Given reports whether the options come from the user or the client, and are not the defaults for want of any.
 func (m Match) Given() bool { return len(m.Mounts) > 0 }
+
+// Sole returns the one mount of a match if the client has told of it, and otherwise nil.
+func (m Match) Sole() *Mount {
+	if len(m.Mounts) != 1 || m.Mounts[0].Own == nil {
+		return nil
+	}
+	return m.Mounts[0]
+}
 
 // Places returns where the mounts are, as their user knows them. With no mount, it has the server.
 func (m Match) Places() (places []string) {
@@ -79,6 +87,9 @@ func (s *Settings) All() []*Setting { return s.all[:s.count] }
 
 // Unused returns the mounts that no call can have gone through.
 func (s *Settings) Unused() (unused []*Mount) {
+	if s.Own { // Nobody said that they would be used.
+		return nil
+	}
 	used := map[*Mount]bool{}
 	for _, setting := range s.All() {
 		for _, m := range setting.Mounts {

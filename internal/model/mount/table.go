@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 )
 
 // Mount is one of a client's NFS mounts. Its strings are as the user gave them, so escape them before they are shown.
@@ -18,7 +20,12 @@ type Mount struct {
 	Options           Options
 	// Known are the groups whose values can be relied on. A whole line has them all, but a bare list may leave some out.
 	Known Group
-	line  int
+	// Own is the client's own word on it, or nil if the user gave it. The other two are only for those.
+	Own       *note.Mount
+	Machine   uint8 // the model's number for that client
+	Unmounted bool
+
+	line int
 }
 
 // Source is how the mount is called in a sentence: as server:/export, if that was given.
@@ -34,6 +41,8 @@ type Table struct {
 	Mounts []Mount
 	// ForAll says that the one mount stands for every server and export.
 	ForAll bool
+	// Own says that the mounts are the client's own word, and not the user's.
+	Own bool
 	// Misspelt are sentences on the near misses of modelled options, and Unread on whatever else may have been lost.
 	Misspelt, Unread []string
 }

@@ -26,6 +26,14 @@ func (s *Servers) Find(server event.HostID, handle []byte) event.FileID {
 	return event.FileID(s.tree.byHandle.Find(hashOf(server, handle), func(row uint32) bool { return s.tree.is(event.FileID(row), server, handle) }))
 }
 
+// FSID returns what its server calls a file system.
+func (s *Servers) FSID(v Volume) (fsid uint64, known bool) {
+	if v == 0 {
+		return 0, false
+	}
+	return s.tree.volumes.fsids[v-1], true
+}
+
 // Join makes one server of two. A handle that both have had stays two files, since calls on each
 // have been counted. The one of the lower host gets the other's names, and all later calls.
 func (s *Servers) Join(a, b event.HostID) {

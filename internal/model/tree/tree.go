@@ -183,6 +183,7 @@ type volumeKey struct {
 // volumes numbers the file systems.
 type volumes struct {
 	byKey   map[volumeKey]Volume
+	fsids   []uint64 // that of Volume n is at n-1
 	lastKey volumeKey
 	last    Volume // It spares most look-ups in byKey.
 }
@@ -190,7 +191,8 @@ type volumes struct {
 func (v *volumes) number(key volumeKey) Volume {
 	if key != v.lastKey || v.last == 0 {
 		if v.byKey[key] == 0 && len(v.byKey) < math.MaxUint16 {
-			v.byKey[key] = Volume(len(v.byKey) + 1)
+			v.fsids = append(v.fsids, key.fsid)
+			v.byKey[key] = Volume(len(v.fsids))
 		}
 		v.lastKey, v.last = key, v.byKey[key]
 	}

@@ -33,8 +33,8 @@ func appendCSVCell(b []byte, c *column, r *Row) []byte {
 		return append(b, c.word(r)...)
 	case kindXID:
 		return appendXID(b, r.XID)
-	case kindPath:
-		return safe.AppendCSV(b, r.Path)
+	case kindText:
+		return safe.AppendCSV(b, c.text(r))
 	case kindOps:
 		return r.appendOps(b, " ")
 	}

@@ -16,10 +16,12 @@ import (
 
 func TestCSV(t *testing.T) {
 	want := "xid,program,version,minor_version,proc,ops,status,time,seconds,client,server,path,cause," +
-		"cause_guessed,close_seen,changed,frame,uid,bytes,offset,wait,resends,outcome,transport,outage_seconds,first_frame,reply_frame,client_name\n" +
+		"cause_guessed,close_seen,changed,frame,uid,bytes,offset,wait,resends,outcome,transport,outage_seconds,first_frame,reply_frame,client_name," +
+		"pid,tid,command,syscall,cgroup,container,pod,process_inferred\n" +
 		"0x0ae06693,nfs,3,,WRITE,WRITE,OK,2027-01-15T08:00:00.000000001Z,0.001500,192.0.2.11,192.0.2.1,\"/export/caf\\xe9\n\"\"é\",sync," +
-		"false,false,,12,1000,256,4096,0.000750,1,answered,tcp,0.000000,12,12,\n" +
-		"0x00000000,mount,3,,NULL,NULL,,2027-01-15T08:00:06.000000Z,,,,,,false,false,,1234567,,,,0.000000,0,cut-off,udp,0.000000,1234567,,\n"
+		"false,false,,12,1000,256,4096,0.000750,1,answered,tcp,0.000000,12,12,," +
+		"4121,4122,\"'=tar\",\"fsync\",\"/docker/" + containerID + "\"," + containerID + ",,true\n" +
+		"0x00000000,mount,3,,NULL,NULL,,2027-01-15T08:00:06.000000Z,,,,,,false,false,,1234567,,,,0.000000,0,cut-off,udp,0.000000,1234567,,,,,,,,,,\n"
 	if got := format(t, NewCSV); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

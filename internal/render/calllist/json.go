@@ -36,9 +36,9 @@ func appendJSONValue(b []byte, c *column, r *Row) []byte {
 		}
 	case kindXID:
 		return append(appendXID(append(b, '"'), r.XID), '"')
-	case kindPath:
-		if len(r.Path) > 0 {
-			return safe.AppendJSON(b, r.Path)
+	case kindText:
+		if text := c.text(r); len(text) > 0 {
+			return safe.AppendJSON(b, text)
 		}
 	case kindOps:
 		return append(r.appendOps(append(b, `["`...), `","`), `"]`...)

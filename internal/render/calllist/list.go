@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
@@ -15,6 +16,8 @@ const (
 	maxPathBytes = 64 << 20
 	// keptPath is the longest path whose memory is used again.
 	keptPath = 512
+	// keptCgroups is how many are remembered, so that each is searched for a container's ID only once.
+	keptCgroups = 4096
 
 	// A look at the held rows visits them all, so it waits for one call for every so many rows.
 	rowsPerCall = 8
@@ -29,12 +32,13 @@ type List struct {
 	out          Writer
 	err          error // the first from out
 
-	held      []turn
-	spare     []*Row
-	pathBytes int // of the held rows
-	maxRows   int
-	calls     int                // since the last look
-	hosts     table.Rows[string] // by HostID
+	held       []turn
+	spare      []*Row
+	pathBytes  int // of the held rows
+	maxRows    int
+	calls      int                  // since the last look
+	hosts      table.Rows[string]   // by HostID
+	containers map[string][2]string // and pods, by cgroup
 
 	latest     int64  // the greatest Start written
 	Written    uint64 // rows
@@ -65,6 +69,7 @@ func (l *List) Call(c *event.Call) {
 	row.Call, row.Since, row.Path = *c, c.Start-l.clock.Origin(), c.AppendPath(row.Path[:0], l.catalog)
 	row.Machine = l.catalog.Client(c.Client)
 	row.Client, row.Server, row.Ops = l.host(c.Client), l.host(c.Server), l.catalog.Operations(c.Ops)
+	row.Container, row.Pod = l.containerOf(c.Caller)
 	l.held = append(l.held, turn{c.Start, row})
 	l.pathBytes += len(row.Path)
 	for len(l.held) > l.maxRows || l.pathBytes > maxPathBytes {
@@ -118,6 +123,21 @@ func (l *List) write(row *Row) {
 	if cap(row.Path) <= keptPath {
 		l.spare = append(l.spare, row)
 	}
+}
+
+func (l *List) containerOf(c *note.Caller) (container, pod string) {
+	if c == nil {
+		return "", ""
+	}
+	ids, known := l.containers[c.Cgroup]
+	if !known {
+		if l.containers == nil || len(l.containers) == keptCgroups {
+			l.containers = map[string][2]string{}
+		}
+		ids[0], ids[1] = note.Container(c.Cgroup)
+		l.containers[c.Cgroup] = ids
+	}
+	return ids[0], ids[1]
 }
 
 func (l *List) host(id event.HostID) string {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -156,7 +157,10 @@ var write = event.Call{
 	Frame: 12, Offset: 4096, XID: 0x0ae06693, UID: 1000, Bytes: 256,
 	Program: decode.NFS, Version: event.Version{Major: 3}, Proc: 1<<27 | 3<<20 | 7, Kind: decode.KindWrite,
 	Marks: event.Timed | event.HasUID, Cause: event.Sync, Resends: 1,
+	Caller: &note.Caller{Command: "=tar", PID: 4121, TID: 4122, Syscall: "fsync", Cgroup: "/docker/" + containerID, Inferred: true},
 }
+
+var containerID = strings.Repeat("3f2a", 16)
 
 var unanswered = event.Call{
 	Span: event.Span{Start: 1_800_000_006e9}, Frame: 1234567, Program: decode.Mount, Version: event.Version{Major: 3}, Proc: 2<<27 | 3<<20,
@@ -181,11 +185,13 @@ func TestJSON(t *testing.T) {
 	want := `{"xid":"0x0ae06693","program":"nfs","version":3,"minor_version":null,"proc":"WRITE","ops":["WRITE"],"status":"OK","time":1800000000.000000001,` +
 		`"seconds":0.001500,"client":"192.0.2.11","server":"192.0.2.1","path":"/export/caf\\xe9\n\"é","cause":"sync",` +
 		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":12,"uid":1000,"bytes":256,"offset":4096,"wait":0.000750,` +
-		`"resends":1,"outcome":"answered","transport":"tcp","outage_seconds":0.000000,"first_frame":12,"reply_frame":12,"client_name":null}` + "\n" +
+		`"resends":1,"outcome":"answered","transport":"tcp","outage_seconds":0.000000,"first_frame":12,"reply_frame":12,"client_name":null,` +
+		`"pid":4121,"tid":4122,"command":"=tar","syscall":"fsync","cgroup":"/docker/` + containerID + `","container":"` + containerID + `","pod":null,"process_inferred":true}` + "\n" +
 		`{"xid":"0x00000000","program":"mount","version":3,"minor_version":null,"proc":"NULL","ops":["NULL"],"status":null,"time":1800000006.000000,` +
 		`"seconds":null,"client":null,"server":null,"path":null,"cause":null,` +
 		`"cause_guessed":false,"close_seen":false,"changed":null,"frame":1234567,"uid":null,"bytes":null,"offset":null,"wait":0.000000,` +
-		`"resends":0,"outcome":"cut-off","transport":"udp","outage_seconds":0.000000,"first_frame":1234567,"reply_frame":null,"client_name":null}` + "\n"
+		`"resends":0,"outcome":"cut-off","transport":"udp","outage_seconds":0.000000,"first_frame":1234567,"reply_frame":null,"client_name":null,` +
+		`"pid":null,"tid":null,"command":null,"syscall":null,"cgroup":null,"container":null,"pod":null,"process_inferred":null}` + "\n"
 	if got := format(t, NewJSON); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
@@ -193,7 +199,7 @@ func TestJSON(t *testing.T) {
 
 func TestTextWidensAndRepeatsItsHeadings(t *testing.T) {
 	want := `      TIME    TOOK ms   FRAME  CLIENT      SERVER     UID    PROC             STATUS    CAUSE       PATH
-  5.000000      1.500      12  192.0.2.11  192.0.2.1  1000   WRITE            OK        sync        /export/caf\xe9\n"é  256 B at 4096  resent x1
+  5.000000      1.500      12  192.0.2.11  192.0.2.1  1000   WRITE            OK        sync        /export/caf\xe9\n"é  =tar[4121]? fsync  256 B at 4096  resent x1
       TIME    TOOK ms    FRAME  CLIENT      SERVER     UID    PROC             STATUS    CAUSE       PATH
   6.000000          -  1234567  -           -          -      mount.NULL       -         -           -  no reply: cut-off
 `

@@ -77,8 +77,8 @@ func (w *parquetWriter) value(c *column, r *Row) parquet.Value {
 		return w.added(append(w.text, c.word(r)...))
 	case kindXID:
 		return w.added(appendXID(w.text, r.XID))
-	case kindPath:
-		return w.added(safe.AppendUTF8(w.text, r.Path))
+	case kindText:
+		return w.added(safe.AppendUTF8(w.text, c.text(r)))
 	}
 	switch n, known := c.number(r); {
 	case !known:
@@ -179,7 +179,7 @@ func parquetNode(k kind) parquet.Node {
 		return word
 	case kindOps:
 		return parquet.List(word)
-	case kindXID, kindPath:
+	case kindXID, kindText:
 		return parquet.Encoded(parquet.String(), &parquet.Plain)
 	case kindUnsigned:
 		return parquet.Uint(64)

@@ -2,7 +2,11 @@
 package calllist
 
 import (
+	"cmp"
+	"unsafe"
+
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -14,6 +18,7 @@ type Row struct {
 	Path           []byte // raw bytes; empty if the call has no file
 	Client, Server string // "" for the hosts past the limit on hosts
 	Machine        event.Client
+	Container, Pod string        // of the caller, or ""
 	Ops            []decode.Proc // of a COMPOUND; nil if Proc is the only one
 }
 
@@ -81,7 +86,7 @@ type kind uint8
 const (
 	kindWord kind = iota // one of our own, or one that needs no more escapes
 	kindXID
-	kindPath
+	kindText // from outside
 	kindOps
 	kindInteger
 	kindUnsigned // may need all 64 bits
@@ -95,6 +100,7 @@ type column struct {
 	name string
 	kind kind
 	word func(*Row) string // for kindWord; "" is null
+	text func(*Row) []byte // for kindText; empty is null
 	// number is for integers, nanoseconds, and booleans as 0 or 1.
 	number func(*Row) (n int64, known bool)
 }
@@ -112,7 +118,7 @@ var dataColumns = []column{
 	numberColumn("seconds", kindSeconds, func(r *Row) (int64, bool) { return r.Latency(), r.Is(event.Timed) }),
 	wordColumn("client", func(r *Row) string { return r.Client }),
 	wordColumn("server", func(r *Row) string { return r.Server }),
-	{name: "path", kind: kindPath},
+	{name: "path", kind: kindText, text: func(r *Row) []byte { return r.Path }},
 	wordColumn("cause", func(r *Row) string { return r.Cause.String() }),
 	numberColumn("cause_guessed", kindBoolean, func(r *Row) (int64, bool) { return bit(r.causeIsGuess(), true) }),
 	numberColumn("close_seen", kindBoolean, func(r *Row) (int64, bool) { return bit(r.Is(event.CloseSeen), true) }),
@@ -129,6 +135,25 @@ var dataColumns = []column{
 	numberColumn("first_frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.FirstFrame()), true }),
 	numberColumn("reply_frame", kindInteger, func(r *Row) (int64, bool) { return int64(r.ReplyFrame()), r.Outcome == exchange.Answered }),
 	wordColumn("client_name", func(r *Row) string { return r.Machine.Name }),
+	numberColumn("pid", kindInteger, func(r *Row) (int64, bool) { return int64(r.caller().PID), r.Caller != nil }),
+	numberColumn("tid", kindInteger, func(r *Row) (int64, bool) { return int64(r.caller().TID), r.Caller != nil }),
+	textColumn("command", func(r *Row) string { return r.caller().Command }),
+	textColumn("syscall", func(r *Row) string { return r.caller().Syscall }),
+	textColumn("cgroup", func(r *Row) string { return r.caller().Cgroup }),
+	wordColumn("container", func(r *Row) string { return r.Container }),
+	wordColumn("pod", func(r *Row) string { return r.Pod }),
+	numberColumn("process_inferred", kindBoolean, func(r *Row) (int64, bool) { return bit(r.caller().Inferred, r.Caller != nil) }),
+}
+
+var noCaller note.Caller
+
+func (r *Row) caller() *note.Caller { return cmp.Or(r.Caller, &noCaller) }
+
+func textColumn(name string, text func(*Row) string) column {
+	return column{name: name, kind: kindText, text: func(r *Row) []byte {
+		s := text(r)
+		return unsafe.Slice(unsafe.StringData(s), len(s)) // The writers only read it.
+	}}
 }
 
 func wordColumn(name string, word func(*Row) string) column {

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
@@ -152,15 +153,35 @@ func appendSpaces(b []byte, n int) []byte {
 
 func (t *aligned) appendPath(b, path []byte) []byte {
 	// The text is copied to b before path changes, so path itself need not be.
-	text := safe.Text(unsafe.String(unsafe.SliceData(path), len(path)))
+	return t.appendText(b, cmp.Or(unsafe.String(unsafe.SliceData(path), len(path)), "-"))
+}
+
+func (t *aligned) appendText(b []byte, raw string) []byte {
+	text := safe.Text(raw)
 	if t.style.ASCII {
 		text = safe.ASCII(text)
 	}
-	return append(b, cmp.Or(text, "-")...)
+	return append(b, text...)
+}
+
+// appendCaller is like "tar[4121] close". One that is inferred has a question mark, as a cause has.
+func (t *aligned) appendCaller(b []byte, c *note.Caller) []byte {
+	b = t.appendText(append(t.begin(b, cyan), "  "...), c.Command)
+	b = append(strconv.AppendUint(append(b, '['), uint64(c.PID), 10), ']')
+	if c.Inferred {
+		b = append(b, '?')
+	}
+	if c.Syscall != "" {
+		b = t.appendText(append(b, ' '), c.Syscall)
+	}
+	return t.end(b, cyan)
 }
 
 // appendNotes adds what is true of too few rows to earn a column.
 func (t *aligned) appendNotes(b []byte, r *Row) []byte {
+	if r.Caller != nil {
+		b = t.appendCaller(b, r.Caller)
+	}
 	if r.movesData() {
 		b = strconv.AppendUint(append(t.begin(b, faint), "  "...), uint64(r.Bytes), 10)
 		b = t.end(strconv.AppendUint(append(b, " B at "...), r.Offset, 10), faint)

@@ -120,7 +120,7 @@ func (e *encoder) rowName(row *chart.Row, at int) string {
 	case row.Kind != chart.File && !strings.HasSuffix(name, "/"):
 		name += "/"
 	}
-	if row.Parent == 0 && len(e.result.Summary.Servers) > 1 {
+	if row.Parent == 0 && len(e.result.Summary.Servers) > 1 && !report.BelowMountPoint(e.result.Summary, row.Name) {
 		return report.HostName(e.hosts.Host(row.Server)) + ":" + name
 	}
 	return name

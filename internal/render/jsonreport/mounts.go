@@ -11,7 +11,9 @@ func mountJSON(r *report.Report) object {
 	use := func(u analyze.MountUse) object {
 		return append(settingJSON(u.Setting), object{{"calls", u.Calls}, {"options", u.String()}}...)
 	}
-	return append(object{{"options", r.Mount.String()}, {"assumed", !r.MountGiven}, {"mounts", each(r.MountUses(), use)}}, doubtsJSON(r)...)
+	return append(object{
+		{"options", r.Mount.String()}, {"assumed", !r.MountGiven}, {"mounts", each(r.MountUses(), use)}, {"queues", each(r.Queues, queueJSON)},
+	}, doubtsJSON(r)...)
 }
 
 func changedMountJSON(r *report.Report, p *report.WhatIf) object {
@@ -34,7 +36,14 @@ func settingJSON(s *mount.Setting) object {
 }
 
 func givenJSON(m *mount.Mount) object {
-	return object{{"source", orNull(m.Export != "", m.Source())}, {"directory", orNull(m.Dir != "", m.Dir)}}
+	var options, readAhead any
+	if m.Own != nil {
+		options = m.Own.Options
+		if m.Own.ReadAheadKB != nil {
+			readAhead = *m.Own.ReadAheadKB
+		}
+	}
+	return object{{"source", orNull(m.Export != "", m.Source())}, {"directory", textOrNull(m.Dir)}, {"all_options", options}, {"read_ahead_kb", readAhead}}
 }
 
 func doubtsJSON(r *report.Report) object {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
@@ -22,6 +23,7 @@ func Report(w io.Writer, r *report.Report) error {
 		{"schema", schema},
 		{"capture", captureJSON(r)},
 		{"filter", orNull(r.Filter != "", r.Filter)},
+		{"command", commandJSON(r)},
 		{"mount", mountJSON(r)},
 		{"verdict_possible", r.VerdictPossible()},
 		{"verdict_obstacle", orNull(r.Obstacle() != "", string(r.Obstacle()))},
@@ -97,7 +99,10 @@ func findingJSON(f report.Finding) object {
 		{"title", f.Title},
 		{"seen", f.Seen},
 		{"likely", f.Likely},
+		{"cause_seen", f.Certain},
+		{"processes", each(f.Processes, processJSON)},
 		{"do", f.Do},
+		{"change", textOrNull(f.Change.Line)},
 		{"risk", f.Risk},
 		{"from", seconds(f.From)},
 		{"to", seconds(f.To)},
@@ -244,6 +249,16 @@ func consumerJSON(key summary.Key, c summary.Consumer) object {
 		name = object{{"uid", c.UID}}
 	case summary.PerProc:
 		name = object{{"program", c.Program.String()}, {"version", c.Version.Major}, minorVersionJSON(c.Version), {"proc", c.Proc.String()}}
+	case summary.PerProcess:
+		name = append(object{{"pid", c.Caller.PID}, {"command", c.Caller.Command}, {"kernel", c.Caller.Kernel}}, cgroupJSON(c.Caller.Cgroup)...)
+	case summary.PerSyscall:
+		name = object{{"syscall", textOrNull(c.Caller.Syscall)}, {"kernel", c.Caller.Kernel}}
+	case summary.PerCgroup:
+		name = cgroupJSON(c.Caller.Cgroup)
+	case summary.PerServer:
+		name = object{{"server", c.Share.Server}}
+	case summary.PerExport:
+		name = object{{"server", c.Share.Server}, {"export", textOrNull(c.Share.Path)}, {"fsid", orNull(c.Share.HasFSID, strconv.FormatUint(c.Share.FSID, 16))}}
 	case summary.PerDir:
 		name = nameJSON(c.File)
 	case summary.PerFile:

@@ -26,6 +26,7 @@ const (
 	FindingsPage
 	StoryPage
 	HelpPage
+	ProcessesPage
 )
 
 // Rates are the figures from Since until now, which is about Period.
@@ -73,6 +74,9 @@ type Live struct {
 	Summary *summary.Summary // only its lanes
 	Pooled  summary.Totals   // calls that were not told apart by file
 
+	Processes        []ProcessLane // the busiest first
+	ProcessesLeftOut int
+
 	Story     *summary.Story
 	StoryGone bool // none of the file's calls is kept
 
@@ -100,7 +104,7 @@ type liveScreen struct {
 func (live *Live) Draw(style Style) LiveFrame {
 	s := newScreen(style)
 	v := liveScreen{s, live}
-	s.Width = min(max(style.Width, 1), maxWidth)
+	s.Width, s.redrawn = min(max(style.Width, 1), maxWidth), true
 	room := max(v.Height-2, 0)
 	var f LiveFrame
 	position := ""
@@ -165,8 +169,13 @@ func (v liveScreen) drawKeys(position string) {
 		pause = "resume"
 	}
 	keys := [][2]string{{"s", "sort: " + v.Summary.Sort.String()}, {"/", "filter"}, {"p", pause}, {"Enter", "story"}, {"f", "findings"}}
-	if v.Page != LanesPage {
+	switch {
+	case v.Page == ProcessesPage:
+		keys = [][2]string{keys[0], {"p", pause}, {"Tab", "files"}, {"f", "findings"}}
+	case v.Page != LanesPage:
 		keys = [][2]string{{"p", pause}, {"Esc", "back"}}
+	case len(v.Processes) > 0:
+		keys = append(keys, [2]string{"Tab", "processes"})
 	}
 	if position != "" {
 		keys = slices.Insert(keys, 0, [2]string{"Up Down", position})
@@ -186,6 +195,8 @@ func (v liveScreen) drawPage() {
 	switch {
 	case v.Page == HelpPage:
 		v.drawHelp()
+	case v.Page == ProcessesPage:
+		v.drawProcesses()
 	case v.Page == FindingsPage && len(v.Early)+len(v.Findings) == 0:
 		v.note(noFindings(v.Live))
 	case v.Page == FindingsPage:
@@ -217,6 +228,7 @@ var liveKeyHelp = [][2]string{
 	{"Up Down j k", "Select a file, or scroll. Also PgUp, PgDn, Home and End"},
 	{"Enter", "Open the selected file's story, call by call"},
 	{"f", "Show the findings in full, with what to do"},
+	{"Tab", "Switch between files and processes"},
 	{"s", "Sort by wait, calls or bytes"},
 	{"/", "Show only paths that contain some text"},
 	{"p Space", "Pause or resume the screen. The capture goes on"},

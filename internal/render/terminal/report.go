@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
+var nextOption = regexp.MustCompile(`,([a-z])`)
+
 // Report writes the verdict, the timelines, the procedures and the capture's health.
 func Report(w io.Writer, r *report.Report, style Style) error {
 	s := newScreen(style)
+	s.command(r)
+	if r.Command != nil && r.Empty() { // A verdict on no calls would mislead.
+		return s.writeTo(w)
+	}
 	s.header(r)
 	s.prose(text{}, r.Headline.Text, inks[r.Headline.Tone])
 	s.bar("", r.Bar)
@@ -42,7 +48,7 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	mount := slices.Clone(r.MountRemarks)
 	for i, line := range mount {
 		if line.Tone == report.Plain && labelWidth+len(line.Text) > s.Width { // Let the options wrap.
-			mount[i].Text = strings.NewReplacer(", ", ", ", ",", ", ").Replace(line.Text)
+			mount[i].Text = nextOption.ReplaceAllString(line.Text, ", $1")
 		}
 	}
 	s.remarks(mount)
@@ -108,10 +114,14 @@ func titleInk(e report.Entry) ink {
 // details writes the lines under a title. Only a label takes a colour.
 func (s *screen) details(details []report.Remark) {
 	for _, d := range details {
+		if d.Tone == report.Verbatim && !s.redrawn {
+			s.out.WriteString(spaces(detailIndent).s + s.clean(d.Text) + "\n") // A terminal wraps it, and copies it as one line.
+			continue
+		}
 		in := plain
 		if d.Tone == report.Faint {
 			in = faint
 		}
-		s.prose(text{"   " + padRight(d.Label, 8), cmp.Or(inks[d.Tone], faint)}, d.Text, in)
+		s.prose(text{padRight("   "+d.Label, detailIndent), cmp.Or(inks[d.Tone], faint)}, d.Text, in)
 	}
 }

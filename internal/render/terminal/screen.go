@@ -17,6 +17,7 @@ const (
 	minWidth     = 40
 	maxWidth     = 1000
 	labelWidth   = 9   // of the labels beside remarks
+	detailIndent = 11  // of the sentences under a finding's title
 	proseWidth   = 120 // longer lines of prose are hard to read
 )
 
@@ -48,22 +49,23 @@ type text struct {
 
 // symbols are all the characters of our own that are outside ASCII.
 type symbols struct {
-	arrow, times, ellipsis, idle, alert string
-	heights                             []string
-	fills                               []string // of a bar, by party
-	top, middle, bottom, alone          string   // brackets
+	arrow, times, ellipsis, idle, alert, half string
+	heights                                   []string
+	fills                                     []string // of a bar, by party
+	top, middle, bottom, alone                string   // brackets
 }
 
 var (
-	unicodeSymbols = symbols{report.Arrow, "×", report.Ellipsis, "·", "!", strings.Split("▁▂▃▄▅▆▇█", ""), strings.Split("█▓▒?░", ""), "┐", "│", "┘", "]"}
-	asciiSymbols   = symbols{"->", "x", "...", ".", "!", strings.Split("_,-:=+*#", ""), strings.Split("#=x?.", ""), `\`, "|", "/", "]"}
+	unicodeSymbols = symbols{report.Arrow, "×", report.Ellipsis, "·", "!", "▌", strings.Split("▁▂▃▄▅▆▇█", ""), strings.Split("█▓▒?░", ""), "┐", "│", "┘", "]"}
+	asciiSymbols   = symbols{"->", "x", "...", ".", "!", "", strings.Split("_,-:=+*#", ""), strings.Split("#=x?.", ""), `\`, "|", "/", "]"}
 )
 
-// screen collects the lines of one output. No line exceeds its width.
+// screen collects the lines of one output. No line exceeds its width, but for one to copy.
 type screen struct {
 	Style
 	symbols
-	out strings.Builder
+	redrawn bool // It is the live screen, where even that must fit.
+	out     strings.Builder
 }
 
 func newScreen(style Style) *screen {

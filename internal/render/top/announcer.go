@@ -91,7 +91,7 @@ func (a *Announcer) announceOutages(outages []diagnose.Finding) (going map[subje
 		default:
 			continue
 		}
-		a.say(f.Kind + ": " + report.OutageNews(f))
+		a.say(f.Kind + ": " + report.OutageNews(f) + report.ByWhom(f))
 	}
 	return going
 }
@@ -101,7 +101,7 @@ func (a *Announcer) announce(findings []diagnose.Finding) {
 		many, _ := f.Evidence.(diagnose.ManyCalls)
 		if about := (subject{kind: f.Kind, step: many.Step, client: f.Client}); !a.said[about] && !isOutage(&f) {
 			a.said[about] = true
-			a.say(f.Kind + ": " + report.Describe(findings[i : i+1])[0].TitleWithClient())
+			a.say(f.Kind + ": " + report.Describe(findings[i : i+1])[0].TitleWithClient() + report.ByWhom(&f))
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/latency"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
@@ -39,12 +40,13 @@ type cell struct {
 
 // tick is what happened in one step of time.
 type tick struct {
-	number  int64
-	cells   []cell
-	index   map[uint64]uint16 // of cells, by cellKey
-	errors  uint64
-	budget  event.Budget
-	latency latency.Sketch
+	number    int64
+	cells     []cell
+	index     map[uint64]uint16 // of cells, by cellKey
+	processes map[processWork]summary.Totals
+	errors    uint64
+	budget    event.Budget
+	latency   latency.Sketch
 }
 
 func cellKey(c *cell) uint64 {
@@ -79,7 +81,7 @@ type Board struct {
 func NewBoard() *Board {
 	b := &Board{pace: pace{every: refreshEvery}}
 	for i := range b.ticks {
-		b.ticks[i] = tick{number: -1, index: map[uint64]uint16{}}
+		b.ticks[i] = tick{number: -1, index: map[uint64]uint16{}, processes: map[processWork]summary.Totals{}}
 	}
 	return b
 }
@@ -98,13 +100,14 @@ func (b *Board) Call(e *event.Call) {
 			b.encrypted++
 		}
 	}
-	t, c := b.spread(&e.Span, e.File, summary.GlyphOf(e))
+	t, c := b.spread(&e.Span, e.File, e.Caller, summary.GlyphOf(e))
 	if t == nil {
 		return
 	}
 	totals := summary.TotalsOf(e)
 	totals.Wait = 0 // That has been spread.
 	c.Add(totals)
+	t.charge(e.Caller, c.glyph, totals)
 	if c.file != 0 && !c.pooled {
 		b.recent.add(c.serial, e)
 	}
@@ -118,14 +121,19 @@ func (b *Board) Call(e *event.Call) {
 
 // Outage implements event.Sink.
 func (b *Board) Outage(o *event.Outage) {
+	calls := o.HeldUp // The shares come in their order.
 	for file, share := range o.Shares {
-		b.spread(share, file, summary.Outage)
+		var caller *note.Caller
+		if len(calls) > 0 {
+			caller, calls = calls[0].Caller, calls[1:]
+		}
+		b.spread(share, file, caller, summary.Outage)
 	}
 }
 
 // spread shares a span's wait among the ticks that it took. It returns the last of
 // them with its cell, or nil if that has left the window.
-func (b *Board) spread(s *event.Span, file event.FileID, glyph summary.Glyph) (t *tick, c *cell) {
+func (b *Board) spread(s *event.Span, file event.FileID, caller *note.Caller, glyph summary.Glyph) (t *tick, c *cell) {
 	end := max(s.Start, min(s.Last(), b.clock.Now()))
 	first, last := s.Start/tickLength, end/tickLength
 	for number := max(first, last-windowTicks+1); number <= last; number++ {
@@ -141,6 +149,7 @@ func (b *Board) spread(s *event.Span, file event.FileID, glyph summary.Glyph) (t
 		budget := s.Budget.ScaledTo(int64(float64(s.Wait) * share))
 		c.Wait += budget.Total()
 		t.budget.Add(&budget)
+		t.charge(caller, glyph, summary.Totals{Wait: budget.Total()})
 	}
 	return t, c
 }
@@ -152,6 +161,7 @@ func (b *Board) tickAt(number int64) *tick {
 		t.number, t.cells, t.errors = number, t.cells[:0], 0
 		t.budget = event.Budget{}
 		clear(t.index)
+		clear(t.processes)
 		t.latency.Clear()
 	}
 	if t.number != number {

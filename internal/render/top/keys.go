@@ -34,6 +34,8 @@ func (m *screen) press(key tea.KeyPressMsg) tea.Cmd {
 		m.live.Typing = true
 	case "f":
 		m.toggle(terminal.FindingsPage)
+	case "tab":
+		m.toggle(terminal.ProcessesPage)
 	case "?", "h", "f1":
 		m.toggle(terminal.HelpPage)
 	case "enter", "right":

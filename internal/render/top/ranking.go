@@ -23,7 +23,7 @@ type ranking struct {
 
 // rank lists the files whose paths contain filter, and up to so many directories.
 func (s *snapshot) rank(order summary.Order, filter string, directories int) *ranking {
-	r := &ranking{Summary: summary.Summary{Sort: order, Exports: s.exports}}
+	r := &ranking{Summary: summary.Summary{Sort: order, Exports: s.exports, MountPoints: s.points}}
 	for _, addr := range s.addresses {
 		r.Servers = append(r.Servers, summary.Host{Client: event.Client{Addr: addr}}) // Only their number shows.
 	}

@@ -99,6 +99,7 @@ func (m *screen) ask(serial uint64, file summary.File) {
 func (m *screen) rank() {
 	m.ranking = m.shown.rank(m.order, m.live.Filter, terminal.DirectoryLanes(m.live.Height))
 	m.live.LiveStatus, m.live.Summary, m.live.Pooled = m.shown.status, &m.ranking.Summary, m.ranking.pooled
+	m.live.Processes, m.live.ProcessesLeftOut = m.shown.rankProcesses(m.order)
 	m.live.Selected = max(slices.Index(m.ranking.serials, m.selected), 0)
 }
 

@@ -23,6 +23,8 @@ type snapshot struct {
 	entries   []entry
 	addresses map[event.HostID]netip.Addr // of the servers
 	exports   []string
+	points    []event.MountPoint
+	processes []processEntry
 }
 
 // node is a file, or a directory above one.
@@ -74,6 +76,7 @@ func (b *Board) snapshot(outages []event.Outage) *snapshot {
 			}
 			s.entries = append(s.entries, e)
 		}
+		s.addProcesses(t)
 	}
 	rates := []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)}
 	for i := range outages {
@@ -167,7 +170,7 @@ func (s *builder) nameServers(e event.Catalog) {
 		s.exports = append(s.exports, export.Path)
 	}
 	slices.Sort(s.exports)
-	s.exports = slices.Compact(s.exports)
+	s.exports, s.points = slices.Compact(s.exports), e.MountPoints()
 }
 
 func (s *snapshot) appendPath(dst []byte, at uint32) []byte {

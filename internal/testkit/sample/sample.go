@@ -69,6 +69,9 @@ func Path(tb testing.TB, name string) string {
 	return path
 }
 
+// Saved returns the path of a file that nfssniff saved on a client, such as "run-untar".
+func Saved(name string) string { return filepath.Join(root, "pcaps", "client", name+".pcapng.zst") }
+
 // Need returns the path of an installed program. Without the program the test
 // is skipped, or fails if CI=true.
 func Need(tb testing.TB, program string) string {
@@ -92,8 +95,10 @@ func Lack(tb testing.TB, what string) {
 
 // RPC is the client kernel's record of one call.
 type RPC struct {
-	Program  string        // with its version, such as "nfsv3" or "mountv3"
-	Proc     string        // the kernel's name, such as "WRITE"
+	Program  string // with its version, such as "nfsv3" or "mountv3"
+	Proc     string // the kernel's name, such as "WRITE"
+	TID      uint32
+	Command  string
 	Syscall  string        // such as "close"; "none" for a kernel thread
 	Start    int64         // of the system call, in nanoseconds since the Unix epoch; 0 if unknown
 	Duration time.Duration // of the system call; 0 if unknown
@@ -102,11 +107,17 @@ type RPC struct {
 // Truth returns the calls that the client's kernel made in a sample capture, by XID.
 func Truth(tb testing.TB, name string) map[uint32]RPC {
 	tb.Helper()
+	return TruthOf(tb, Path(tb, name))
+}
+
+// TruthOf is Truth for a capture that the lab has put anywhere.
+func TruthOf(tb testing.TB, capture string) map[uint32]RPC {
+	tb.Helper()
 	calls := map[uint32]RPC{}
-	for _, r := range readTable(tb, name, ".truth.tsv.zst") {
+	for _, r := range readTable(tb, capture, ".truth.tsv.zst") {
 		calls[uint32(r.number("xid"))] = RPC{
 			Program: r.cells["program"], Proc: r.cells["proc"],
-			Syscall:  r.cells["syscall"],
+			TID: uint32(r.number("pid")), Command: r.cells["command"], Syscall: r.cells["syscall"],
 			Start:    r.duration("syscall_start", "s").Nanoseconds(),
 			Duration: r.duration("syscall_seconds", "s"),
 		}
@@ -124,7 +135,7 @@ type Count struct {
 func Counts(tb testing.TB, name string) []Count {
 	tb.Helper()
 	var counts []Count
-	for _, r := range readTable(tb, name, ".counts.tsv") {
+	for _, r := range readTable(tb, Path(tb, name), ".counts.tsv") {
 		counts = append(counts, Count{Proc: r.cells["proc"], Ops: int(r.number("ops")), Errors: int(r.number("errors"))})
 	}
 	return counts
@@ -154,9 +165,9 @@ func (r row) duration(column, unit string) time.Duration {
 	return d
 }
 
-func readTable(tb testing.TB, name, suffix string) []row {
+func readTable(tb testing.TB, capture, suffix string) []row {
 	tb.Helper()
-	text, err := os.ReadFile(strings.TrimSuffix(Path(tb, name), captureSuffix) + suffix)
+	text, err := os.ReadFile(capture[:strings.LastIndex(capture, ".pcap")] + suffix)
 	if err == nil && strings.HasSuffix(suffix, ".zst") {
 		text, err = zstd.DecodeTo(nil, text)
 	}

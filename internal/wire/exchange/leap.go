@@ -49,6 +49,7 @@ func follows(t *Tracker, stamp, behind, ahead int64) bool {
 
 func (l *leaps) hold(p *capture.Packet) {
 	kept := *p
+	kept.Notes = slices.Clone(p.Notes)
 	if p.Data != nil {
 		kept.Data = []byte{} // It is never nil, which would mean a heartbeat.
 		if n := len(l.spare) - 1; n >= 0 {

@@ -21,6 +21,7 @@ const (
 	Outage       // nothing has moved from Caller to Callee from Since until Time; with no Signs, that is taken back
 	Hangup       // Caller has closed a connection to Callee on which it used NFS
 	Tick         // only says that the clock has reached Time
+	Notes        // its record is the notes of a packet, and comes before the packet's other messages
 )
 
 // NoSlot is the Slot of a message that belongs to no pending call.
@@ -121,6 +122,11 @@ func (b *Batch) prefetchPast(m *Message) {
 }
 
 func (b *Batch) add(m Message) { b.Messages = append(b.Messages, m) }
+
+func (b *Batch) addNotes(notes []byte, at int64) {
+	b.add(Message{Kind: Notes, Slot: NoSlot, Time: at, Offset: uint32(len(b.Bytes)), Length: uint32(len(notes))})
+	b.Bytes = append(b.Bytes, notes...)
+}
 
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {

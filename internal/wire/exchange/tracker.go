@@ -59,6 +59,9 @@ func (t *Tracker) take(p *capture.Packet) {
 		return
 	}
 	t.count(p)
+	if len(p.Notes) > 0 {
+		t.out.addNotes(p.Notes, t.clock)
+	}
 	s := &t.segment
 	t.walker.Now = packet.Stamp{Time: t.stamp.Time, Shift: t.stamp.Shift, Frame: t.stamp.Frame}
 	found := t.walker.Walk(p, s)

@@ -1,5 +1,6 @@
 # Runs inside the guest: one server and two clients, each in a network namespace of its own.
 # Each client reaches the server through a switch, so that delay and loss lie between the two captures.
+exec {BASH_XTRACEFD}>&2 # A step's own standard error can then go to a file.
 set -x
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root
 mount -t tmpfs -o size=4G tmpfs /tmp

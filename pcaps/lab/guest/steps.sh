@@ -93,6 +93,46 @@ capture() {
 	echo 1 >$tracing/tracing_on
 }
 
+# on_client ARGUMENT...: becomes nfssniff, on client a. Call it in a subshell or in the background.
+on_client() {
+	[[ -x /usr/local/bin/nfssniff ]] || cp /job/nfssniff /usr/local/bin/
+	exec nsenter --net=/run/netns/a /usr/local/bin/nfssniff "$@"
+}
+
+# watch_client NAME [OPTION...]: starts `nfssniff live` on client a. Its files are /job/out/NAME.*.
+watch_client() {
+	watched=$1
+	on_client live -w "/tmp/$watched.pcapng" -o "/tmp/$watched.json" "${@:2}" 2>"/tmp/$watched.log" &
+	watcher=$!
+	until grep -qs listening "/tmp/$watched.log" || ! kill -0 $watcher; do sleep 0.2; done
+}
+
+stop_watching() {
+	kill -INT "$watcher"
+	wait "$watcher"
+	cp "/tmp/$watched".{pcapng,json,log} /job/out/
+}
+
+# share_mount NAME OPTIONS FILES: tar, du in a container's cgroup, and a logger share a mount that is older than the capture.
+share_mount() {
+	local container
+	container=/sys/fs/cgroup/system.slice/docker-$(printf '%064x' 48879 | rev).scope
+	mountpoint -q /sys/fs/cgroup || mount -t cgroup2 cgroup2 /sys/fs/cgroup
+	mkdir -p "$container"
+	work tree src "$3" 53 && tar cf src.tar src
+	work tree "$share/old" $(($3 * 3)) 54
+	attach a "$2"
+	capture -i to-a
+	watch_client "$1"
+	(echo $BASHPID >"$container/cgroup.procs" && for _ in 1 2; do du -s /mnt/a/old && sleep 3; done) &
+	local sweep=$!
+	work append_log /mnt/a &
+	local logger=$!
+	tar xf src.tar -C /mnt/a
+	wait $sweep $logger
+	stop_watching
+}
+
 # finish NAME: saves what the scenario recorded and resets the lab. A scenario may define `undo` for its own settings.
 finish() {
 	local name=$1

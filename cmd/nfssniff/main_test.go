@@ -56,7 +56,7 @@ func succeed(t *testing.T, line string) string {
 	return got.stdout
 }
 
-func readFile(t *testing.T, path string) []byte {
+func readFile(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	if err != nil {
