@@ -21,7 +21,7 @@ func (m *Model) Leftovers() (found []string) {
 	note("something in the writer that stands for none", *m.flushes.writers.At(0) != writer{})
 	note("something in the file that stands for none", *m.files.states.Peek(0) != fileState{})
 	for file := range uint32(m.files.tree.Last()) {
-		note("a pinned file", m.files.states.Peek(file+1).pins != 0)
+		note("a pinned file", m.files.states.Peek(file+1).pins != 0 && !m.files.points.named.Has(file+1))
 	}
 	for id := range event.ViewID(m.files.views.Last()) {
 		row := m.files.view(id + 1).writer
@@ -32,3 +32,6 @@ func (m *Model) Leftovers() (found []string) {
 
 // Deferrals returns the number of calls that await an outcome.
 func (m *Model) Deferrals() int { return len(m.deferrals) }
+
+// Callers counts the XIDs whose calls have yet to come, and the files whose users are kept.
+func (m *Model) Callers() (waiting, files int) { return len(m.callers.byXID), len(m.callers.users) }

@@ -75,8 +75,7 @@ func (s noteSink) Mount(told note.Mount) bool {
 	}
 	s.settings.Adopt(m, s.machines.latest)
 	for _, dir := range told.Directories {
-		below := path.Clean("/" + linux.Unescape(dir.Path))
-		s.files.nameDirectory(point.server, dir.Handle, path.Join(m.Export, below), below == "/")
+		s.files.nameDirectory(point.server, dir.Handle, path.Join(m.Export, linux.Unescape(dir.Path)))
 	}
 	return true
 }

@@ -14,7 +14,6 @@ import (
 type mountPoints struct {
 	*tree.Tree
 	list  []mountPointOf // also those that have been unmounted, whose files the report still has
-	roots table.Bits     // of the mounts
 	named table.Bits     // the directories that the client has given a path
 }
 
@@ -36,7 +35,7 @@ func (t *mountPoints) add(point mountPointOf) bool {
 }
 
 // nameDirectory gives a directory the path that its client says it has on the server.
-func (f *files) nameDirectory(server event.HostID, handle []byte, path string, isRoot bool) {
+func (f *files) nameDirectory(server event.HostID, handle []byte, path string) {
 	dir := f.tree.Intern(server, handle)
 	if dir == 0 {
 		return
@@ -45,13 +44,11 @@ func (f *files) nameDirectory(server event.HostID, handle []byte, path string, i
 	if f.points.named.Add(uint32(dir)) { // Nothing on the wire would name it again.
 		f.states.At(uint32(dir)).pins++
 	}
-	if isRoot {
-		f.points.roots.Add(uint32(dir))
-	}
 }
 
+// Parent is 0 at a mount point, though NFSv4 may have walked there from the server's root.
 func (t *mountPoints) Parent(id event.FileID) event.FileID {
-	if t.roots.Has(uint32(id)) {
+	if t.named.Has(uint32(id)) {
 		return 0
 	}
 	return t.Tree.Parent(id)

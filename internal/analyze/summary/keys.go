@@ -30,13 +30,14 @@ func (k Key) NeedsCallers() bool { return k == PerProcess || k == PerSyscall || 
 
 // callerKey is the part of a caller that a key goes by, which is zero if that is unknown.
 func callerKey(by Key, c *note.Caller) note.Caller {
-	switch {
-	case by == PerProcess:
+	switch by {
+	case PerProcess:
 		return note.Caller{Command: c.Command, PID: c.PID, Kernel: c.Kernel, Cgroup: c.Cgroup}
-	case by == PerCgroup:
+	case PerCgroup:
 		return note.Caller{Cgroup: c.Cgroup}
+	default:
+		return note.Caller{Syscall: c.Syscall, Kernel: c.Syscall == "" && (c.Kernel || c.Inferred)}
 	}
-	return note.Caller{Syscall: c.Syscall, Kernel: c.Syscall == "" && (c.Kernel || c.Inferred)}
 }
 
 // sparseKey is a key that has no small number to index by.

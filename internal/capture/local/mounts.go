@@ -35,16 +35,21 @@ type mounts struct {
 	queues queues
 }
 
-// watchMounts reads the files below a root, which is "" outside tests.
-func watchMounts(root string, run bool) *mounts {
-	m := &mounts{id: rand.Text(), run: run, lister: lister{root: root}}
-	// Only root can open it once privileges are dropped. Without it, no queue is counted.
-	m.queues.file, _ = os.Open(root + "/proc/self/mountstats")
-	changes, err := os.Open(root + "/proc/self/mountinfo")
-	m.refresh()
+func watchMounts(run bool) *mounts {
+	changes, err := os.Open("/proc/self/mountinfo") // It shows the changes from now on.
+	m := newMounts("", run)
 	if err == nil {
 		go m.follow(changes)
 	}
+	return m
+}
+
+// newMounts reads the files below a root, which is "" outside tests.
+func newMounts(root string, run bool) *mounts {
+	m := &mounts{id: rand.Text(), run: run, lister: lister{root: root}}
+	// Only root can open it, so it stays open. Without it, no queue is counted.
+	m.queues.file, _ = os.Open(root + "/proc/self/mountstats")
+	m.refresh()
 	return m
 }
 

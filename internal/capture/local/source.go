@@ -42,7 +42,7 @@ func Open(run bool, openPackets func() (capture.Source, error)) (*Source, error)
 	} else {
 		s.Untraced = err
 	}
-	s.mounts = watchMounts("", run && s.trace != nil)
+	s.mounts = watchMounts(run && s.trace != nil)
 	var err error
 	s.packets, err = openPackets()
 	if err != nil {

@@ -8,12 +8,12 @@
 package note
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"net/netip"
 	"regexp"
+	"strings"
 )
 
 // Prefix begins the notes of every version.
@@ -61,20 +61,21 @@ const (
 
 var (
 	// containerID is how Docker, containerd, CRI-O and Podman name a container's cgroup, with either cgroup driver.
-	containerID = regexp.MustCompile(`[/-]([0-9a-f]{64})(?:\.scope)?(?:/|$)`)
+	containerID = regexp.MustCompile(`.*[/-]([0-9a-f]{64})(?:\.scope)?(?:/|$)`)
 	// podID has underscores under systemd, where a dash would mean a further slice.
-	podID = regexp.MustCompile(`[/-]pod([0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|[0-9a-f]{32})(?:\.slice)?(?:/|$)`)
+	podID = regexp.MustCompile(`.*[/-]pod([0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|[0-9a-f]{32})(?:\.slice)?(?:/|$)`)
 )
 
 // Container returns the IDs of the container and of the Kubernetes pod that a cgroup is in, or "" for none.
+// Of several inside each other, it takes the innermost.
 func Container(cgroup string) (container, pod string) {
-	last := func(pattern *regexp.Regexp) []byte { // The innermost is the one that runs the process.
-		if all := pattern.FindAllSubmatch([]byte(cgroup), -1); all != nil {
-			return all[len(all)-1][1]
-		}
-		return nil
+	if found := containerID.FindStringSubmatch(cgroup); found != nil {
+		container = found[1]
 	}
-	return string(last(containerID)), string(bytes.ReplaceAll(last(podID), []byte("_"), []byte("-")))
+	if found := podID.FindStringSubmatch(cgroup); found != nil {
+		pod = strings.ReplaceAll(found[1], "_", "-")
+	}
+	return container, pod
 }
 
 // Host begins a list of a client's mounts, which replaces any earlier list with the same ID.

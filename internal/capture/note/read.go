@@ -67,7 +67,7 @@ func (r *Reader) readCall(body []byte, sink Sink) bool {
 
 // Totals are the notes that come with a capture's statistics.
 type Totals struct {
-	Trace
+	Trace   Trace
 	Queues  []Queue  // the longest wait first
 	Command *Command // nil unless the capture is that of `run`
 	Unread  uint64   // see Reader.Unread
@@ -78,7 +78,7 @@ func ReadTotals(notes string) (t Totals) {
 	t.Unread = each([]byte(notes), func(kind, body []byte) bool {
 		switch string(kind) {
 		case Trace{}.kind():
-			return parse(body, func(more Trace) { t.Trace = Trace{t.Lost + more.Lost, t.Uncaptured + more.Uncaptured} })
+			return parse(body, func(more Trace) { t.Trace = Trace{t.Trace.Lost + more.Lost, t.Trace.Uncaptured + more.Uncaptured} })
 		case Queue{}.kind():
 			return parse(body, func(q Queue) { t.Queues = append(t.Queues, q) })
 		case Command{}.kind():

@@ -57,8 +57,11 @@ func Start(descendants bool) (*Trace, error) {
 	if err := cmp.Or(at.findKernel(types), at.findRPC(types)); err != nil {
 		return nil, err
 	}
-	t := new(Trace)
-	err = t.load(&at, descendants)
+	t, ancestor := new(Trace), 0
+	if descendants {
+		ancestor = os.Getpid()
+	}
+	err = t.load(&at, ancestor)
 	if err == nil {
 		err = t.attach()
 	}
@@ -74,6 +77,10 @@ func check() error {
 	if _, err := os.Stat("/proc/net/rpc"); errors.Is(err, fs.ErrNotExist) {
 		return errors.New("this host's kernel has not loaded its NFS client")
 	}
+	return checkRights()
+}
+
+func checkRights() error {
 	var namespace unix.Stat_t
 	if err := unix.Stat("/proc/self/ns/pid", &namespace); err == nil && namespace.Ino != hostPIDs {
 		return errors.New("this is a container with process IDs of its own; run on the host, or with docker's --pid=host")
@@ -100,7 +107,7 @@ func loadTypes() ([]*btf.Spec, error) {
 	return []*btf.Spec{kernel}, nil
 }
 
-func (t *Trace) load(at *offsets, descendants bool) error {
+func (t *Trace) load(at *offsets, ancestor int) error {
 	var m maps
 	for to, spec := range map[**ebpf.Map]*ebpf.MapSpec{
 		&m.tasks:  {Name: "nfssniff_tasks", Type: ebpf.LRUHash, KeySize: 8, ValueSize: uint32(recordSize), MaxEntries: maxTasks},
@@ -120,10 +127,6 @@ func (t *Trace) load(at *offsets, descendants bool) error {
 		return err
 	}
 	t.events.SetDeadline(time.Unix(1, 0)) // A read never waits.
-	ancestor := 0
-	if descendants {
-		ancestor = os.Getpid()
-	}
 	if err := keep(t, &t.begin)(newProgram("nfssniff_begin", onBegin(at, &m, ancestor))); err != nil {
 		return err
 	}

@@ -28,9 +28,14 @@ var update = flag.Bool("update", false, "rewrite the golden frames")
 // watch returns the board at the end of a sample capture.
 func watch(t *testing.T, name string) (*Board, *analyze.Result) {
 	t.Helper()
+	return watchFile(t, sample.Path(t, name))
+}
+
+func watchFile(t *testing.T, path string) (*Board, *analyze.Result) {
+	t.Helper()
 	b := NewBoard()
 	var last *analyze.Moment
-	result, err := pipeline.Report(t.Context(), pipeline.Job{Input: pipeline.Files([]string{sample.Path(t, name)}, nil)}, pipeline.ReportOptions{
+	result, err := pipeline.Report(t.Context(), pipeline.Job{Input: pipeline.Files([]string{path}, nil), LocalPaths: true}, pipeline.ReportOptions{
 		Observers: []event.Observer{b.Observer},
 		Between:   func(m *analyze.Moment) { last = m },
 	})
@@ -53,7 +58,7 @@ func open(b *Board, options Options, width, height int) *screen {
 var namedKeys = map[string]tea.KeyPressMsg{
 	"Enter": {Code: tea.KeyEnter}, "Esc": {Code: tea.KeyEscape}, "Backspace": {Code: tea.KeyBackspace},
 	"Up": {Code: tea.KeyUp}, "Down": {Code: tea.KeyDown}, "End": {Code: tea.KeyEnd}, "Home": {Code: tea.KeyHome},
-	"PgDn": {Code: tea.KeyPgDown}, "Space": {Code: tea.KeySpace, Text: " "}, "Ctrl-C": {Code: 'c', Mod: tea.ModCtrl},
+	"Tab": {Code: tea.KeyTab}, "PgDn": {Code: tea.KeyPgDown}, "Space": {Code: tea.KeySpace, Text: " "}, "Ctrl-C": {Code: 'c', Mod: tea.ModCtrl},
 }
 
 // press presses keys, lets the board answer, and reports whether the last key quit.

@@ -45,6 +45,8 @@ const Start int64 = 1_800_000_000e9
 
 // Capture collects packets under a clock.
 type Capture struct {
+	// Notes go with the next packet.
+	Notes []byte
 	// Latency is how long a reply takes unless its call says otherwise. It starts at 1 ms.
 	Latency time.Duration
 	// Think is the pause after a call that was waited for. It starts at 10 µs,

@@ -143,7 +143,8 @@ func (c *Conn) frame(from, to *endpoint, body []byte) {
 	ethernet := binary.BigEndian.AppendUint16(append(mac(dst), mac(src)...), etherType)
 	data := slices.Concat(ethernet, ip, src.AsSlice(), dst.AsSlice(), body)
 	c.capture.packets = append(c.capture.packets,
-		capture.Packet{Data: data, Time: c.capture.now, Length: len(data), Link: linkEthernet})
+		capture.Packet{Data: data, Time: c.capture.now, Length: len(data), Link: linkEthernet, Notes: c.capture.Notes})
+	c.capture.Notes = nil
 }
 
 func mac(host netip.Addr) []byte {

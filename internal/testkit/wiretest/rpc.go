@@ -1,6 +1,10 @@
 package wiretest
 
-import "time"
+import (
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/capture/note"
+)
 
 // RPC program numbers.
 const (
@@ -28,6 +32,11 @@ func XID(xid uint32) Option { return func(c *Call) { c.XID = xid } }
 // Status makes a call of a [Client] fail with an NFS status, such as 70 for a
 // stale handle. The file system is left as it was.
 func Status(status uint32) Option { return func(c *Call) { c.status = status } }
+
+// By adds the note of a client's kernel on who caused the call. It must come after any XID.
+func By(caller note.Caller) Option {
+	return func(c *Call) { c.conn.capture.Notes = note.AppendCall(c.conn.capture.Notes, c.XID, caller.Label()) }
+}
 
 // Call is an RPC that has been sent.
 type Call struct {
