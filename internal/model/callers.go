@@ -20,7 +20,7 @@ type users struct {
 
 // syscallOf is "" unless the kernel says which system call sent the call.
 func syscallOf(h *held) string {
-	if h.Caller == nil || h.Caller.Inferred {
+	if h.Caller == nil {
 		return ""
 	}
 	return h.Caller.Syscall
@@ -28,38 +28,34 @@ func syscallOf(h *held) string {
 
 // sent gives a call its caller.
 func (t *callers) sent(h *held) {
-	if len(t.byXID) > 0 && !h.Is(event.Callback) {
+	if len(t.byXID) > 0 {
 		h.Caller = t.byXID[h.XID]
 		delete(t.byXID, h.XID)
 	}
 }
 
-// used takes a call whose file is known. A stat or a sync can flush another's data, so neither makes a user.
+// usesFile has the system calls that show a use of a file. A stat or a sync can flush another's data, so neither does.
+var usesFile = map[string]bool{
+	note.Open: true, note.Exec: true, note.Read: true, note.Fault: true, note.Write: true, note.Fsync: true, note.Close: true, note.Exit: true,
+}
+
+// used takes a call that has succeeded.
 func (t *callers) used(h *held) {
-	var writes bool
-	switch syscallOf(h) {
-	case note.Open:
-		writes = !h.Caller.ReadOnly
-	case note.Write, note.Fsync, note.Close, note.Exit:
-		writes = h.Kind == decode.KindWrite
-	case note.Read, note.Exec, note.Fault:
-	default:
+	if h.View == 0 || !usesFile[syscallOf(h)] {
 		return
 	}
 	u := t.users[h.View]
 	u.latest = h.Caller
-	if writes {
+	if !h.Caller.ReadOnly && (h.Kind == decode.KindWrite || syscallOf(h) == note.Open) {
 		u.writer = h.Caller
 	}
-	if h.View != 0 {
-		t.users.put(h.View, u)
-	}
+	t.users.put(h.View, u)
 }
 
 // infer hands a kernel thread's call to the thread that it was sent for, if one is known. The caller of
 // its flush is waiting for it, so that keeps its system call. Any other user has moved on.
 func (t *callers) infer(h *held, flusher *note.Caller) {
-	if h.Caller == nil || !h.Caller.Kernel {
+	if !h.Caller.Kernel {
 		return
 	}
 	user := t.users[h.View].latest

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/capture/note"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/testkit/modeltest"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
+	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 // by takes a command and its system call, such as "tar close". The command "job" is that of `run`, and "tail" only reads.
@@ -62,7 +64,14 @@ func TestAKernelThreadsWritesGoToTheWriter(t *testing.T) {
 	}
 	asks := func(who string) func(lab) { return func(l lab) { l.GetAttr("f", by(who)) } }
 	writes := func(who string) func(lab) { return func(l lab) { l.Write("f", 0, 10, wiretest.FileSync, by(who)) } }
+	runScenarios(t, decode.KindWrite, caller, []scenario{{"a WRITE", "", "app?", after(asks("app open"), asks("tail open"))}})
 	runScenarios(t, decode.KindCommit, caller, []scenario{
+		{"a stat that waits for it", "", "du?stat", func(l lab) {
+			l.Create("g", by("app open"))
+			l.dirty("g", "du stat")
+			l.Commit("g", by("kworker"))
+		}},
+		{"not a reader whose open flushed it", "", "app?", after(asks("app open"), writes("tail open"))},
 		{"nobody", "", "kworker", after()},
 		{"the opener", "", "app?", after(asks("app open"))},
 		{"the later opener", "", "new?", after(asks("app open"), asks("new open"))},
@@ -149,8 +158,8 @@ func TestTheSystemCallGivesAFlushItsCause(t *testing.T) {
 		}},
 		{"writeback right after an fsync", "", fmt.Sprintf("sync!/2+1/%x background!/1+0/0", event.ByFsync), func(l lab) {
 			l.Create("f")
-			for _, page := range []uint64{0, 2} {
-				l.Write("f", page<<19, 1<<19, wiretest.Unstable, by("app fsync"))
+			for _, offset := range []uint64{0, 1<<19 + 4096} { // The wire takes a WRITE between them for a late one.
+				l.Write("f", offset, 1<<19, wiretest.Unstable, by("app fsync"))
 			}
 			l.Commit("f", by("kworker"))
 			l.Write("f", 1<<19, 4096, wiretest.Unstable, by("kworker"))
@@ -162,6 +171,11 @@ func TestTheSystemCallGivesAFlushItsCause(t *testing.T) {
 			l.Commit("f", by("kworker"))
 			l.dirty("f", "kworker")
 			l.Commit("f", by("kworker"))
+		}},
+		{"an open comes between", "", "close/1+0/0 close/1+0/0", func(l lab) {
+			one("app io_submit")(l)
+			l.GetAttr("f", by("app open"))
+			l.Write("f", 0, 10, wiretest.FileSync)
 		}},
 		{"a GETATTR that is no stat", "", flush(event.ByFsync), func(l lab) {
 			l.Create("f")
@@ -210,7 +224,9 @@ func TestTheSystemCallGivesAGetAttrItsCause(t *testing.T) {
 		{"an open of a fresh one", "", "open!", after(0, "f", "cat open")},
 		{"an open under nocto", "nocto", "expired!", after(time.Hour, "f", "cat open")},
 		{"a fresh one under nocto", "nocto", "", after(0, "f", "cat open")},
-		{"an open under noac", "noac", "uncached!", after(0, "f", "cat open")},
+		{"an open under noac", "noac", "uncached", after(0, "f", "cat open")},
+		{"an opendir", "", "open!", after(0, "d", "ls open")},
+		{"NFSv4, whose opens are OPENs", "", "expired", func(l lab) { l.Compound(wiretest.On("f", wiretest.GetAttr4(7, 1)), by("cat open")) }},
 		{"a directory on the way", "", "expired!", after(time.Hour, "d", "cat open")},
 		{"a stat of an expired file", "", "expired!", after(time.Hour, "f", "du stat")},
 		{"a stat of a fresh one", "", "invalidated!", after(0, "f", "du stat")},
@@ -288,20 +304,31 @@ func TestAnOutageCountsOnlyWhileItHoldsUpTheFocus(t *testing.T) {
 			s.Sleep(4 * time.Second)
 			s.GetAttr(".", by("job stat"), wiretest.Latency(6*time.Second))
 		}, 6 * time.Second, 6 * time.Second},
+		"it comes once the outage has been set aside": {func(s, h lab) {
+			s.GetAttr(".", by("ls stat"), wiretest.Latency(3*stall), wiretest.NoWait)
+			for range 20 {
+				h.GetAttr(".", by("job stat"), wiretest.Latency(time.Second))
+			}
+			s.GetAttr(".", by("job stat"), wiretest.Latency(stall))
+		}, 0, 3 * stall},
 		"it uses another server": {func(s, h lab) {
-			s.GetAttr(".", by("ls stat"), wiretest.Latency(stall), wiretest.NoWait)
+			for range 2 {
+				s.GetAttr(".", by("ls stat"), wiretest.Latency(stall), wiretest.NoWait)
+				s.Sleep(100 * time.Millisecond)
+			}
 			for range 8 {
 				h.GetAttr(".", by("job stat"), wiretest.Latency(time.Second))
 			}
 		}, 0, 8 * time.Second},
 	} {
 		l := newLab()
+		l.tell("a", true)
 		second := l.Server("192.0.2.2", "/other")
 		c.play(l, lab{l.Capture, second.Mount("192.0.2.11"), second})
 		l.Wait()
 		var outage, wait time.Duration
 		r := new(record)
-		m := r.start(t, model.Options{Focus: onlyJob})
+		m := r.start(t, model.Options{OnlyCommand: true})
 		m.Consume(modeltest.Messages(t, l.Source()))
 		m.Finish()
 		for _, span := range r.spans() {
@@ -314,6 +341,35 @@ func TestAnOutageCountsOnlyWhileItHoldsUpTheFocus(t *testing.T) {
 		}
 		if outage.Round(time.Second) != c.outage || wait.Round(time.Second) != c.wait {
 			t.Errorf("%s: the wait is %v, and %v of it in an outage", name, wait, outage)
+		}
+	}
+}
+
+func TestOnlyAnOutageOfTheFocusIsNews(t *testing.T) {
+	for who, want := range map[string]int{"job stat": 1, "ls stat": 0} {
+		l := newLab()
+		l.tell("a", true)
+		l.GetAttr(".", by(who), wiretest.NoReply)
+		batch := modeltest.Messages(t, wiretest.Source(append(l.Packets(), capture.Packet{Time: l.Now() + 5e9}, capture.Packet{Time: l.Now() + 6e9})))
+		// What follows the last heartbeat is the end of the capture.
+		for batch.Messages[len(batch.Messages)-1].Kind != exchange.Tick {
+			batch.Messages = batch.Messages[:len(batch.Messages)-1]
+		}
+		m := new(record).start(t, model.Options{OnlyCommand: true, Focus: onlyJob})
+		if m.Consume(batch); len(m.Outages()) != want || m.OnCommand() {
+			t.Errorf("%s is held up by %+v", who, m.Outages())
+		}
+	}
+}
+
+func TestTheCommandWaitsForItsKernelToRecover(t *testing.T) {
+	const testStateID = 55
+	for who, bystander := range map[string]bool{"kworker": false, "ls stat": true} {
+		l := newLab()
+		l.tell("a", true)
+		l.Compound([]wiretest.Operation{{Number: testStateID, Args: wiretest.XDR(0), Results: wiretest.XDR(0)}}, by(who))
+		if events := run(t, l.Source(), model.Options{OnlyCommand: true}).events; !events[1].Is(event.Recovery) || events[1].Bystander != bystander {
+			t.Errorf("the call of %s is %+v", who, events[1])
 		}
 	}
 }

@@ -122,10 +122,13 @@ func (m *Model) startOnFile(p *pending, call *decode.Call) {
 
 // mayReopen reports whether a GETATTR may be that of an open, which follows a close.
 func mayReopen(h *held, v *view) bool {
-	if syscallOf(h) != "" {
-		return opens(h) && !v.has(heldOpen)
+	switch {
+	case v.has(heldOpen):
+		return false
+	case syscallOf(h) != "":
+		return opens(h)
 	}
-	return !v.has(heldOpen) && (h.Cause == event.Open || h.Cause == event.Expired || h.Cause == event.Invalidated && !v.has(locked|opensSeen))
+	return h.Cause == event.Open || h.Cause == event.Expired || h.Cause == event.Invalidated && !v.has(locked|opensSeen)
 }
 
 // sent copies what the call's own message says.
@@ -244,7 +247,7 @@ func (m *Model) applyReply(h *held, msg *exchange.Message, call *decode.Call, co
 	m.learner.learn(h, call)
 	if h.Caller != nil && op.Status == decode.OK {
 		m.callers.used(h)
-		if opens(h) && h.Kind == decode.KindGetAttr {
+		if opens(h) {
 			m.caches.seeOpen(h)
 		}
 	}

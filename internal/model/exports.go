@@ -55,7 +55,7 @@ func (e *exports) probed(h *held, v *view) {
 func (e *exports) of(file event.FileID) (export string) {
 	path := e.tree.Path(file)
 	for _, x := range e.list {
-		if e.tree.Servers.Home(x.Server) == e.tree.Server(file) && len(x.Path) > len(export) && path != "" && within(path, x.Path) {
+		if e.tree.Servers.Home(x.Server) == e.tree.Server(file) && len(x.Path) > len(export) && within(path, x.Path) {
 			export = x.Path
 		}
 	}

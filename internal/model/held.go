@@ -75,7 +75,7 @@ func (m *Model) force(h *held) (guessed bool) {
 func (m *Model) conclude(h *held) {
 	if h.outage == nil {
 		m.attribute(h) // Its file may have had a user since.
-	} else if m.focused() && h.parked == 0 {
+	} else if m.focused() {
 		m.weighOutage(h.outage)
 	}
 	if h.finished {

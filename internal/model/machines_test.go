@@ -62,6 +62,17 @@ func TestPathsAreBelowTheMountPoints(t *testing.T) {
 	}
 }
 
+func TestAMountPointHasNoParentThoughTheWireGaveItOne(t *testing.T) {
+	l := newLab()
+	l.Mkdir("sub")
+	l.tell("a", false, l.own("/export/sub", "sub", "/mnt", ""))
+	l.GetAttr("sub")
+	r := run(t, l.Source(), model.Options{LocalPaths: true})
+	if onServer, _ := r.Paths(); r.Parent(r.events[2].File) != 0 || onServer.Parent(r.events[2].File) == 0 {
+		t.Errorf("it is in %q", r.Path(r.Parent(r.events[2].File)))
+	}
+}
+
 func TestTheClientNamesItsRootAndItsWorkingDirectoryForGood(t *testing.T) {
 	l := mountedBefore("/export")
 	m := l.own("/export", ".", "/mnt", "")
@@ -102,10 +113,12 @@ func TestOwnMountsApplyToTheirClientWhileTheyLast(t *testing.T) {
 	got := run(t, l.Source(), model.Options{Mounts: settings}).describe(decode.KindLookup, func(ev *told) string {
 		if s := settings.At(ev.Mount); s.Given() {
 			return fmt.Sprint(s.RegMax)
+		} else if ev.Mount != 0 {
+			return "unmounted"
 		}
 		return "-"
 	})
-	if want := "- - 1 - 1 2 3 2 1 2 - 2 4 2"; got != want || len(settings.Mounts) != 4 {
+	if want := "- - 1 - 1 2 3 2 1 2 unmounted 2 4 2"; got != want || len(settings.Mounts) != 4 {
 		t.Errorf("got %s with %d mounts, want %s", got, len(settings.Mounts), want)
 	}
 }
@@ -113,7 +126,9 @@ func TestOwnMountsApplyToTheirClientWhileTheyLast(t *testing.T) {
 func TestGivenMountsAreKept(t *testing.T) {
 	l := mountedBefore("/export")
 	l.tell("a", false, l.own("/export", ".", "/mnt", "actimeo=1"))
-	l.tell("a", false)
+	for i := range 300 { // The last are past the limit on machines.
+		l.tell(fmt.Sprint(i), false)
+	}
 	l.Lookup("f")
 	options := mounted(t, "192.0.2.1:/export /a nfs actimeo=7\n192.0.2.2:/export /b nfs actimeo=8")
 	if r := run(t, l.Source(), options); options.Mounts.At(r.events[0].Mount).RegMax != 7 || r.events[0].path != "/export/f" {

@@ -70,7 +70,7 @@ func (t *mountPoints) replaceExport(b []byte, start int, id event.FileID) []byte
 	var best *mountPointOf
 	for i := range t.list {
 		p := &t.list[i]
-		if t.Servers.Home(p.server) == t.Server(id) && len(b) > start && within(b[start:], p.Export) && (best == nil || len(p.Export) >= len(best.Export)) {
+		if t.Servers.Home(p.server) == t.Server(id) && within(b[start:], p.Export) && (best == nil || len(p.Export) >= len(best.Export)) {
 			best = p
 		}
 	}

@@ -63,11 +63,7 @@ func opens(h *held) bool { return syscallOf(h) == note.Open || syscallOf(h) == n
 // seeGetAttr corrects the cause that the cache model has given a GETATTR whose system call is known.
 func (c *caches) seeGetAttr(h *held, rules *cacheRules, directory bool) {
 	switch least := rules.RegMin; {
-	case h.Cause == event.NoCause, h.Cause == event.Uncached:
-	case opens(h): // It may also be of a directory on the way, so a file of unknown type must wait for its reply.
-		if c.files.tree.Inode(h.File) != 0 && !directory {
-			c.seeOpen(h)
-		}
+	case opens(h): // It may be of a directory on the way, which only its reply is sure to show: see seeOpen.
 	case h.Cause == event.Open: // The model took its cache for fresh, and the kernel did not.
 		if directory {
 			least = rules.DirMin
@@ -79,10 +75,10 @@ func (c *caches) seeGetAttr(h *held, rules *cacheRules, directory bool) {
 	default:
 		h.Marks &^= event.Reopened
 	}
-	h.mark(event.Seen, h.Cause != event.NoCause && !h.Is(event.Likely) && (h.Cause != event.Uncached || rules.Uncached()))
+	h.mark(event.Seen, h.Cause != event.NoCause && !h.Is(event.Likely) && h.Cause != event.Uncached)
 }
 
-// seeOpen takes a GETATTR that an open sent. For a file, close-to-open would have sent it whatever was cached.
+// seeOpen takes the reply to a call that an open sent. Close-to-open would have sent a file's GETATTR whatever was cached.
 func (c *caches) seeOpen(h *held) {
 	if (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen) {
 		c.makeOpen(h)

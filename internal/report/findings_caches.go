@@ -79,7 +79,7 @@ func (f *Finding) getattrUncached(e diagnose.GetAttrUncached) {
 	f.Title = fmt.Sprintf("Attributes are not cached: %s cost %s", units.Plural(f.Calls, "GETATTR"), f.cost())
 	f.Seen = fmt.Sprintf("%s asked about again and again, %s of the calls for directories on the way; %s found a change",
 		units.Plural(f.Files, "file"), units.Percent(e.Directories, f.Calls), orNone(e.Changed, units.Count))
-	f.Likely, f.Certain = "The mount has "+cmp.Or(e.Option, "noac or actimeo=0"), f.CauseSeen
+	f.Likely, f.Certain = "The mount has "+cmp.Or(e.Option, "noac or actimeo=0"), f.Mount != nil && e.Option != ""
 	f.Do = "Replace " + cmp.Or(e.Option, "noac or actimeo=0") + " by a short timeout, such as actimeo=1"
 	f.Risk = "Other clients' changes show that much later"
 	if e.Remedy != nil {

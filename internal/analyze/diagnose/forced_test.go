@@ -28,6 +28,7 @@ func TestAFindingNamesWhatForcedMostOfItsFlushes(t *testing.T) {
 		{"", forced(event.Sync, event.ByStat, 60), "GETATTR of the file followed each.*Stat the file less often", "lock"},
 		{"", forced(event.Sync, event.ByDirectIO, 60), "no attributes.*without O_DIRECT", "lock|stat"},
 		{"", forced(event.Sync, event.ByDirectIO|event.ByLock, 60), "without O_DIRECT; and hold the lock", "stat"},
+		{"", forced(event.Sync, event.ByDirectIO|event.ByWrite, 60), "without O_DIRECT", "O_DSYNC"},
 		{"", forced(event.Sync, event.ByHiddenClose, 60), "closing it after each record would look the same", "lock"},
 		{"sync", forced(event.Sync, event.ByMount, 60), "The mount has sync, .*Mount without sync", "noac"},
 		{"noac", forced(event.Sync, event.ByMount, 60), "The mount has noac, .*without noac or sync, and with actimeo=0", "O_DIRECT"},

@@ -100,9 +100,6 @@ func (c *command) charge(syscall string, cost int64) {
 func (ps *processes) merge(others processes, part float64) {
 	scaled := func(all, some int64) int64 { return max(all+int64(part*float64(some)), 0) }
 	for _, other := range others {
-		if part < 0 && !slices.ContainsFunc(*ps, func(c command) bool { return c.Command == other.Command }) {
-			continue
-		}
 		c := ps.place(&other.Process)
 		c.Calls, c.Inferred = uint64(scaled(int64(c.Calls), int64(other.Calls))), uint64(scaled(int64(c.Inferred), int64(other.Inferred)))
 		c.Cost, c.score = scaled(c.Cost, other.Cost), scaled(c.score, other.score)

@@ -71,12 +71,28 @@ func TestAFindingNamesItsProcesses(t *testing.T) {
 		"cp (pid 8), in close(): 70%; tar (pid 7), in close(): 30%": either(30, tar, by("cp", 8, "close")),
 		"cp (pid 7) in container aaaaaaaaaaaa, in close()":          either(0, nil, in("a")),
 		"cp (pid 7), in close()":                                    either(50, in("a"), in("b")),
-		// One with a good part of the cost outlasts any number of others.
-		"tar (pid 7), in close(): 50%": func(i int) wiretest.Option { return either(i+i%2, tar, by(fmt.Sprint(i), 1, "close"))(i) },
+		// One with a good part of the cost outlasts any number of others, whichever place it has.
+		"tar (pid 7), in close(): 50%":   func(i int) wiretest.Option { return either(i+1-i%2, tar, by(fmt.Sprint(i), 1, "close"))(i) },
+		"tar (pid 7), in close(): 43%":   func(i int) wiretest.Option { return either(i+i%2*min(i/15, 1), tar, by(fmt.Sprint(i), 1, "close"))(i) },
+		"tar (pid 7), mostly in close()": either(60, tar, by("tar", 7, "")),
+		"tar (pid 8)":                    either(30, by("tar", 8, "close"), by("tar", 8, "")),
 	} {
-		if got := onClient(t, "close-flush", note.Mount{}, saves(who)).Who; got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+		f := onClient(t, "close-flush", note.Mount{}, saves(who))
+		if f.Who != want || len(f.Processes) > 16 {
+			t.Errorf("got  %s, of %d\nwant %s", f.Who, len(f.Processes), want)
 		}
+	}
+}
+
+func TestACommandsSystemCallsAreBounded(t *testing.T) {
+	// A file can claim any number of names. Past 64, the further ones count for none.
+	f := onClient(t, "close-flush", note.Mount{}, saves(func(i int) wiretest.Option { return by("tar", 7, fmt.Sprint(min(i, 64))) }))
+	if p := f.Processes[0]; p.Syscall == "64" || p.Calls != 100 {
+		t.Errorf("got %+v", p)
+	}
+	f = onClient(t, "close-flush", note.Mount{}, saves(func(i int) wiretest.Option { return by("tar", 7, map[bool]string{true: "close"}[i < 10]) }))
+	if p := f.Processes[0]; p.Syscall != "close" {
+		t.Errorf("no system call has outweighed one: %+v", p)
 	}
 }
 
@@ -118,13 +134,14 @@ func TestARemainderIsNotBlamedOnThePatternsProcess(t *testing.T) {
 		for i := range 300 {
 			l.server.AddFile(fmt.Sprint(i), 1)
 		}
+		l.Lookup("known", by("find", 8, "open"))
 		for i := range 300 {
 			l.Lookup("known", by("ls", 7, "stat"))
 			l.Lookup(fmt.Sprint(i), by("find", 8, "open"), wiretest.Latency(30*time.Millisecond))
 		}
 	})
-	if f.Who != "find (pid 8), in open()" {
-		t.Errorf("got %s", f.Who)
+	if f.Who != "find (pid 8), in open()" || len(f.Processes) > 1 {
+		t.Errorf("got %+v", f.Processes)
 	}
 }
 
