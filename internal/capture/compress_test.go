@@ -123,6 +123,7 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Add(pcapng(packets(20), 3))
 	f.Add(slices.Concat[[]byte](timedPcapng(0x8a, 5, 1<<20), block(3, wiretest.XDR(4, 7))))
+	f.Add(slices.Concat[[]byte](timedPcapng(6, 0, 1), block(6, wiretest.XDR(0, 0, 2, 4, 4, 7, 1<<16|12, wiretest.Raw("nfssniff/1 x"), 0))))
 	fuzzReader(f)
 }
 

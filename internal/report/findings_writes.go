@@ -24,7 +24,7 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		ending = "a CLOSE was seen after " + units.Count(e.ClosesSeen) + " of them"
 	}
 	f.Likely = "The client holds writes back, and close() waits until the server has them all"
-	if f.CauseSeen {
+	if f.CauseSeen && len(f.Processes) > 0 { // A filter can leave only calls whose events were lost.
 		f.Certain, ending = true, "the kernel shows the program waiting for them"
 		if p := f.Processes[0]; p.Syscall != note.Close && 2*p.SyscallCost > f.Cost {
 			f.Likely = "The client holds writes back, and " + syscallName(p.Syscall) + " waits until the server has them all, as close() would otherwise"
