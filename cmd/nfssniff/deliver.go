@@ -94,7 +94,7 @@ func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 			o.say("warning: --mounted-with: %s", doubt)
 		}
 	}
-	if o.asksForProcesses() && result.Attributed == 0 {
+	if o.asksForProcesses() && result.Attributed == 0 && result.Command == nil && !o.onInterface {
 		o.say("%s: no call has a process; only nfssniff live and run record them, as root on a Linux client", input)
 		return
 	}

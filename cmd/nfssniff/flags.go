@@ -55,6 +55,8 @@ type options struct {
 	top, width          number
 	maxFiles            number
 	ascii               bool
+
+	onInterface bool // The input is this host's traffic, so why it has no processes is said elsewhere.
 }
 
 // newOptions gives a command the flags that all have. It writes text, JSON and moreFormats.

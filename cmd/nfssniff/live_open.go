@@ -37,6 +37,7 @@ func (l *liveOptions) openFeed(ctx context.Context) (*feed, error) {
 
 // openInterface begins to capture. With run, that is about the command that this process is about to start.
 func (l *liveOptions) openInterface(ctx context.Context, run bool) (*feed, error) {
+	l.onInterface = true
 	o := l.ringOptions()
 	source, err := local.Open(run, func() (capture.Source, error) { return ring.Open(ctx, o) })
 	if errors.Is(err, fs.ErrPermission) {

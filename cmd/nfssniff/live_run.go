@@ -100,7 +100,7 @@ func (l *liveOptions) report(ctx context.Context, job pipeline.Job, watch *watch
 		return err
 	}
 	watch.finish(result)
-	if host := watch.feed.local; host != nil && host.Untraced == nil && result.Attributed == 0 && !l.asksForProcesses() {
+	if host := watch.feed.local; host != nil && host.Untraced == nil && result.Attributed == 0 {
 		l.say("no process is named: this host's kernel made none of the calls, so capture on their client")
 	}
 	l.warn(job.Input, result)

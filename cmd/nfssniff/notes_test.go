@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/capture/note"
@@ -78,18 +79,49 @@ func TestTheOpeningClaimsNoMoreThanWasCaptured(t *testing.T) {
 		{0, "", with(note.Trace{Lost: 1}), "ran 2.00 s, and the capture shows no NFS call of it\n"},
 		{0, "", with(note.Trace{Uncaptured: 9}), "9 NFS calls that the kernel made for the command, and that the capture lacks"},
 		{60, "", with(note.Trace{Uncaptured: 1}), "ran 2.00 s and waited 0.12 s for NFS on /mnt\n"},
-		{60, "", with(note.Trace{Uncaptured: 9}), "ran 2.00 s and waited at least 0.12 s"},
+		{60, "", with(note.Trace{Uncaptured: 13}), "ran 2.00 s and waited at least 0.12 s"},
+		{60, "", with(note.Trace{Uncaptured: 13}), "No verdict: the capture lacks calls that the kernel made"},
+		{60, "", with(note.Trace{Uncaptured: 13}), "unknown 1.88 s\n"},
+		{60, "", ended, "NFS is not why the work was slow: the client waited only 0.12 s of 2.00 s"},
+		{60, "", note.Append(nil, note.Command{Name: "tar", PID: 7, Wall: 2e8, Traced: true}), "This is slow because of the server"},
+		{0, "--by process", ended, "made no NFS call"},
 		{60, "", with(note.Trace{Lost: 5}), "5 events of the kernel's trace lost"},
 		{60, "--proc WRITE", ended, "The calls that match --proc WRITE waited"},
 		{60, "", []byte("nfssniff/2 command {}\n"), "1 note on processes or mounts that cannot be read"},
 		{60, "", nil, "ends before the command"},
-		{60, "", note.Append(slices.Clone(ended), note.Queue{Dir: "/mnt", Calls: 10, Queued: 2e9, OnWire: 1e9}), "for 2.00 s before they were sent: 0.20 s each. That is longer"},
-		{60, "", note.Append(slices.Clone(ended), note.Queue{Dir: "/mnt", Calls: 10, Queued: 1e9, OnWire: 1e9}), "0.10 s each\n"},
+		{60, "", note.Append(slices.Clone(ended), note.Queue{Dir: "/mnt", Calls: 10, Queued: 2e9, OnWire: 1e9}), "for 0.20 s on average before it was sent (10 calls, of all processes). That is longer"},
+		{60, "", note.Append(slices.Clone(ended), note.Queue{Dir: "/mnt", Calls: 10, Queued: 1e9, OnWire: 1e9}), "of all processes)\n"},
 	} {
 		got := execute(t, nil, "--width 500 "+c.flags+" "+savedRun(t, note.Caller{Command: "tar", PID: 7, Syscall: "close", InRun: true}, c.files, "/mnt", c.totals))
-		if got.code != exitResult || !strings.Contains(strings.ReplaceAll(got.stdout, "\n         ", " "), c.want) {
+		if got.code != exitResult || !strings.Contains(strings.ReplaceAll(got.stdout, "\n         ", " "), c.want) || strings.Contains(got.stderr, "no call has") {
 			t.Errorf("%s: exit %d, and no %q in\n%s%s", c.totals, got.code, c.want, got.stdout, got.stderr)
 		}
+	}
+}
+
+func TestTimeInWritebackIsNotCalledTheCommandsOwn(t *testing.T) {
+	for closing, want := range map[time.Duration]string{time.Millisecond: "No verdict: the client was writing in the background", time.Second: "This is slow because of the server: it takes 1.00 s of the 1.00 s of waiting. But the client was writing"} {
+		c := wiretest.New()
+		client, dd := c.Server("192.0.2.1", "/export").Mount("192.0.2.11"), note.Caller{Command: "dd", PID: 7, Syscall: "open", InRun: true}
+		client.Create("f", wiretest.By(dd))
+		for i := range uint64(30) {
+			client.Write("f", i<<12, 1<<12, wiretest.Unstable, wiretest.By(note.Caller{Kernel: true}), wiretest.Latency(100*time.Millisecond))
+		}
+		dd.Syscall = "close"
+		client.Commit("f", wiretest.By(dd), wiretest.Latency(closing))
+		ended := note.Append(nil, note.Command{Name: "dd", PID: 7, Wall: 5e9, Traced: true})
+		out := succeed(t, (&told{c.Source(), hostNotes(true, note.Mount{Source: "nas:/export", Dir: "/mnt"}), ended}).save(t))
+		expectAll(t, strings.ReplaceAll(out, "\n", " "), want, "waited at least", "in the background for 3.00 s", "unknown 3.00 s")
+	}
+}
+
+func TestAnExportThatIsMountedTwiceIsFoundByEitherPath(t *testing.T) {
+	c := wiretest.New()
+	c.Server("192.0.2.1", "/export").Mount("192.0.2.11").Create("f")
+	notes := note.Append(hostNotes(false, note.Mount{Source: "nas:/export", Dir: "/rw"}), note.Mount{Source: "nas:/export", Dir: "/ro", Options: "ro,addr=192.0.2.1"})
+	saved := (&told{Source: c.Source(), first: notes}).save(t)
+	for _, path := range []string{"/rw/f", "/ro/f", "/export/f"} {
+		expectAll(t, succeed(t, "calls --file "+path+" "+saved), " /export/f\n")
 	}
 }
 

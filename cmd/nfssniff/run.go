@@ -41,7 +41,7 @@ Under sudo, the command runs as the user who ran sudo. It keeps its terminal,
 input and signals, and the report goes to standard error or to -o.
 
 Exit status: the command's. It is 125 if nfssniff itself failed, 126 if the command
-could not be run, and 127 if it was not found.`,
+could not be run, 127 if it was not found, and 2 for wrong usage.`,
 		Example: `  sudo nfssniff run -- tar xf linux.tar
   sudo nfssniff run --by process -- make -j8
   sudo nfssniff run -o report.html -w du.pcapng -- du -s /mnt/src`,
@@ -71,6 +71,9 @@ func (l *liveOptions) runCommand(args []string) error {
 	if err != nil {
 		return err
 	}
+	if uid := l.getenv("SUDO_UID"); privilege.IsRoot() && uid != "" && uid != "0" && privilege.SudoUser(l.getenv) == nil {
+		return failure{errors.New("SUDO_UID and SUDO_GID do not name a user, so the command would run as root; unset SUDO_UID if it should")}
+	}
 	cmd := exec.Command(args[0], args[1:]...)
 	if cmd.Err != nil { // A mistyped name must not cost an old file of -w.
 		return l.notStarted(args[0], cmd.Err)
@@ -99,7 +102,8 @@ func (l *liveOptions) runCommand(args []string) error {
 	ended := make(chan int, 1)
 	go func() {
 		end := running.Wait()
-		in.local.EndCommand(note.Command{Name: string(safe.AppendUTF8(nil, []byte(filepath.Base(args[0])))), PID: end.PID, Wall: int64(end.Wall), Status: end.Status})
+		name := safe.AppendUTF8(nil, []byte(filepath.Base(args[0])))
+		in.local.EndCommand(note.Command{Name: string(name), PID: end.PID, Wall: int64(end.Wall), Status: end.Status, Signal: end.Signal})
 		ended <- end.Status
 		time.AfterFunc(linger, stop)
 	}()

@@ -137,7 +137,7 @@ func (a *Analysis) Fill(r *Result, view summary.View) {
 	busiest := a.mounts.At(a.byMount.Ranked()[0])
 	r.MountCalls, r.Mount, r.MountGiven = a.byMount, busiest.Options, busiest.Given()
 	r.Summary, r.Runs = a.collector.Summarize(view), a.runs.List(a.catalog.Client)
-	if r.Command != nil && r.Command.Traced && r.Filter == "" { // It also worked before, between and after its runs.
+	if r.timedWhole() { // It also worked before, between and after its runs.
 		r.Runs.Total.Wall = max(r.Runs.Total.Wall, r.Command.Wall)
 	}
 	r.Findings, r.FilesOf = a.doctor.Findings(), a.doctor.Files

@@ -19,7 +19,7 @@ const (
 func (r *Result) Bottleneck() (party event.Party, slow bool) {
 	work := &r.Runs.Total
 	switch {
-	case r.WaitMatters, r.mostlyFound() && r.LargeShare():
+	case r.WaitMatters, (r.mostlyFound() || r.timedWhole()) && r.LargeShare():
 		return work.Budget.Largest(), true
 	case r.Obstacle() != "":
 		return event.Unknown, true
@@ -49,17 +49,39 @@ func (r *Result) Found() (cost int64) {
 // mostlyFound reports whether findings have most of the wait. Then even a short one is worth naming.
 func (r *Result) mostlyFound() bool { return 2*r.Found() > r.Runs.Total.Wait }
 
+// timedWhole reports whether the work is one command, from its start to its end. However short, that is what the user asked about.
+func (r *Result) timedWhole() bool { return r.Command != nil && r.Command.Traced && r.Filter == "" }
+
+// MuchUncaptured reports whether the capture lacks enough of a command's calls to change its report.
+func (r *Result) MuchUncaptured() bool { return r.Trace.Uncaptured*smallShare > r.Selected }
+
+// Unsure is the part of a command's own time in which it may have been waiting. The kernel holds a
+// writer back, or makes it wait for a sync, without a call that is the writer's own.
+func (r *Result) Unsure() int64 {
+	switch work := &r.Runs.Total; {
+	case !r.timedWhole():
+	case r.MuchUncaptured():
+		return work.Own()
+	case r.longWriteback():
+		return min(work.Writeback, work.Own())
+	}
+	return 0
+}
+
+func (r *Result) longWriteback() bool {
+	return r.Runs.Total.Writeback >= longWriteback && r.Runs.Total.Writeback*smallShare >= r.Runs.Total.Wall
+}
+
 // hiddenWait returns what could make the real wait far longer than a small one that the capture shows, or "".
 func (r *Result) hiddenWait() Obstacle {
-	work := &r.Runs.Total
 	unmeasured := func(l summary.Link) bool {
 		return l.Vantage == event.UnknownVantage && l.Calls*smallShare >= r.Summary.NFS.Calls
 	}
 	switch {
-	case r.WaitMatters:
+	case r.WaitMatters && r.Unsure() == 0:
 	case r.Partial, r.Filter != "" && r.LargeShare():
 		return SmallSelection
-	case work.Writeback >= longWriteback && work.Writeback*smallShare >= work.Wall:
+	case r.longWriteback():
 		return LongWriteback
 	case slices.ContainsFunc(r.Summary.Links, unmeasured):
 		return UnmeasuredLink

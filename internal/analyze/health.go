@@ -7,6 +7,7 @@ type Obstacle string
 
 // The obstacles, greatest first.
 const (
+	Uncaptured      Obstacle = "uncaptured-calls"
 	NoCalls         Obstacle = "no-calls"
 	MostlyEncrypted Obstacle = "encrypted"
 	MostlyUndecoded Obstacle = "undecoded"
@@ -24,6 +25,8 @@ const (
 // calls readable, the lack of a finding would say nothing of the work as a whole.
 func (r *Result) Obstacle() Obstacle {
 	switch nfs := &r.Summary.NFS; {
+	case r.MuchUncaptured():
+		return Uncaptured
 	case r.Summary.Everything.Calls == 0 && len(r.Findings) == 0:
 		return NoCalls
 	case nfs.Encrypted > nfs.Calls/2:

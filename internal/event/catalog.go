@@ -24,8 +24,10 @@ type Catalog interface {
 	ExportOf(id FileID) Share
 	// MountPoints returns the mounts that a client has told of, if the capture was taken on one.
 	MountPoints() []MountPoint
-	// Paths returns the files as the server names them, and as the user of those mounts does. The catalog's own are one of the two.
-	Paths() (onServer, onClient Files)
+	// OnServer returns the files with the server's paths, where the catalog's own may be below those mount points.
+	OnServer() Files
+	// Aliases returns what a file's path on its server is below each mount point that has it.
+	Aliases(id FileID, path []byte) [][]byte
 	// View returns the client and the file that a view joins.
 	View(id ViewID) (HostID, FileID)
 	// Operations returns a list of operations, which never changes. List 0 is nil.

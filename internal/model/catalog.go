@@ -2,6 +2,7 @@ package model
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -33,11 +34,13 @@ func (c *catalog) View(id event.ViewID) (event.HostID, event.FileID) {
 	return v.client, v.file
 }
 
-func (c *catalog) Paths() (onServer, onClient event.Files) {
-	if files := &c.model.files; len(files.points.list) > 0 {
-		return files.tree, &files.points
+func (c *catalog) OnServer() event.Files { return c.model.files.tree }
+
+func (c *catalog) Aliases(id event.FileID, path []byte) (aliases [][]byte) {
+	for p := range c.model.files.points.holding(id, path) {
+		aliases = append(aliases, p.replaceExport(slices.Clone(path), 0))
 	}
-	return c.model.files.tree, c.model.files.tree
+	return aliases
 }
 
 func (c *catalog) MountPoints() (points []event.MountPoint) {

@@ -60,6 +60,7 @@ func (s noteSink) Caller(xid uint32, c *note.Caller) { s.callers.byXID.put(xid, 
 
 func (s noteSink) Host(h note.Host) {
 	s.machines.latest, s.machines.run = s.machines.tell(h), s.machines.run || h.Run
+	s.files.points.lists++
 	s.settings.unmountAll(s.machines.latest)
 }
 
@@ -69,13 +70,13 @@ func (s noteSink) Mount(told note.Mount) bool {
 		return false
 	}
 	addr := exchange.Addr(m.Addr.As16())
-	point := mountPointOf{s.hosts.id(&addr), event.MountPoint{Export: m.Export, Dir: m.Dir}}
-	if !s.files.points.add(point) {
+	server := s.hosts.id(&addr)
+	if !s.files.points.add(server, event.MountPoint{Export: m.Export, Dir: m.Dir}) {
 		return false
 	}
 	s.settings.Adopt(m, s.machines.latest)
 	for _, dir := range told.Directories {
-		s.files.nameDirectory(point.server, dir.Handle, path.Join(m.Export, linux.Unescape(dir.Path)))
+		s.files.nameDirectory(server, dir.Handle, path.Join(m.Export, linux.Unescape(dir.Path)))
 	}
 	return true
 }

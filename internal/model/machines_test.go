@@ -41,7 +41,12 @@ func TestPathsAreBelowTheMountPoints(t *testing.T) {
 		},
 		"/new /new/f /new/sub /new/sub/g": func(l lab) []note.Mount {
 			elsewhere := note.Mount{Source: "other:/export", Dir: "/elsewhere", Options: "addr=192.0.2.2", Directories: []note.Directory{{Path: "/"}}}
-			return []note.Mount{l.own("/export", ".", "/old", ""), l.own("/export", ".", "/new", ""), elsewhere}
+			l.tell("a", false, l.own("/export", ".", "/old", ""))
+			return []note.Mount{l.own("/export", ".", "/new", ""), elsewhere}
+		},
+		"/export /export/f /export/sub /export/sub/g": func(l lab) []note.Mount {
+			l.tell("a", false, l.own("/export", ".", "/rw", ""))
+			return []note.Mount{l.own("/export", ".", "/rw", ""), l.own("/export", ".", "/ro", "ro")}
 		},
 	} {
 		l := mountedBefore("/export")
@@ -68,7 +73,7 @@ func TestAMountPointHasNoParentThoughTheWireGaveItOne(t *testing.T) {
 	l.tell("a", false, l.own("/export/sub", "sub", "/mnt", ""))
 	l.GetAttr("sub")
 	r := run(t, l.Source(), model.Options{LocalPaths: true})
-	if onServer, _ := r.Paths(); r.Parent(r.events[2].File) != 0 || onServer.Parent(r.events[2].File) == 0 {
+	if onServer := r.OnServer(); r.Parent(r.events[2].File) != 0 || onServer.Parent(r.events[2].File) == 0 {
 		t.Errorf("it is in %q", r.Path(r.Parent(r.events[2].File)))
 	}
 }
@@ -88,9 +93,8 @@ func TestTheClientNamesItsRootAndItsWorkingDirectoryForGood(t *testing.T) {
 	l.Lookup("sub")
 	l.Lookup("sub/deep")
 	r := run(t, l.Source(), model.Options{MaxFiles: 100})
-	onServer, onClient := r.Paths()
 	deep := r.events[len(r.events)-1].File
-	if got := r.describe(decode.KindLookup, pathOf); got != "/export/sub/deep/h /export/sub /export/sub/deep" || onClient.Path(deep) != "/mnt/sub/deep" || onServer.Path(deep) != "/export/sub/deep" {
+	if got := r.describe(decode.KindLookup, pathOf); got != "/export/sub/deep/h /export/sub /export/sub/deep" || fmt.Sprintf("%s", r.Aliases(deep, []byte(r.Path(deep)))) != "[/mnt/sub/deep]" {
 		t.Errorf("got %s", got)
 	}
 	if got := fmt.Sprint(r.Exports(), r.MountPoints()); !strings.HasSuffix(got, " /export}] [{/export /mnt}]") || len(r.Exports()) != 1 {
@@ -120,6 +124,19 @@ func TestOwnMountsApplyToTheirClientWhileTheyLast(t *testing.T) {
 	})
 	if want := "- - 1 - 1 2 3 2 1 2 unmounted 2 4 2"; got != want || len(settings.Mounts) != 4 {
 		t.Errorf("got %s with %d mounts, want %s", got, len(settings.Mounts), want)
+	}
+}
+
+func TestAnExportIsListedOnceTheCallsAreKnownToBeInIt(t *testing.T) {
+	for second, exports := range map[string]int{"/export": 1, "/other": 0} {
+		l := mountedBefore("/export")
+		mounts := []note.Mount{l.own("/export", ".", "/a", ""), l.own(second, ".", "/b", "ro")}
+		mounts[0].Directories, mounts[1].Directories = nil, nil
+		l.tell("a", false, mounts...)
+		l.GetAttr("f")
+		if got := run(t, l.Source(), model.Options{}).Exports(); len(got) != exports {
+			t.Errorf("with %s, the exports are %v", second, got)
+		}
 	}
 }
 

@@ -87,8 +87,9 @@ func (s *settings) of(h *held) event.MountID {
 		return 0
 	}
 	id := s.ofMachine(h, s.machines.of(h.Client))
-	if m := s.At(id).Sole(); m != nil && s.exported.Add(uint32(id)) {
-		s.exports.mounted(h, []byte(m.Export))
+	if mounts := s.At(id).Mounts; s.exported.Add(uint32(id)) && len(mounts) > 0 &&
+		!slices.ContainsFunc(mounts, func(m *mount.Mount) bool { return m.Export != mounts[0].Export }) {
+		s.exports.mounted(h, []byte(mounts[0].Export))
 	}
 	return id
 }

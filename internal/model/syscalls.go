@@ -20,6 +20,7 @@ var flushOfSyscall = map[string]seenFlush{
 	note.Close: {cause: event.Close}, note.Exit: {cause: event.Close}, note.Exec: {cause: event.Close},
 	// A program does these to a file that it has written. Each flushes it, and leaves nothing for the close.
 	note.Utime: {cause: event.Close}, note.Chmod: {cause: event.Close}, note.Chown: {cause: event.Close}, note.Rename: {cause: event.Close},
+	note.Truncate: {cause: event.Close},
 
 	note.Fsync: {event.Sync, event.ByFsync}, note.Write: {event.Sync, event.ByWrite},
 	note.Lock: {event.Sync, event.ByLock}, note.Stat: {event.Sync, event.ByStat},

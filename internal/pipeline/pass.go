@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/filter"
 	"github.com/nfssniff/nfssniff/internal/capture"
@@ -172,9 +173,9 @@ func (c *census) Call(call *event.Call) {
 	if call.Caller != nil {
 		c.attributed++
 	}
-	if call.Bystander {
-		c.bystanders++
-	} else {
+	if !call.Bystander {
 		c.Sink.Call(call)
+	} else if call.Kind != decode.KindSession { // A lease is renewed for no process.
+		c.bystanders++
 	}
 }

@@ -54,6 +54,9 @@ func workBar(r *analyze.Result) []Part {
 	case r.Obstacle() == analyze.MostlyNoReply:
 		budget[event.Unknown] += own
 		own = 0
+	default:
+		budget[event.Unknown] += r.Unsure()
+		own -= r.Unsure()
 	}
 	return Bar(&budget, own)
 }
@@ -71,7 +74,7 @@ func headline(r *analyze.Result) Remark {
 		return Remark{"", "Nothing stands out. NFS is not why the work was slow: " + waitedOnly(r) + ".", Good}
 	case !slow:
 		return Remark{"", "NFS is not why the work was slow: " + waitedOnly(r) + ".", Strong}
-	case party == event.Unknown && !r.WaitMatters && (len(r.Findings) == 0 || r.Obstacle() == analyze.MostlyNoReply):
+	case party == event.Unknown && !r.WaitMatters && (len(r.Findings) == 0 || r.Obstacle() == analyze.MostlyNoReply || r.Unsure() > 0):
 		return Remark{"", noVerdict(r), Strong}
 	case party == event.Unknown && work.Budget.Largest() != event.Unknown:
 		return Remark{"", "The wait is short: " + waitedOnly(r) + ".", Strong}
@@ -85,7 +88,7 @@ func headline(r *analyze.Result) Remark {
 	switch {
 	case r.Partial:
 		return Remark{"", fmt.Sprintf("The selected calls wait mostly for %s: %s.", who, why), Strong}
-	case work.Own() > work.Wait && r.Obstacle() != analyze.MostlyNoReply:
+	case work.Own()-r.Unsure() > work.Wait+r.Unsure() && r.Obstacle() != analyze.MostlyNoReply:
 		return Remark{"", fmt.Sprintf("Most of the time is the client's own. Its wait is mostly for %s: %s.", who, why), Strong}
 	}
 	return Remark{"", fmt.Sprintf("This is slow because of %s: %s.", who, why), Strong}

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
-	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
 var obstacleWords = map[analyze.Obstacle]string{
+	analyze.Uncaptured:      "the capture lacks calls that the kernel made for the command",
 	analyze.NoCalls:         "no call was selected",
 	analyze.MostlyEncrypted: "most of these calls are encrypted",
 	analyze.MostlyUndecoded: "most of these calls are not decoded",
@@ -43,7 +43,7 @@ func conclusion(r *analyze.Result) (remarks []Remark) {
 		remarks = append(remarks, Remark{"", hiddenByKerberos(r.Summary), Plain})
 	}
 	if r.Summary.Everything.Wait > 0 {
-		remarks = append(remarks, Remark{"", waitSentence(r.Summary, &r.Runs.Total), Plain})
+		remarks = append(remarks, Remark{"", waitSentence(r), Plain})
 	}
 	elsewhere := func(l summary.Link) bool { return l.Vantage != event.AtClient && r.Attributed == 0 && r.Command == nil }
 	if _, slow := r.Bottleneck(); !slow && len(r.Findings) == 0 && slices.ContainsFunc(r.Summary.Links, elsewhere) {
@@ -64,8 +64,12 @@ func hiddenByKerberos(sum *summary.Summary) string {
 }
 
 // waitSentence sets the wait against wall time, and says what it went to.
-func waitSentence(sum *summary.Summary, work *runs.Work) string {
+func waitSentence(r *analyze.Result) string {
+	sum, work := r.Summary, &r.Runs.Total
 	wait, wall := sum.Everything.Wait, sum.To-sum.From
+	if r.Command != nil {
+		wall = max(wall, r.Command.Wall)
+	}
 	sentence := fmt.Sprintf("The client waited %s of %s (%s)", units.Duration(wait), units.Duration(wall), units.Percent(wait, wall))
 	if len(sum.Clients) > 1 {
 		sentence = fmt.Sprintf("In %s, %s waited %s in all", units.Duration(wall), units.Plural(len(sum.Clients), "client"), units.Duration(wait))

@@ -24,13 +24,16 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		ending = "a CLOSE was seen after " + units.Count(e.ClosesSeen) + " of them"
 	}
 	f.Likely = "The client holds writes back, and close() waits until the server has them all"
-	if f.CauseSeen && len(f.Processes) > 0 { // A filter can leave only calls whose events were lost.
+	if f.CauseSeen {
 		f.Certain, ending = true, "the kernel shows the program waiting for them"
-		if p := f.Processes[0]; p.Syscall != note.Close && 2*p.SyscallCost > f.Cost {
-			f.Likely = "The client holds writes back, and " + syscallName(p.Syscall) + " waits until the server has them all, as close() would otherwise"
+	}
+	at, keepOpen := "at close", "Keep the file open between writes"
+	if syscall := flushedBy(&f.Finding); syscall != "" {
+		f.Likely = "The client holds writes back, and " + syscall + " waits until the server has them all, as close() would otherwise"
+		if e.Count >= 2*f.Files { // The file may well stay open.
+			at, keepOpen = "in "+syscall, "Call "+syscall+" once, after the last write"
 		}
 	}
-	keepOpen := "Keep the file open between writes"
 	switch {
 	case e.Most(e.ByDirectIO):
 		f.Likely = "O_DIRECT: the program waits for each write, and then closes the file"
@@ -40,7 +43,7 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		keepOpen = "Keep the file open and hold its lock across several writes"
 	}
 	if f.Variant == diagnose.LargeFlushes {
-		f.Title = fmt.Sprintf("Large write bursts at close cost %s in %s", f.cost(), f.where())
+		f.Title = fmt.Sprintf("Large write bursts %s cost %s in %s", at, f.cost(), f.where())
 		if e.Count == 1 {
 			f.Title = fmt.Sprintf("%s waits %s for a write burst at close", f.where(), f.cost())
 		}
@@ -51,7 +54,7 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		f.Do += noCTO
 		return
 	}
-	f.Title = fmt.Sprintf("Write bursts at close cost %s over %s", f.cost(), f.where())
+	f.Title = fmt.Sprintf("Write bursts %s cost %s over %s", at, f.cost(), f.where())
 	f.Seen = fmt.Sprintf("%s of %s and %s on average; %s. %s were one WRITE and no COMMIT",
 		units.Plural(e.Count, "flush"), units.Bytes(e.Bytes/e.Count), units.Duration(e.Time/int64(e.Count)), ending, units.Percent(e.Single, e.Count))
 	together, fewer := "Write several files at once", "Write fewer, larger files"
@@ -63,6 +66,18 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 	}
 	f.speedUp(together, fewer)
 	f.Do += noCTO
+}
+
+// flushedBy names the system call that has most of a finding's cost, unless that is unknown or closes the file.
+func flushedBy(f *diagnose.Finding) string {
+	if len(f.Processes) == 0 {
+		return ""
+	}
+	p := f.Processes[0]
+	if 2*p.SyscallCost <= f.Cost || slices.Contains([]string{note.Close, note.Exit, note.Exec}, p.Syscall) {
+		return ""
+	}
+	return syscallName(p.Syscall)
 }
 
 func (f *Finding) syncWrites(e diagnose.SyncWrites) {

@@ -28,7 +28,7 @@ func mountRemarks(r *analyze.Result) []Remark {
 	switch {
 	case r.Mounts == nil || len(r.Mounts.Mounts) == 0:
 	case r.Mounts.Own && r.MountGiven:
-		source = "As the client had them."
+		source = "These options were read from the client."
 	case r.Mounts.Own:
 		source = "Assumed: most calls went through none of the mounts of the host that took the capture. Give yours with --mounted-with."
 	case r.MountGiven:
@@ -49,11 +49,11 @@ func queueRemarks(r *analyze.Result) (remarks []Remark) {
 		if q.Calls == 0 || q.Queued <= 0 || len(remarks) == listedMounts || r.Mounts.Own && !slices.ContainsFunc(r.MountUses(), used) {
 			continue
 		}
-		text := fmt.Sprintf("On %s, all processes' %s queued in the client for %s before they were sent: %s each",
-			q.Dir, units.Plural(q.Calls, "call"), units.Duration(q.Queued), units.Duration(q.Queued/int64(q.Calls)))
+		text := fmt.Sprintf("On %s, a call queued in the client for %s on average before it was sent (%s, of all processes)",
+			q.Dir, units.Duration(q.Queued/int64(q.Calls)), units.Plural(q.Calls, "call"))
 		remark := Remark{label, text, Plain}
 		if q.Queued > q.OnWire {
-			remark.Text, remark.Tone = text+". That is longer than they took on the wire, and the latencies above leave it out. They waited for a slot, a connection or room in the socket", Warning
+			remark.Text, remark.Tone = text+". That is longer than it took on the wire, and the latencies above leave it out. Calls queue for a slot, a connection or room in the socket", Warning
 		}
 		remarks, label = append(remarks, remark), ""
 	}

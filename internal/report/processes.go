@@ -15,6 +15,8 @@ const (
 	namedProcesses, minorShare = 3, 20
 	// shortID is how much of a container's ID docker and crictl show.
 	shortID = 12
+	// shortPodID is the first group of a pod's UID, which is enough to search for.
+	shortPodID = 8
 )
 
 // processName is like "tar (pid 4121)". The pid is 0 for several processes of a command.
@@ -36,19 +38,22 @@ func ProcessIn(command string, pid uint32, kernel bool, cgroup string) string {
 	return processName(command, pid, kernel)
 }
 
-// containerName is like "container 3f2a9c1b04de of pod 1b0c...", or "" outside one.
+// containerName is like "container 3f2a9c1b04de of pod 1b0c6f3e", or "" outside one.
 func containerName(cgroup string) string {
 	var names phrases
 	container, pod := note.Container(cgroup)
 	names.add(container != "", "container "+container[:min(len(container), shortID)])
-	names.add(pod != "", "pod "+pod)
+	names.add(pod != "", "pod "+pod[:min(len(pod), shortPodID)])
 	return strings.Join(names, " of ")
 }
 
 // syscallName is like "close()".
 func syscallName(name string) string {
-	if name == note.Fault {
+	switch name {
+	case note.Fault:
 		return "page faults"
+	case note.Lock:
+		return "flock() or fcntl()"
 	}
 	return name + "()"
 }
@@ -122,18 +127,26 @@ func opening(r *analyze.Result) (remarks []Remark) {
 		text += " and made no NFS call"
 	case r.Empty():
 		text += ", and the capture shows no NFS call of it"
+	case r.MuchUncaptured() && r.Summary.Everything.Wait == 0:
+		text += ", and the capture cannot show how long it waited for NFS"
 	case !c.Traced:
 		text += ". Its calls cannot be told from any others, and together they waited " + wait + " for NFS" + onMounts(r)
-	case r.Trace.Uncaptured*minorShare > r.Selected:
+	case r.MuchUncaptured(), r.Unsure() > 0:
 		text += " and waited at least " + wait + " for NFS" + onMounts(r)
 	default:
 		text += " and waited " + wait + " for NFS" + onMounts(r)
 	}
 	remarks = append(remarks, Remark{"", text, Strong})
-	if c.Status != 0 {
+	if c.Signal != "" {
+		remarks = append(remarks, Remark{"", "It was ended by " + c.Signal + ".", Warning})
+	} else if c.Status != 0 {
 		remarks = append(remarks, Remark{"", fmt.Sprintf("Its exit status was %d.", c.Status), Warning})
 	}
-	if r.Empty() && r.Trace.Uncaptured > 0 { // No report follows to say so.
+	if r.Unsure() > 0 && !r.MuchUncaptured() {
+		remarks = append(remarks, Remark{"", "The kernel was also writing its data in the background for " + units.Duration(r.Runs.Total.Writeback) +
+			". It may have waited for that as well, in write() or sync(), which the table cannot show.", Warning})
+	}
+	if r.MuchUncaptured() {
 		y := uncaptured(r)
 		remarks = append(remarks, Remark{"", units.Plural(y.Count, y.noun) + " " + y.what + ": " + y.advice + ".", Warning})
 	}
@@ -169,7 +182,7 @@ func onMounts(r *analyze.Result) string {
 func uncaptured(r *analyze.Result) Symptom {
 	return Symptom{
 		"uncaptured_calls", r.Trace.Uncaptured, "NFS call", "that the kernel made for the command, and that the capture lacks",
-		"the mount may use another interface, port or network namespace, TLS or RDMA, or have no connection", true,
+		"the mount may be hung, so that they never left this host, or it may use another interface, port or network namespace, TLS or RDMA", true,
 	}
 }
 

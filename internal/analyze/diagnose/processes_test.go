@@ -128,6 +128,20 @@ func TestTheSystemCallPicksTheCureForSynchronousWrites(t *testing.T) {
 	}
 }
 
+func TestFlushesOfAFileThatStaysOpenAreNotBlamedOnClose(t *testing.T) {
+	for syscall, want := range map[string]string{"truncate": "Write bursts in truncate() cost", "close": "Write bursts at close cost", "exit": "Write bursts at close cost"} {
+		f := onClient(t, "close-flush", note.Mount{}, func(l lab) {
+			l.Create("f")
+			for range 100 {
+				l.Write("f", 0, 10, wiretest.FileSync, by("app", 7, syscall))
+			}
+		})
+		if !strings.HasPrefix(f.Title, want) || strings.HasPrefix(f.Do, "Keep the file open") == (syscall == "truncate") {
+			t.Errorf("%s: %s. %s", syscall, f.Title, f.Do)
+		}
+	}
+}
+
 func TestARemainderIsNotBlamedOnThePatternsProcess(t *testing.T) {
 	f := onClient(t, "many-calls", note.Mount{Options: "lookupcache=none"}, func(l lab) {
 		l.server.AddFile("known", 1)

@@ -1,6 +1,10 @@
 package filter
 
-import "github.com/nfssniff/nfssniff/internal/event"
+import (
+	"cmp"
+
+	"github.com/nfssniff/nfssniff/internal/event"
+)
 
 // maxWords caps a FileSet. It is room for 64 million files met one after
 // another, and for a million however scattered.
@@ -33,10 +37,10 @@ func (s *FileSet) add(serial uint64) {
 
 // fileMatcher applies --file to calls.
 type fileMatcher struct {
-	patterns    patterns
-	files       event.Catalog
-	set         *FileSet // nil to judge each call by its own path alone
-	path, other []byte
+	patterns patterns
+	files    event.Catalog
+	set      *FileSet // nil to judge each call by its own path alone
+	path     []byte
 }
 
 func (m *fileMatcher) match(ev *event.Call) bool {
@@ -60,21 +64,13 @@ func (m *fileMatcher) match(ev *event.Call) bool {
 }
 
 func (m *fileMatcher) matchPath(ev *event.Call, isDir bool) bool {
-	return m.matchEither(isDir, ev.AppendPath)
+	m.path = ev.AppendPath(m.path[:0], m.files.OnServer())
+	return m.patterns.match(m.path, m.files.Aliases(cmp.Or(ev.File, ev.Dir), m.path), isDir)
 }
 
 func (m *fileMatcher) matchLastName(file event.FileID) bool {
-	return m.matchEither(m.files.IsDir(file), func(dst []byte, files event.Files) []byte { return files.AppendPath(dst, file) })
-}
-
-// matchEither tries the server's path and the client's, so that a pattern selects the same in every format.
-func (m *fileMatcher) matchEither(isDir bool, appendPath func([]byte, event.Files) []byte) bool {
-	onServer, onClient := m.files.Paths()
-	m.path, m.other = appendPath(m.path[:0], onServer), m.other[:0]
-	if onClient != onServer {
-		m.other = appendPath(m.other, onClient)
-	}
-	return m.patterns.match(m.path, m.other, isDir)
+	m.path = m.files.OnServer().AppendPath(m.path[:0], file)
+	return m.patterns.match(m.path, m.files.Aliases(file, m.path), m.files.IsDir(file))
 }
 
 // Survey is the sink of a first read, which finds every file that ever has a

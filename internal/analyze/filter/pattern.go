@@ -80,14 +80,14 @@ func (p *pattern) matches(path []byte, isDir bool) bool {
 // patterns are read as the lines of a .gitignore: the last that matches decides.
 type patterns []pattern
 
-// match reports whether a file is selected, by its path or by the other that it may have on its
-// client. A list that begins with an exception selects all the rest.
-func (list patterns) match(path, other []byte, isDir bool) bool {
+// match reports whether a file is selected, by its path or by those that it has on its client,
+// so that a pattern selects the same in every format. A list that begins with an exception selects all the rest.
+func (list patterns) match(path []byte, aliases [][]byte, isDir bool) bool {
 	if len(path) == 0 {
 		return false
 	}
 	for i := range slices.Backward(list) {
-		if list[i].matches(path, isDir) || len(other) > 0 && list[i].matches(other, isDir) {
+		if list[i].matches(path, isDir) || slices.ContainsFunc(aliases, func(alias []byte) bool { return list[i].matches(alias, isDir) }) {
 			return !list[i].negated
 		}
 	}

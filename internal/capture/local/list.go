@@ -23,6 +23,16 @@ type listing struct {
 	elsewhere []string // the mount points of those that were made in another network namespace
 }
 
+// fstabOf returns the line of a device's first mount.
+func (l *listing) fstabOf(device string) (number int, line string) {
+	for _, m := range l.here {
+		if m.Device == device {
+			return m.FstabLine, m.Fstab
+		}
+	}
+	return 0, ""
+}
+
 // lister reads the mounts. Nothing that it does sends a call or waits for a server.
 type lister struct {
 	root  string
@@ -54,6 +64,9 @@ func (l *lister) list() (found listing) {
 				m.ReadAheadKB = &kb
 			}
 			m.FstabLine, m.Fstab = findInFstab(fstab, m.Dir)
+			if isBind(strings.Fields(m.Fstab)) { // Its options are those of the mount that it is a part of.
+				m.FstabLine, m.Fstab = found.fstabOf(m.Device)
+			}
 			found.here = append(found.here, m)
 		}
 	}
@@ -75,15 +88,20 @@ func parseMountInfo(line string) (id string, m note.Mount, isNFS bool) {
 	return mount[0] + " " + mount[2], note.Mount{Source: super[1], Dir: mount[4], Options: mount[5] + "," + options, Device: mount[2]}, true
 }
 
-// findInFstab returns the NFS line for a mount point with its number, or 0.
+// findInFstab returns the line of an NFS or bind mount with its number, or 0.
 func findInFstab(fstab, dir string) (number int, line string) {
 	for i, line := range strings.Split(text(fstab), "\n") {
 		words := strings.Fields(line)
-		if len(words) >= 4 && !strings.HasPrefix(words[0], "#") && strings.HasPrefix(words[2], "nfs") && path.Clean(linux.Unescape(words[1])) == linux.Unescape(dir) {
+		if len(words) >= 4 && !strings.HasPrefix(words[0], "#") && (strings.HasPrefix(words[2], "nfs") || isBind(words)) && path.Clean(linux.Unescape(words[1])) == linux.Unescape(dir) {
 			return i + 1, strings.Join(words[:min(len(words), 6)], " ")
 		}
 	}
 	return 0, ""
+}
+
+// isBind takes the fields of a line in fstab.
+func isBind(words []string) bool {
+	return len(words) >= 4 && slices.ContainsFunc(strings.Split(words[3], ","), func(option string) bool { return option == "bind" || option == "rbind" })
 }
 
 // directories returns a mount's root and, if that is inside it, the working directory. The client

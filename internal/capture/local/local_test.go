@@ -98,7 +98,7 @@ func newHost(t *testing.T) host {
 	h.write("/proc/self/mountstats", statsOf(100, 500))
 	h.write("/proc/self/net/nfsfs/volumes", "NV SERVER   PORT DEV          FSID  FSC\nv3 c0000201  801 0:45         1:0   no\n")
 	h.write("/sys/class/bdi/0:45/read_ahead_kb", "128\n")
-	h.write("/etc/fstab", "#nas:/old /mnt/a\\040b nfs soft\r\n/dev/sdb /mnt/a\\040b ext4 noauto\r\nnas:/export\t/mnt/a\\040b/  nfs  vers=3 0 0 # ours\r\n")
+	h.write("/etc/fstab", "#nas:/old /mnt/a\\040b nfs soft\r\n/dev/sdb /mnt/a\\040b ext4 noauto\r\nnas:/export\t/mnt/a\\040b/  nfs  vers=3 0 0 # ours\r\n/mnt/a\\040b/sub /srv/caf\xe9 none ro,bind\n")
 	return h
 }
 
@@ -109,7 +109,10 @@ func TestTheMountsOfThisNetworkNamespaceAreListedOnce(t *testing.T) {
 			Source: "nas:/export", Dir: `/mnt/a\040b`, Options: "ro,noatime,vers=3,addr=192.0.2.1", Device: "0:45", ReadAheadKB: new(128),
 			Fstab: `nas:/export /mnt/a\040b/ nfs vers=3 0 0`, FstabLine: 3,
 		},
-		{Source: "nas:/export/sub", Dir: `/srv/caf\xe9`, Options: "rw,vers=3,addr=192.0.2.1", Device: "0:45", ReadAheadKB: new(128)},
+		{
+			Source: "nas:/export/sub", Dir: `/srv/caf\xe9`, Options: "rw,vers=3,addr=192.0.2.1", Device: "0:45", ReadAheadKB: new(128),
+			Fstab: `nas:/export /mnt/a\040b/ nfs vers=3 0 0`, FstabLine: 3,
+		},
 	}}
 	if diff := cmp.Diff(want, got, cmp.AllowUnexported(listing{})); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

@@ -43,20 +43,21 @@ type Caller struct {
 
 // These are the system calls that the analysis knows by name. Each stands for all its forms.
 const (
-	Open   = "open"
-	Exec   = "exec"
-	Close  = "close"
-	Exit   = "exit"
-	Read   = "read"
-	Write  = "write"
-	Fsync  = "fsync"
-	Stat   = "stat"
-	Lock   = "lock"
-	Utime  = "utime"
-	Chmod  = "chmod"
-	Chown  = "chown"
-	Rename = "rename"
-	Fault  = "fault" // no system call, but a page fault in a mapped file
+	Open     = "open"
+	Exec     = "exec"
+	Close    = "close"
+	Exit     = "exit"
+	Read     = "read"
+	Write    = "write"
+	Fsync    = "fsync"
+	Stat     = "stat"
+	Lock     = "lock"
+	Utime    = "utime"
+	Chmod    = "chmod"
+	Chown    = "chown"
+	Rename   = "rename"
+	Truncate = "truncate"
+	Fault    = "fault" // no system call, but a page fault in a mapped file
 )
 
 var (
@@ -127,7 +128,8 @@ type Command struct {
 	PID    int    `json:"pid"`
 	Wall   int64  `json:"wall_ns"`
 	Status int    `json:"status"`
-	Traced bool   `json:"traced"` // Its calls could be told from those of other processes.
+	Signal string `json:"signal,omitempty"` // that ended it
+	Traced bool   `json:"traced"`           // Its calls could be told from those of other processes.
 }
 
 // Body is what a note can hold, apart from a call.

@@ -42,7 +42,7 @@ func TestVersion1IsWrittenAndRead(t *testing.T) {
 	host := Host{"A", []netip.Addr{netip.MustParseAddr("192.0.2.11")}, true}
 	mount := Mount{"nas:/e", `/mnt/a\040b`, "vers=3", "0:45", new(0), "x", 2, []Directory{{"/", []byte{1, 2}}}}
 	caller := &Caller{"a\nb", 1, 2, Open, "/", true, true, true, false}
-	totals := Totals{Trace: Trace{6, 7}, Queues: []Queue{{"/mnt/a", 3, 4, 5}}, Command: &Command{"tar", 8, 9, 10, true}}
+	totals := Totals{Trace: Trace{6, 7}, Queues: []Queue{{"/mnt/a", 3, 4, 5}}, Command: &Command{"tar", 8, 9, 10, "", true}}
 	notes := AppendCall(Append(Append(nil, host), mount), 0xab01, caller.Label())
 	notes = Append(Append(Append(notes, totals.Queues[0]), totals.Trace), *totals.Command)
 	got, unread := read(version1)

@@ -20,7 +20,7 @@ func commandJSON(r *report.Report) any {
 		return append(consumerJSON(summary.PerSyscall, c), totalsJSON(c.Totals)...)
 	}
 	return object{
-		{"name", c.Name}, {"pid", c.PID}, {"seconds", seconds(c.Wall)}, {"status", c.Status}, {"traced", c.Traced},
+		{"name", c.Name}, {"pid", c.PID}, {"seconds", seconds(c.Wall)}, {"status", c.Status}, {"signal", textOrNull(c.Signal)}, {"traced", c.Traced},
 		{"other_calls", r.Bystanders}, {"syscalls", each(syscalls, row)},
 	}
 }

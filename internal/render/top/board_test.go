@@ -50,7 +50,8 @@ func (*stage) View(event.ViewID) (event.HostID, event.FileID) { return 0, 0 }
 func (*stage) Operations(event.OpList) []decode.Proc          { return nil }
 func (*stage) MountPoints() []event.MountPoint                { return nil }
 func (*stage) ExportOf(event.FileID) event.Share              { return event.Share{} }
-func (s *stage) Paths() (_, _ event.Files)                    { return s.Tree, s.Tree }
+func (s *stage) OnServer() event.Files                        { return s.Tree }
+func (*stage) Aliases(event.FileID, []byte) [][]byte          { return nil }
 func (*stage) Origin() int64                                  { return 0 }
 func (s *stage) Now() int64                                   { return s.now }
 func (s *stage) Horizon() int64                               { return s.now }

@@ -7,5 +7,6 @@ import "time"
 type Outcome struct {
 	PID    int
 	Wall   time.Duration
-	Status int // as a shell gives it, which is 128 more than the number of a signal that killed it
+	Status int    // as a shell gives it, which is 128 more than the number of a signal that killed it
+	Signal string // the name of that signal, or ""
 }

@@ -75,7 +75,7 @@ func (p *Process) Wait() Outcome {
 	}
 	outcome := Outcome{PID: p.pid, Wall: time.Since(p.began), Status: status.ExitStatus()}
 	if status.Signaled() {
-		outcome.Status = signalled + int(status.Signal())
+		outcome.Status, outcome.Signal = signalled+int(status.Signal()), unix.SignalName(status.Signal())
 	}
 	return outcome
 }

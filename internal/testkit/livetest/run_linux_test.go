@@ -44,7 +44,7 @@ func TestRunPassesTheStatusOn(t *testing.T) {
 	}{
 		{"", "true", "sh (pid ", 0},
 		{"-o /run/report.json", "exit 3", "", 3},
-		{"", "kill -SEGV $$", "exit status was 139", 139},
+		{"", "kill -SEGV $$", "ended by SIGSEGV", 139},
 		{"", "(sleep 0.05 &); sleep 0.2; exit 4", "", 4}, // An orphan's end is not the command's.
 		{"-o /dev/full", "true", "no space left", 125},
 		{"-o /dev/full", "exit 3", "no space left", 3},
@@ -61,6 +61,13 @@ func TestRunPassesTheStatusOn(t *testing.T) {
 	}
 	if old, report := h.run("cat", "/run/old"), h.run("cat", "/run/report.json"); old != "old" || !strings.Contains(report, `"status": 3`) {
 		t.Errorf("the old file is %q, and the report %s", old, report)
+	}
+}
+
+func TestACommandIsNotLeftAsRootByABrokenSudo(t *testing.T) {
+	p := newHost(t).start(slices.Concat([]string{"env", "-u", "SUDO_GID", "SUDO_UID=4321"}, runCommand(t, "", "id"))...)
+	if p.wait() != 125 || p.stdout.String() != "" || !strings.Contains(p.stderr.String(), "SUDO_GID") {
+		p.fail("ran the command")
 	}
 }
 
