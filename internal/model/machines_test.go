@@ -42,7 +42,9 @@ func TestPathsAreBelowTheMountPoints(t *testing.T) {
 		"/new /new/f /new/sub /new/sub/g": func(l lab) []note.Mount {
 			elsewhere := note.Mount{Source: "other:/export", Dir: "/elsewhere", Options: "addr=192.0.2.2", Directories: []note.Directory{{Path: "/"}}}
 			l.tell("a", false, l.own("/export", ".", "/old", ""))
-			return []note.Mount{l.own("/export", ".", "/new", ""), elsewhere}
+			former := elsewhere
+			former.Dir = "/new"
+			return []note.Mount{former, l.own("/export", ".", "/new", ""), elsewhere}
 		},
 		"/export /export/f /export/sub /export/sub/g": func(l lab) []note.Mount {
 			l.tell("a", false, l.own("/export", ".", "/rw", ""))
