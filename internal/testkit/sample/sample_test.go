@@ -8,7 +8,7 @@ import (
 
 func TestTables(t *testing.T) {
 	mount := RPC{
-		Program: "mountv3", Proc: "MOUNT", Syscall: "mount",
+		Program: "mountv3", Proc: "MOUNT", TID: 530, Command: "mount.nfs", Syscall: "mount",
 		Start: 1798170973_232715000, Duration: 57117 * time.Microsecond,
 	}
 	if got := Truth(t, "untar-sync")[0xf309c466]; got != mount {
