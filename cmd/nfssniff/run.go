@@ -102,8 +102,8 @@ func (l *liveOptions) runCommand(args []string) error {
 	ended := make(chan int, 1)
 	go func() {
 		end := running.Wait()
-		name := safe.AppendUTF8(nil, []byte(filepath.Base(args[0])))
-		in.local.EndCommand(note.Command{Name: string(name), PID: end.PID, Wall: int64(end.Wall), Status: end.Status, Signal: end.Signal})
+		name := safe.UTF8(filepath.Base(args[0]))
+		in.local.EndCommand(note.Command{Name: name, PID: end.PID, Wall: int64(end.Wall), Status: end.Status, Signal: end.Signal})
 		ended <- end.Status
 		time.AfterFunc(linger, stop)
 	}()

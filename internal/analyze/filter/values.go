@@ -74,7 +74,7 @@ func parseCommand(text string) (string, error) {
 	if !shownEscape.MatchString(text) { // Otherwise it was pasted from a report.
 		text = text[:min(len(text), longest)]
 	}
-	return string(safe.AppendUTF8(nil, []byte(shownEscape.ReplaceAllStringFunc(text, unescape)))), nil
+	return safe.UTF8(shownEscape.ReplaceAllStringFunc(text, unescape)), nil
 }
 
 // parseDuration reads "12.5s" or "1m30s". A bare number is seconds, as the

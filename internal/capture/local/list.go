@@ -17,7 +17,8 @@ import (
 // the way to a mount point leads through another mount, which may be hung.
 const handleTime = time.Second
 
-// listing is the NFS mounts at one time.
+// listing is the NFS mounts at one time. Its texts go into JSON, so bytes that are not
+// UTF-8 have an escape, which linux.Unescape undoes.
 type listing struct {
 	here      []note.Mount
 	elsewhere []string // the mount points of those that were made in another network namespace
@@ -74,12 +75,9 @@ func (l *lister) list() (found listing) {
 	return found
 }
 
-// text makes bytes fit for JSON, with an escape that linux.Unescape undoes.
-func text(raw string) string { return string(safe.AppendUTF8(nil, []byte(raw))) }
-
 // parseMountInfo reads a line that proc_pid_mountinfo(5) describes. It keeps the options in their order, for a cure to quote.
 func parseMountInfo(line string) (id string, m note.Mount, isNFS bool) {
-	before, after, _ := strings.Cut(text(strings.TrimSuffix(line, "\n")), " - ")
+	before, after, _ := strings.Cut(safe.UTF8(strings.TrimSuffix(line, "\n")), " - ")
 	mount, super := strings.Split(before, " "), strings.Split(after, " ")
 	if len(mount) < 6 || len(super) < 3 || super[0] != "nfs" && super[0] != "nfs4" {
 		return "", m, false
@@ -90,7 +88,7 @@ func parseMountInfo(line string) (id string, m note.Mount, isNFS bool) {
 
 // findInFstab returns the line of an NFS or bind mount with its number, or 0.
 func findInFstab(fstab, dir string) (number int, line string) {
-	for i, line := range strings.Split(text(fstab), "\n") {
+	for i, line := range strings.Split(safe.UTF8(fstab), "\n") {
 		words := strings.Fields(line)
 		if len(words) >= 4 && !strings.HasPrefix(words[0], "#") && (strings.HasPrefix(words[2], "nfs") || isBind(words)) && path.Clean(linux.Unescape(words[1])) == linux.Unescape(dir) {
 			return i + 1, strings.Join(words[:min(len(words), 6)], " ")
@@ -117,7 +115,7 @@ func (l *lister) directories(dir string, deadline time.Time) []note.Directory {
 		working, _ := os.Readlink(l.root + "/proc/self/cwd") // Getwd would stat it.
 		if below, inside := strings.CutPrefix(working, strings.TrimSuffix(dir, "/")+"/"); inside && root != nil {
 			if handle, its := serverHandle(""); its == mount && handle != nil {
-				dirs = append(dirs, note.Directory{Path: "/" + text(strings.ReplaceAll(below, `\`, `\134`)), Handle: handle})
+				dirs = append(dirs, note.Directory{Path: "/" + safe.UTF8(strings.ReplaceAll(below, `\`, `\134`)), Handle: handle})
 			}
 		}
 		done <- dirs

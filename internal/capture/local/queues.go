@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/capture/note"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/linux"
 )
 
@@ -47,7 +48,7 @@ func (q *queues) sample(mounts []note.Mount) {
 		}
 		if sum, known := q.totals[m.Dir]; !first && is.Calls > was.Calls && (known || len(q.totals) < maxQueues) {
 			q.totals[m.Dir] = note.Queue{
-				Dir: text(linux.Unescape(m.Dir)), Calls: sum.Calls + is.Calls - was.Calls, Queued: sum.Queued + is.Queued - was.Queued, OnWire: sum.OnWire + is.OnWire - was.OnWire,
+				Dir: safe.UTF8(linux.Unescape(m.Dir)), Calls: sum.Calls + is.Calls - was.Calls, Queued: sum.Queued + is.Queued - was.Queued, OnWire: sum.OnWire + is.OnWire - was.OnWire,
 			}
 		}
 	}
@@ -70,7 +71,7 @@ func parseMountStats(r io.Reader) map[string]note.Queue {
 		}
 		switch {
 		case len(words) > 4 && words[0] == "device":
-			dir, inProcedures = text(words[4]), false
+			dir, inProcedures = safe.UTF8(words[4]), false
 			delete(all, dir) // It hides any that was mounted there before.
 		case len(words) > 0 && words[0] == "per-op":
 			inProcedures = true

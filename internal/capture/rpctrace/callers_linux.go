@@ -50,8 +50,8 @@ func (c *callers) event(r *record) Event {
 func (c *callers) describe(r *record) *note.Caller {
 	command, _, _ := bytes.Cut(r.command[:], []byte{0})
 	caller := &note.Caller{
-		Command: string(safe.AppendUTF8(nil, command)), PID: r.pid, TID: r.tid, Syscall: r.syscallName(),
-		Cgroup: string(safe.AppendUTF8(nil, []byte(c.cgroups.path(r.cgroup)))), Kernel: r.flags&kernelThread != 0, InRun: r.descendant != 0,
+		Command: safe.UTF8(string(command)), PID: r.pid, TID: r.tid, Syscall: r.syscallName(),
+		Cgroup: safe.UTF8(c.cgroups.path(r.cgroup)), Kernel: r.flags&kernelThread != 0, InRun: r.descendant != 0,
 	}
 	caller.ReadOnly = caller.Syscall == note.Open && r.syscall == unix.SYS_OPENAT && r.argument == unix.O_RDONLY
 	return caller

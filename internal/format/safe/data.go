@@ -23,6 +23,9 @@ func AppendUTF8(dst, raw []byte) []byte {
 	return dst
 }
 
+// UTF8 is AppendUTF8 for strings.
+func UTF8(raw string) string { return string(AppendUTF8(nil, []byte(raw))) }
+
 // AppendCSV appends raw as a quoted cell, or nothing if it is empty.
 //
 // An apostrophe goes before what a spreadsheet would take for a formula, and

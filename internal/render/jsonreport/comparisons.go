@@ -29,8 +29,8 @@ func Diff(w io.Writer, c *report.Diff) error {
 		{"work_differences", listOf(c.WorkDifferences)},
 		{"title", c.Title},
 		{"seen", c.Seen},
-		{"version_change", orNull(c.Protocol != "", c.Protocol)},
-		{"likely", orNull(c.Likely != "", c.Likely)},
+		{"version_change", textOrNull(c.Protocol)},
+		{"likely", textOrNull(c.Likely)},
 		{"extra", units.Seconds(c.Extra)},
 		{"extra_from_count", units.Seconds(c.FromCount)},
 		{"extra_from_latency", units.Seconds(c.FromLatency)},
@@ -52,7 +52,7 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf) error {
 	file := func(f diagnose.StaleFile) object { return object{{"path", f.Path}, {"stale_answers", f.Answers}} }
 	return write(w, object{
 		{"schema", schema},
-		{"filter", orNull(r.Filter != "", r.Filter)},
+		{"filter", textOrNull(r.Filter)},
 		{"mount", changedMountJSON(r, p)},
 		{"nfs_calls", p.Seen.Calls},
 		{"wait", object{{"before", seconds(p.Distance.Before)}, {"after", orNull(p.WaitJudged(), seconds(p.Distance.After))}, {"outage", seconds(p.OutageWait)}}},

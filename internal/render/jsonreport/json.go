@@ -132,6 +132,8 @@ func each[T, U any](items []T, convert func(T) U) []any {
 
 func listOf[T any](items []T) []any { return each(items, func(item T) T { return item }) }
 
+func textOrNull(text string) any { return orNull(text != "", text) }
+
 func orNull(known bool, value any) any {
 	if known {
 		return value

@@ -25,8 +25,6 @@ func commandJSON(r *report.Report) any {
 	}
 }
 
-func textOrNull(text string) any { return orNull(text != "", text) }
-
 func cgroupJSON(cgroup string) object {
 	container, pod := note.Container(cgroup)
 	return object{{"cgroup", textOrNull(cgroup)}, {"container", textOrNull(container)}, {"pod", textOrNull(pod)}}

@@ -22,11 +22,11 @@ func Report(w io.Writer, r *report.Report) error {
 	return write(w, object{
 		{"schema", schema},
 		{"capture", captureJSON(r)},
-		{"filter", orNull(r.Filter != "", r.Filter)},
+		{"filter", textOrNull(r.Filter)},
 		{"command", commandJSON(r)},
 		{"mount", mountJSON(r)},
 		{"verdict_possible", r.VerdictPossible()},
-		{"verdict_obstacle", orNull(r.Obstacle() != "", string(r.Obstacle()))},
+		{"verdict_obstacle", textOrNull(string(r.Obstacle()))},
 		{"headline", r.Headline.Text},
 		{"bottleneck", bottleneckJSON(r)},
 		{"budget", budgetJSON(&r.Runs.Total.Budget)},
@@ -81,7 +81,7 @@ func captureJSON(r *report.Report) object {
 	}
 }
 
-func nameOf(c event.Client) any { return orNull(c.Name != "", c.Name) }
+func nameOf(c event.Client) any { return textOrNull(c.Name) }
 
 func findingJSON(f report.Finding) object {
 	return object{
@@ -107,7 +107,7 @@ func findingJSON(f report.Finding) object {
 		{"from", seconds(f.From)},
 		{"to", seconds(f.To)},
 		{"frames", listOf(f.Frames)},
-		{"wireshark_filter", orNull(f.Filter != "", f.Filter)},
+		{"wireshark_filter", textOrNull(f.Filter)},
 		{"examples", each(f.Examples, func(e diagnose.Example) string { return e.Path })},
 	}
 }
@@ -196,7 +196,7 @@ func healthJSON(r *report.Report) object {
 	o := object{
 		{"complete", len(r.Shortcomings) == 0},
 		{"warnings", listOf(r.Shortcomings)},
-		{"capture_command", orNull(r.Recapture != "", r.Recapture)},
+		{"capture_command", textOrNull(r.Recapture)},
 		{"packets", h.Packets},
 		{"bytes", h.Bytes},
 		{"tcp_connections", h.TCPConnections},

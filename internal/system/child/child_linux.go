@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 // passedOn are the signals that are meant for the command when they are sent to this process.
@@ -60,8 +62,7 @@ func hasTerminal() bool {
 		return false
 	}
 	defer terminal.Close()
-	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
-	return err == nil && foreground == unix.Getpgrp()
+	return output.IsForeground(terminal)
 }
 
 // Wait waits for the command, and reaps the orphans that end before it.
