@@ -56,16 +56,16 @@ func (o *Outage) Party() Party {
 	return Unknown
 }
 
-// Shares divides the outage among the files of the calls in HeldUp. With no call, all of it is on no file.
-func (o *Outage) Shares(yield func(FileID, *Span) bool) {
+// Shares divides the outage among the calls in HeldUp. With none, all of it goes to an empty call, which has no file.
+func (o *Outage) Shares(yield func(*Call, *Span) bool) {
 	if len(o.HeldUp) == 0 {
-		yield(0, &o.Span)
+		yield(&Call{}, &o.Span)
 	}
 	for i := range o.HeldUp {
 		share, calls := o.Span, int64(len(o.HeldUp))
 		share.Wait = (o.Wait + int64(i)) / calls // These add up to the whole.
 		share.Budget = o.Budget.ScaledTo(share.Wait)
-		if !yield(o.HeldUp[i].File, &share) {
+		if !yield(&o.HeldUp[i].Call, &share) {
 			return
 		}
 	}

@@ -98,8 +98,8 @@ func (r *Recorder) Call(e *event.Call) {
 
 // Outage implements event.Sink.
 func (r *Recorder) Outage(o *event.Outage) {
-	for file, share := range o.Shares {
-		r.add(&Mark{Glyph: summary.Outage, place: place{file: file}}, share, summary.Totals{Wait: share.Wait})
+	for call, share := range o.Shares {
+		r.add(&Mark{Glyph: summary.Outage, place: place{file: call.File}}, share, summary.Totals{Wait: share.Wait})
 	}
 }
 

@@ -106,12 +106,11 @@ func (s *Splitter) Call(e *event.Call) {
 
 // Outage implements event.Sink. An outage goes to the keys of the calls that it held up.
 func (s *Splitter) Outage(o *event.Outage) {
-	calls := o.HeldUp // The shares come in their order.
-	for _, share := range o.Shares {
+	for call, share := range o.Shares {
 		a := s.accounts.At(0)
 		switch {
-		case len(calls) > 0:
-			a, calls = s.accountOf(&calls[0].Call), calls[1:]
+		case len(o.HeldUp) > 0:
+			a = s.accountOf(call)
 		case s.view.By == PerClient:
 			a = s.accounts.At(uint32(o.Client))
 		case s.view.By == PerServer:

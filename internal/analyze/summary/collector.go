@@ -67,8 +67,8 @@ func (c *Collector) Call(e *event.Call) {
 
 // Outage implements event.Sink.
 func (c *Collector) Outage(o *event.Outage) {
-	for file, share := range o.Shares {
-		c.draw(share, file, Outage)
+	for call, share := range o.Shares {
+		c.draw(share, call.File, Outage)
 	}
 	c.hosts.At(uint32(o.Client)).tried = true
 	c.hosts.At(uint32(o.Server)).awaited = true

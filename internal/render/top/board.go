@@ -121,13 +121,8 @@ func (b *Board) Call(e *event.Call) {
 
 // Outage implements event.Sink.
 func (b *Board) Outage(o *event.Outage) {
-	calls := o.HeldUp // The shares come in their order.
-	for file, share := range o.Shares {
-		var caller *note.Caller
-		if len(calls) > 0 {
-			caller, calls = calls[0].Caller, calls[1:]
-		}
-		b.spread(share, file, caller, summary.Outage)
+	for call, share := range o.Shares {
+		b.spread(share, call.File, call.Caller, summary.Outage)
 	}
 }
 
