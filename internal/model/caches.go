@@ -95,7 +95,7 @@ func (c *caches) explainGetAttr(h *held, v *view, inCompound bool) {
 
 // mayBeOpen reports whether a GETATTR's cause would change if an ACCESS followed it.
 func (c *caches) mayBeOpen(h *held) bool {
-	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen|locked) && syscallOf(h) == ""
+	return c.openWouldSend(h) && !h.view.has(locked) && syscallOf(h) == ""
 }
 
 // accessDue is the time by which the ACCESS of the same open follows a GETATTR.

@@ -28,10 +28,13 @@ func (m *Model) claimFor(o *outage, signs exchange.Signs) {
 	m.outages.claimReply(o)
 }
 
+// counts reports whether the outage holds up a call that is no bystander.
+func (o *outage) counts(h *held) bool { return !h.Bystander && o.holds(h) }
+
 // weighOutage makes a bystander of an outage that holds up only bystanders. A later call that runs into it is merely slow.
 func (m *Model) weighOutage(o *outage) {
 	for h := range m.backlog.unreleased(o.Client) {
-		if !h.Bystander && o.holds(h) {
+		if o.counts(h) {
 			return
 		}
 	}
@@ -41,7 +44,7 @@ func (m *Model) weighOutage(o *outage) {
 // claim adds a call to the outages that hold it up, once for each.
 func (t *outages) claim(h *held) {
 	for _, o := range t.since(h.Client, h.Start) {
-		if o.seq > h.claimed && o.held != nil && !h.Bystander && o.holds(h) {
+		if o.seq > h.claimed && o.held != nil && o.counts(h) {
 			h.claimed = o.seq
 			if o.add(h, t.files) {
 				t.files.pin(h.File)

@@ -214,7 +214,7 @@ func (m *Model) Outages() (list []event.Outage) {
 		if o.held != nil {
 			now.files, now.HeldUp = maps.Clone(o.files), slices.Clone(o.HeldUp)
 			for h := range m.backlog.unreleased(o.Client) {
-				if o.seq > h.claimed && !h.Bystander && o.holds(h) {
+				if o.seq > h.claimed && o.counts(h) {
 					now.add(h, &m.files)
 				}
 			}

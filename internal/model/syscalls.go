@@ -79,9 +79,14 @@ func (c *caches) seeGetAttr(h *held, rules *cacheRules, directory bool) {
 	h.mark(event.Seen, h.Cause != event.NoCause && !h.Is(event.Likely) && h.Cause != event.Uncached)
 }
 
-// seeOpen takes the reply to a call that an open sent. Close-to-open would have sent a file's GETATTR whatever was cached.
+// openWouldSend reports whether a GETATTR is put down to the cache, though close-to-open would have sent it whatever was cached.
+func (c *caches) openWouldSend(h *held) bool {
+	return (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen)
+}
+
+// seeOpen takes the reply to a call that an open sent.
 func (c *caches) seeOpen(h *held) {
-	if (h.Cause == event.Expired || h.Cause == event.Invalidated) && c.rulesOf(h).CTO && !h.Is(event.OnDirectory) && !h.view.has(opensSeen) {
+	if c.openWouldSend(h) {
 		c.makeOpen(h)
 		h.Marks |= event.Seen
 	}
