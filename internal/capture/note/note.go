@@ -117,7 +117,7 @@ type Queue struct {
 
 // Trace says what the kernel's trace missed.
 type Trace struct {
-	Lost uint64 `json:"lost"` // events that found its buffer full
+	Lost uint64 `json:"lost"` // events that found its buffer full, or whose task was not seen to begin
 	// Uncaptured counts the NFS calls of the command of `run` that the kernel made, and that were in no packet.
 	Uncaptured uint64 `json:"uncaptured,omitempty"`
 }

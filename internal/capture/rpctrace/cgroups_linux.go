@@ -29,7 +29,7 @@ func (c *cgroups) path(id uint64) string {
 		if c.paths == nil || len(c.paths) >= maxCgroups {
 			c.paths = map[uint64]string{rootCgroup: "/"}
 		}
-		c.paths[id] += "" // It is searched for only once.
+		c.paths[id] += "" // This adds the key, so that a cgroup that is not found is searched for only once.
 		for _, root := range hierarchies {
 			if isWholeHierarchy(root) {
 				c.walk(root, "/")

@@ -169,7 +169,7 @@ func (t *Trace) Drain(take func(Event)) {
 	}
 }
 
-// Lost counts the events that found the buffer full.
+// Lost counts the events that found the buffer full, and those of tasks that were not seen to begin.
 func (t *Trace) Lost() uint64 {
 	var count [8]byte
 	_, _ = t.lost.ReadAt(count[:], 0) // The map is that large.

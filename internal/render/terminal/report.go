@@ -11,6 +11,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
+// nextOption finds the commas between mount options, where a long line may wrap.
 var nextOption = regexp.MustCompile(`,([a-z])`)
 
 // Report writes the verdict, the timelines, the procedures and the capture's health.
