@@ -136,7 +136,7 @@ func (l *liveOptions) save(in *feed, owner *privilege.Account, alert func(error)
 			return open(progress)
 		}
 		saving = true
-		return file.Tee(source), nil
+		return savefile.Tee(source, savefile.Pace(file, source.Stats), file), nil
 	}
 	return nil
 }

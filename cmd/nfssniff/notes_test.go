@@ -38,7 +38,7 @@ func (s *told) save(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := file.Tee(s)
+	source := savefile.Tee(s, savefile.Pace(file, s.Stats), file)
 	for err == nil {
 		err = source.Next(new(capture.Packet))
 	}

@@ -30,3 +30,11 @@ type Stats struct {
 	Warnings   []string // a sentence each, naming the file
 	Notes      string   // for note.ReadTotals
 }
+
+// Sink takes what a Source yields.
+type Sink interface {
+	// Packet takes a packet or a heartbeat, and keeps nothing that p points to.
+	Packet(p *Packet)
+	// Finish comes last.
+	Finish(Stats)
+}

@@ -28,6 +28,10 @@ func (b *brief) Next(p *capture.Packet) error {
 func (*brief) Stats() capture.Stats { return capture.Stats{Dropped: 7, DropsKnown: true} }
 func (*brief) Close() error         { return nil }
 
+func teeTo(file *File, source capture.Source) capture.Source {
+	return Tee(source, Pace(file, source.Stats), file)
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -52,7 +56,7 @@ func TestFileIsPrivateAndReadableThroughout(t *testing.T) {
 	must(t, os.WriteFile(path, make([]byte, 9999), 0o644))
 	file, err := Create(path, nil)
 	must(t, err)
-	source := file.Tee(new(brief))
+	source := teeTo(file, new(brief))
 	for range 2 {
 		must(t, source.Next(new(capture.Packet)))
 	}
@@ -65,7 +69,7 @@ func TestFileIsPrivateAndReadableThroughout(t *testing.T) {
 	}
 	info, err := os.Stat(path)
 	must(t, err)
-	if runtime.GOOS != "windows" && info.Mode().Perm() != private {
+	if runtime.GOOS != "windows" && info.Mode().Perm() != Private {
 		t.Errorf("mode %v", info.Mode())
 	}
 }
@@ -73,10 +77,10 @@ func TestFileIsPrivateAndReadableThroughout(t *testing.T) {
 func TestAFailedWriteIsToldOnceAndReadingGoesOn(t *testing.T) {
 	file, err := Create(filepath.Join(t.TempDir(), "a.pcapng"), nil)
 	must(t, err)
-	must(t, file.file.Close())
+	must(t, file.out.(*Whole).Close())
 	told := 0
 	file.Failed = func(error) { told++ }
-	source, reads := file.Tee(new(brief)), 0
+	source, reads := teeTo(file, new(brief)), 0
 	for source.Next(new(capture.Packet)) == nil {
 		reads++
 	}
@@ -109,7 +113,7 @@ func saveTo(t *testing.T, from capture.Source) (source capture.Source, path stri
 	path = filepath.Join(t.TempDir(), "a.pcapng")
 	file, err := Create(path, nil)
 	must(t, err)
-	return file.Tee(from), path
+	return teeTo(file, from), path
 }
 
 func TestASilenceShowsBeforeTheFileIsClosed(t *testing.T) {
