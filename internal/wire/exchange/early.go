@@ -9,6 +9,7 @@ import (
 type earlyReply struct {
 	bytes     []byte
 	last      stream.Stamp
+	place     stream.Place
 	keptAt    int64
 	size      int
 	portsHash uint64 // of the caller
@@ -66,7 +67,7 @@ func (e *earlyReplies) keep(caller *side, r *stream.Record, now int64) {
 	kept := e.ring.At(row)
 	*kept = earlyReply{
 		bytes: append(kept.bytes[:0], r.Bytes[:min(len(r.Bytes), stream.MaxKeptUnpaired)]...),
-		last:  r.Last, keptAt: now, size: int(r.Size), portsHash: caller.portsHash, xid: r.XID, row: row,
+		last:  r.Last, place: r.Place, keptAt: now, size: int(r.Size), portsHash: caller.portsHash, xid: r.XID, row: row,
 	}
 	e.index.Add(hashXID(kept.portsHash, kept.xid), row)
 }

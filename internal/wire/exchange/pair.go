@@ -25,6 +25,8 @@ func (d *side) Record(r *stream.Record) {
 		t.call(d, r)
 	case !r.Unfinished || !c.ended && !d.flow.trouble.stuck(): // Half a reply on a dead connection answered nobody.
 		t.reply(d.peer, r)
+	case !r.Doubtful:
+		d.tapRecord(r, d.Call(r.XID))
 	}
 }
 
@@ -104,6 +106,7 @@ func (t *Tracker) awaiting(caller *side, xid uint32) uint32 {
 }
 
 func (t *Tracker) call(d *side, r *stream.Record) {
+	d.tapRecord(r, &r.Header)
 	t.noteProgram(d, &r.Header)
 	unused := d.noteXID(r.XID)
 	mark := fingerprintOf(r)
@@ -169,7 +172,7 @@ func (t *Tracker) begin(d *side, r *stream.Record, mark fingerprint, rival bool)
 	if e := t.early.find(d, r.XID); e != nil {
 		t.early.remove(e)
 		// Only now can the reply's file data be told from the rest.
-		t.streams.Message(d.peer, e.bytes, e.size-len(e.bytes), e.last, e.last)
+		t.streams.Message(d.peer, e.bytes, e.size-len(e.bytes), e.last, e.last, e.place)
 	}
 }
 
@@ -180,6 +183,7 @@ func (t *Tracker) reply(caller *side, r *stream.Record) {
 		return
 	}
 	c, conn := t.pending.At(row), caller.conn
+	caller.peer.tapRecord(r, &c.header)
 	m := t.emitRecord(Reply, row, c, r, r.Last)
 	if c.path.tcp && c.connID == conn.id {
 		c.departure.arrive(caller, r, m)
@@ -200,6 +204,9 @@ func (t *Tracker) reply(caller *side, r *stream.Record) {
 }
 
 func (t *Tracker) unexpectedReply(caller *side, r *stream.Record) {
+	if !r.Doubtful {
+		caller.peer.tapRecord(r, nil)
+	}
 	if t.answered.find(caller, r.XID, t.clock) != nil || t.early.find(caller, r.XID) != nil {
 		t.health.DuplicateReplies++
 		return

@@ -35,6 +35,7 @@ type Tracker struct {
 	links        links
 	other        otherTraffic
 	health       Health
+	tap          Tap // nil in an analysis
 }
 
 // NewTracker returns a tracker that has seen no packet.
@@ -56,11 +57,17 @@ func (t *Tracker) take(p *capture.Packet) {
 	if p.Data == nil {
 		t.advance(p.Time + t.stamp.Shift)
 		t.out.add(Message{Kind: Tick, Slot: NoSlot, Time: t.clock, Shift: t.stamp.Shift})
+		if t.tap != nil {
+			t.tap.Tick(stream.Stamp{Time: t.clock, Shift: t.stamp.Shift})
+		}
 		return
 	}
 	t.count(p)
 	if len(p.Notes) > 0 {
 		t.out.addNotes(p.Notes, t.clock)
+	}
+	if t.tap != nil {
+		t.tap.Packet(t.stamp, p.Notes)
 	}
 	s := &t.segment
 	t.walker.Now = packet.Stamp{Time: t.stamp.Time, Shift: t.stamp.Shift, Frame: t.stamp.Frame}
@@ -71,8 +78,8 @@ func (t *Tracker) take(p *capture.Packet) {
 	}
 	if found {
 		t.carried(s)
-	} else {
-		t.unread.note(&t.walker.Stats, t.clock)
+	} else if t.unread.note(&t.walker.Stats, t.clock) && t.tap != nil {
+		t.tap.Unread(t.stamp)
 	}
 }
 

@@ -11,7 +11,8 @@ func (t *Tracker) udp(s *packet.Segment) {
 		return
 	}
 	if d := t.sender(s); !d.repeats(s) {
-		t.streams.Message(d, s.Payload, s.Missing, t.walker.Began(), t.stamp)
+		d.tapSegment(s)
+		t.streams.Message(d, s.Payload, s.Missing, t.walker.Began(), t.stamp, stream.Place{})
 	}
 }
 
@@ -32,6 +33,7 @@ func (t *Tracker) tcp(s *packet.Segment) {
 	if (!c.rpc || c.tlsAsked) && !c.tls && startsTLS(s.Payload) {
 		c.tls = c.tlsAsked || c.serverPort() == nfsPort
 	}
+	d.tapSegment(s)
 	switch {
 	case c.tls && c.rpc:
 		t.health.TLSPackets++

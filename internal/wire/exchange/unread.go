@@ -8,13 +8,16 @@ type unread struct {
 	first, latest int64
 }
 
-func (u *unread) note(stats *packet.Stats, now int64) {
+// note reports whether the latest packet was one of those.
+func (u *unread) note(stats *packet.Stats, now int64) bool {
 	if u.packets == 0 {
 		u.first = now
 	}
-	if stats.MayHoldNFS() > u.packets {
-		u.packets, u.latest = stats.MayHoldNFS(), now
+	if stats.MayHoldNFS() == u.packets {
+		return false
 	}
+	u.packets, u.latest = stats.MayHoldNFS(), now
+	return true
 }
 
 // replyMayBeUnread reports whether the unread packets since a call explain its silence better than an outage does.

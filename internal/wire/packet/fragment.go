@@ -30,6 +30,14 @@ type fragment struct {
 	data         []byte // the captured part of size bytes
 }
 
+// Piece is a fragment as it lay in its packet.
+type Piece struct {
+	Frame        uint64
+	Offset, Size int // in the IP payload
+	Missing      int // bytes at its end that the snap length took
+	More         bool
+}
+
 // span is a run of a datagram's bytes.
 type span struct{ from, to int }
 
@@ -39,8 +47,9 @@ type datagram struct {
 	first, last Stamp
 	bytes       []byte
 	spans       []span // seen on the wire; in order, and none touches another
-	size        int    // 0 until the last fragment is seen
-	cutAt       int    // the first byte that the snap length took
+	pieces      []Piece
+	size        int // 0 until the last fragment is seen
+	cutAt       int // the first byte that the snap length took
 	protocol    byte
 	done        bool
 }
@@ -62,7 +71,7 @@ func (ds *datagrams) get(key datagramKey, now Stamp) *datagram {
 		ds.ring, ds.index = make([]datagram, maxDatagrams), map[datagramKey]*datagram{}
 	}
 	d := &ds.ring[(ds.oldest+ds.count)%maxDatagrams]
-	*d = datagram{key: key, first: now, last: now, spans: d.spans[:0], cutAt: maxDatagram}
+	*d = datagram{key: key, first: now, last: now, spans: d.spans[:0], pieces: d.pieces[:0], cutAt: maxDatagram}
 	if n := len(ds.spare) - 1; n >= 0 {
 		d.bytes, ds.spare = ds.spare[n][:0], ds.spare[:n]
 	}
@@ -131,6 +140,9 @@ func (w *Walker) fragment(f *fragment, s *Segment) bool {
 		return skip(&w.Stats.SpareFragments)
 	}
 	d.last = w.Now
+	if w.KeepPieces {
+		d.pieces = append(d.pieces, Piece{w.Now.Frame, f.offset, f.size, f.size - len(f.data), f.more})
+	}
 	return d.size > 0 && d.head() >= d.size && w.deliver(d, s)
 }
 
@@ -148,6 +160,7 @@ func (w *Walker) deliver(d *datagram, s *Segment) bool {
 	d.done, w.fragmented, w.began = true, true, d.first
 	w.uncaptured = size - len(b)
 	w.depth++
+	w.pieces, w.piecesAt = d.pieces, w.depth
 	s.Src, s.Dst, s.IPID = d.key.src, d.key.dst, uint16(d.key.id)
 	ok := d.head() > 0 && w.transport(d.protocol, b, size, s)
 	// Only now, as the datagram may have been a tunnel's with a fragment inside.
@@ -190,6 +203,14 @@ func (w *Walker) Overdue(now int64, s *Segment) bool {
 
 // Fragmented reports whether the latest packet or segment came in IP fragments.
 func (w *Walker) Fragmented() bool { return w.fragmented }
+
+// Pieces returns the fragments in which the latest segment came. It has none if only a tunnel around it was fragmented.
+func (w *Walker) Pieces() []Piece {
+	if !w.fragmented || w.piecesAt != w.depth {
+		return nil
+	}
+	return w.pieces
+}
 
 // Began returns the stamp of the latest segment's first packet.
 func (w *Walker) Began() Stamp {

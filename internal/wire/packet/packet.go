@@ -69,6 +69,8 @@ func (s *Stats) MayHoldNFS() uint64 { return s.UnknownLink + s.Unread.Packets - 
 type Walker struct {
 	Stats Stats
 	Now   Stamp // of the packet to be walked; the caller sets it
+	// KeepPieces is for those who will ask for Pieces.
+	KeepPieces bool
 
 	uncaptured int // bytes that the snap length took from the current packet
 	depth      int
@@ -76,7 +78,10 @@ type Walker struct {
 	toMany     bool   // The innermost link header is not of a frame to one host.
 	port       uint64 // the interface and the direction, if the link's header has them
 	ttl        uint8
-	began      Stamp // of the latest reassembled datagram
+	header     []byte  // see TCPHeader
+	pieces     []Piece // of the latest reassembled datagram
+	piecesAt   int     // the depth of that datagram
+	began      Stamp   // of the latest reassembled datagram
 	datagrams  datagrams
 }
 
@@ -93,6 +98,9 @@ func (w *Walker) Walk(p *capture.Packet, s *Segment) bool {
 
 // Hop differs between two sightings of the latest packet if a host passed it on between them.
 func (w *Walker) Hop() uint64 { return w.port<<8 | uint64(w.ttl) }
+
+// TCPHeader returns what was captured of the latest TCP segment's header. It is valid as long as the payload.
+func (w *Walker) TCPHeader() []byte { return w.header }
 
 // short counts a packet that ends inside a header.
 func (w *Walker) short() bool {

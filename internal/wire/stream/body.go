@@ -10,6 +10,7 @@ import (
 type body struct {
 	kept        []byte
 	first, last Stamp
+	place       Place
 	size        int // on the wire, as far as the marks have told
 	want        int // the length of kept at which to look for file data again
 	skip        int // bytes still to come of a run of file data
@@ -24,19 +25,19 @@ type body struct {
 
 // Message delivers a record that is in one piece, such as a datagram. Its last
 // missing bytes were not captured.
-func (s *Shared) Message(sink Sink, data []byte, missing int, first, last Stamp) {
+func (s *Shared) Message(sink Sink, data []byte, missing int, first, last Stamp, place Place) {
 	r := &s.record
 	if !r.identify(data) {
 		return
 	}
 	size := len(data) + missing
 	if kept, runs, ok := inPlace(r.call(sink), data, size); ok && len(kept) <= MaxKept {
-		r.Bytes, r.First, r.Last, r.Size = kept, first, last, uint32(size)
+		r.Bytes, r.First, r.Last, r.Place, r.Size = kept, first, last, place, uint32(size)
 		r.Skipped, r.Cut, r.Snapped, r.Unfinished, r.Doubtful = runs, false, missing > 0, false, false
 		sink.Record(r)
 		return
 	}
-	b := body{first: first, last: last, size: size, want: headerStep, snapped: missing > 0}
+	b := body{first: first, last: last, place: place, size: size, want: headerStep, snapped: missing > 0}
 	b.add(s, sink, data)
 	b.lose(s, sink, missing)
 	b.emit(s, sink)
@@ -162,13 +163,21 @@ func (b *body) dropRuns(call *decode.Header) {
 
 // emit delivers the record, unless too little of it is known.
 func (b *body) emit(s *Shared, sink Sink) bool {
+	r := b.record(s, sink)
+	if r != nil {
+		sink.Record(r)
+	}
+	return r != nil
+}
+
+// record returns nil if too little is known.
+func (b *body) record(s *Shared, sink Sink) *Record {
 	b.dropFileData(s, sink)
 	r := &s.record
 	if !r.identify(b.kept) {
-		return false
+		return nil
 	}
-	r.Bytes, r.First, r.Last, r.Size = b.kept, b.first, b.last, uint32(b.size)
+	r.Bytes, r.First, r.Last, r.Place, r.Size = b.kept, b.first, b.last, b.place, uint32(b.size)
 	r.Skipped, r.Cut, r.Snapped, r.Unfinished, r.Doubtful = b.runs, b.cut, b.snapped, b.unfinished, b.doubtful
-	sink.Record(r)
-	return true
+	return r
 }

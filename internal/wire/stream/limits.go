@@ -22,6 +22,7 @@ const (
 	maxBacklogSpans  = 4 << 10
 	maxSearch        = 4 << 20 // searched without any RPC before only segment starts are tried
 	maxRuns          = 255     // runs of file data cut out of one record
+	maxKeptMarks     = 1 << 16 // of one record, which allows for the largest in fragments of 272 bytes
 	headerStep       = 256     // bytes gathered before asking where the file data is
 
 	// A sequence number further off than this belongs to another connection.

@@ -27,17 +27,18 @@ type doubt struct {
 
 func word(b []byte, at int) uint32 { return binary.BigEndian.Uint32(b[at:]) }
 
-// follow reads records from data. If they turn out not to be records, it leaves
-// the following mode and returns the rest.
-func (h *Half) follow(data []byte, at Stamp) []byte {
+// follow reads records from data, which ends before sequence number end. If they turn
+// out not to be records, it leaves the following mode and returns the rest.
+func (h *Half) follow(data []byte, end uint32, at Stamp) []byte {
 	for len(data) > 0 && h.mode == following {
 		if !h.inRecord {
+			place := Place{Seq: end - uint32(len(data))}
 			if size := wholeRecord(data); size > 0 && h.proven && !h.doubt.active {
-				h.shared.Message(h.sink, data[markSize:markSize+size], 0, at, at)
+				h.shared.Message(h.sink, data[markSize:markSize+size], 0, at, at, place)
 				data = data[markSize+size:]
 				continue
 			}
-			h.inRecord, h.body = true, body{first: at, last: at, want: headerStep}
+			h.inRecord, h.body = true, body{first: at, last: at, place: place, want: headerStep}
 		}
 		h.body.touch(at)
 		if h.markBytes < markSize {
@@ -77,9 +78,17 @@ func (h *Half) readMark(data []byte) []byte {
 			h.derail()
 		} else {
 			h.body.size += h.left
+			h.keepMark()
 		}
 	}
 	return data
+}
+
+func (h *Half) keepMark() {
+	marks := &h.body.place.Marks
+	if h.shared.KeepMarks && (h.mark&lastFragment == 0 || *marks != nil) && len(*marks) < maxKeptMarks {
+		*marks = append(*marks, h.mark)
+	}
 }
 
 func (h *Half) readFragment(data []byte) []byte {

@@ -174,12 +174,12 @@ func (h *Half) deliver(p *piece) {
 		p.trimTo(h.next)
 	}
 	h.next, h.snapped = p.end(), p.missing > 0
-	data := p.data
+	data, end := p.data, p.seq+uint32(len(p.data))
 	if h.mode == following {
-		data = h.follow(data, p.stamp)
+		data = h.follow(data, end, p.stamp)
 	}
 	if h.mode == searching && len(data) > 0 {
-		h.search(data, p.stamp, !p.trimmed && len(data) == len(p.data))
+		h.search(data, end, p.stamp, !p.trimmed && len(data) == len(p.data))
 	}
 	if p.missing > 0 {
 		h.gap(p.missing, &p.stamp)

@@ -16,6 +16,7 @@ type backlog struct {
 // span is the part of a backlog that one segment brought.
 type span struct {
 	from, to      int
+	end           uint32 // the sequence number at to
 	stamp         Stamp
 	startsSegment bool
 	endsSegment   bool
@@ -67,12 +68,12 @@ func nextCandidate(data []byte, from int) int {
 }
 
 // search looks for a record's start in the next bytes of the stream.
-func (h *Half) search(data []byte, at Stamp, startsSegment bool) {
+func (h *Half) search(data []byte, end uint32, at Stamp, startsSegment bool) {
 	if h.backlog == nil {
 		h.backlog = h.shared.newBacklog()
 	}
 	b := h.backlog
-	b.spans = append(b.spans, span{len(b.data), len(b.data) + len(data), at, startsSegment, !h.snapped})
+	b.spans = append(b.spans, span{len(b.data), len(b.data) + len(data), end, at, startsSegment, !h.snapped})
 	b.data = h.shared.buffers.append(b.data, data)
 	h.scan(len(b.data)-b.at > maxBacklogBytes || len(b.spans) > maxBacklogSpans)
 }
@@ -120,7 +121,7 @@ func (h *Half) replay(b *backlog) {
 	h.mode, h.decoys = following, false
 	for i := b.spanIndex(b.at); i < len(b.spans) && h.mode == following; i++ {
 		s := &b.spans[i]
-		b.at = s.to - len(h.follow(b.data[b.at:s.to], s.stamp))
+		b.at = s.to - len(h.follow(b.data[b.at:s.to], s.end, s.stamp))
 	}
 }
 

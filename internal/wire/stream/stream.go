@@ -5,6 +5,8 @@
 package stream
 
 import (
+	"slices"
+
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/wire/packet"
 )
@@ -16,6 +18,7 @@ type Stamp = packet.Stamp
 type Record struct {
 	Bytes       []byte // without marks or file data
 	First, Last Stamp  // of its earliest and latest packets
+	Place       Place
 	Header      decode.Header
 	Args        int // where a call's arguments start, or 0 if that is unknown
 	XID         uint32
@@ -26,6 +29,13 @@ type Record struct {
 	Snapped     bool   // one of its packets was cut short
 	Unfinished  bool   // the stream stopped before the record's end
 	Doubtful    bool   // only its looks speak for it, and it may be file data
+}
+
+// Place is where a record lies in its TCP stream.
+type Place struct {
+	Seq uint32 // of its first mark
+	// Marks are those of its fragments, if Shared.KeepMarks is set. They are nil if its first fragment is its last.
+	Marks []uint32
 }
 
 // Frame returns the packet in which Wireshark shows r. That is its last, but Wireshark does not put cut packets together.
@@ -70,6 +80,8 @@ type Counts struct {
 // Shared is what all the streams of a capture have in common. The zero value is ready.
 type Shared struct {
 	Counts
+	KeepMarks bool // See Place.
+
 	buffers  buffers
 	backlogs []*backlog // free ones
 	record   Record     // lent to sinks
@@ -110,6 +122,19 @@ func (h *Half) Waiting() bool { return len(h.held) > 0 || h.backlog != nil || h.
 
 // Unfinished reports whether Flush may deliver a record.
 func (h *Half) Unfinished() bool { return h.inRecord || len(h.held) > 0 }
+
+// Peek gives take the record that is being read, as far as it has come, and changes nothing.
+// It gives nothing that may yet turn out to be file data.
+func (h *Half) Peek(take func(*Record)) {
+	if !h.inRecord || !h.proven || h.doubt.active {
+		return
+	}
+	b := h.body
+	b.kept, b.cut = slices.Clone(b.kept), true
+	if r := b.record(h.shared, h.sink); r != nil {
+		take(r)
+	}
+}
 
 // Expire gives up what has waited for too long. Without the peer's direction in
 // the capture, no ACK will settle a hole.
