@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 )
@@ -14,4 +15,17 @@ func Unescape(field string) string {
 		b, _ := strconv.ParseUint("0"+code[1:], 0, 8) // The pattern allows only what parses.
 		return string([]byte{byte(b)})
 	})
+}
+
+// Escape returns a field that stands for some bytes, and is plain ASCII.
+func Escape(raw []byte) string {
+	var field []byte
+	for _, b := range raw {
+		if b <= ' ' || b > '~' || b == '\\' {
+			field = fmt.Appendf(field, `\%03o`, b)
+		} else {
+			field = append(field, b)
+		}
+	}
+	return string(field)
 }

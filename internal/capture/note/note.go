@@ -60,6 +60,14 @@ const (
 	Fault    = "fault" // no system call, but a page fault in a mapped file
 )
 
+// syscallName matches those, the other names that a trace gives, and the number that stands for any further one.
+var syscallName = regexp.MustCompile(`^(open|exec|close|exit|read|write|fsync|stat|lock|utime|chmod|chown|rename|truncate|fault|` +
+	`access|sync|readdir|chdir|mkdir|mknod|unlink|link|symlink|readlink|statfs|mount|mmap|seek|ioctl|splice|` +
+	`fallocate|fadvise|io_submit|io_uring|xattr|nr\d{1,10})$`)
+
+// KnownSyscall returns a name that a trace gives to a system call, and "" for any other text.
+func KnownSyscall(name string) string { return syscallName.FindString(name) }
+
 var (
 	// containerID is how Docker, containerd, CRI-O and Podman name a container's cgroup, with either cgroup driver.
 	containerID = regexp.MustCompile(`.*[/-]([0-9a-f]{64})(?:\.scope)?(?:/|$)`)

@@ -25,7 +25,11 @@ var others = strings.Fields(`_netdev acl addr alignwrite atime auto bg bsize cli
 func isReal(option string) bool {
 	name, _, _ := strings.Cut(option, "=")
 	// mount(8) leaves those that begin with x- or X- to other programs.
-	return strings.HasPrefix(strings.ToLower(name), "x-") || slices.Contains(others, name) || slices.Contains(others, strings.TrimPrefix(name, "no"))
+	return strings.HasPrefix(strings.ToLower(name), "x-") || isOther(name)
+}
+
+func isOther(name string) bool {
+	return slices.Contains(others, name) || slices.Contains(others, strings.TrimPrefix(name, "no"))
 }
 
 // meantBy returns the modelled option that an unknown one is a near miss of, or "".

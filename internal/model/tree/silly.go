@@ -20,8 +20,8 @@ type SillyName struct {
 	Client event.HostID // that renamed it, or 0
 }
 
-// isSilly knows the names of Linux, the BSDs and Solaris: ".nfs", and then hexadecimal digits and dots.
-func isSilly(name []byte) bool {
+// IsSilly knows the names of Linux, the BSDs and Solaris: ".nfs", and then hexadecimal digits and dots.
+func IsSilly(name []byte) bool {
 	const fewestDigits = 3
 	return len(name) >= len(".nfs")+fewestDigits && string(name[:4]) == ".nfs" && len(bytes.Trim(name[4:], "0123456789abcdefABCDEF.")) == 0
 }
@@ -31,7 +31,7 @@ type SillyNames map[event.FileID][]SillyName
 
 // Note remembers a name in dir if it is a silly one.
 func (s *SillyNames) Note(dir event.FileID, name, former []byte, client event.HostID) {
-	if !isSilly(name) {
+	if !IsSilly(name) {
 		return
 	}
 	if *s == nil || len(*s) >= maxSillyDirs {
@@ -44,7 +44,7 @@ func (s *SillyNames) Note(dir event.FileID, name, former []byte, client event.Ho
 }
 
 func (s *SillyNames) forget(dir event.FileID, name []byte) {
-	if !isSilly(name) {
+	if !IsSilly(name) {
 		return
 	}
 	if names := slices.DeleteFunc((*s)[dir], func(n SillyName) bool { return n.Name == string(name) }); len(names) > 0 {

@@ -12,7 +12,7 @@ func TestWhichNamesAreSilly(t *testing.T) {
 		".nfs000000000012a4f300000001": true, ".nfs.20051036.00b24.4": true, ".nfsA1B": true,
 		".nfs12": false, ".nfsrc1": false, "xnfs0001": false, ".nfs1x2": false,
 	} {
-		if isSilly([]byte(name)) != want {
+		if IsSilly([]byte(name)) != want {
 			t.Errorf("%s: want %t", name, want)
 		}
 	}

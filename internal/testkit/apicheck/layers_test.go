@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/wire"},
 	{"internal/event"},
 	{"internal/model"},
-	{"internal/names"},
+	{"internal/names", "internal/scrub"},
 	{"internal/analyze"},
 	{"internal/report"},
 	{"internal/render"},
