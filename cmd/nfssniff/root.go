@@ -27,12 +27,13 @@ Exit status: 0 for a result, 1 for unreadable input or no NFS, 2 for wrong usage
   nfssniff -o report.html nfs.pcap                   a page to attach to a ticket
   nfssniff timeline --file close.dat nfs.pcap        one file's story
   nfssniff whatif --mount actimeo=60 nfs.pcap        what would this option save?
-  nfssniff calls --slower-than 100ms nfs.pcap        the slow calls`
+  nfssniff calls --slower-than 100ms nfs.pcap        the slow calls
+  nfssniff scrub nfs.pcap -o vendor.pcapng           a copy without file contents`
 	root.Args = rejectMistypedCommand
 	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // It completes captures too, and not only commands.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
-	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newRunCommand(p), newNamesCommand(p), newDemoCommand(p), newManPageCommand())
+	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newRunCommand(p), newScrubCommand(p), newNamesCommand(p), newDemoCommand(p), newManPageCommand())
 	root.Version = programVersion()
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version and commit") // cobra's own would take -v, which tcpdump's users type for more detail.
