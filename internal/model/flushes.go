@@ -180,8 +180,9 @@ func (t *flushes) stayedOpen(f *flush) {
 }
 
 // seal gives a flush its cause. It takes no more calls after that.
-func (t *flushes) seal(f *flush) {
-	w := t.writers.At(f.writer)
+func (t *flushes) seal(f *flush) { f.seal(t.writers.At(f.writer)) }
+
+func (f *flush) seal(w *writer) {
 	w.lastEnd, w.lastWrite = f.End, 0
 	if f.Writes == 1 && f.Bytes >= 1<<linux.PageShift {
 		w.lastWrite = f.low + 1
@@ -295,13 +296,7 @@ func (t *flushes) leave(h *held) {
 		return
 	}
 	f := t.all.At(h.flush)
-	h.Cause = f.cause
-	h.mark(event.Seen, f.cause == f.seen.cause)
-	h.mark(event.CloseSeen, f.is(closeSeen))
-	if !f.is(announced) {
-		h.Flush = f.Flush
-		f.facts |= announced
-	}
+	f.describe(h)
 	f.held--
 	if f.held > 0 {
 		return
@@ -310,6 +305,17 @@ func (t *flushes) leave(h *held) {
 		w.flush = 0
 	}
 	t.all.Free(h.flush)
+}
+
+// describe copies a sealed flush into one of its calls.
+func (f *flush) describe(h *held) {
+	h.Cause = f.cause
+	h.mark(event.Seen, f.cause == f.seen.cause)
+	h.mark(event.CloseSeen, f.is(closeSeen))
+	if !f.is(announced) {
+		h.Flush = f.Flush
+		f.facts |= announced
+	}
 }
 
 func (t *flushes) forget(v *view) {

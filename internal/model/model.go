@@ -9,6 +9,8 @@
 //	release  Once hindsight has settled it (backlog.go), it gets its share of the
 //	         wait (waits.go), which is divided by its link (links.go), and goes to the sink.
 //
+// A live view does not wait for the release: preview.go shows the calls that are held.
+//
 // Model only routes the messages. Each kind of state belongs to a small type of its own.
 package model
 

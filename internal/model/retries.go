@@ -112,15 +112,19 @@ func (r *retries) settle(h *held, forced bool) bool {
 	if h.retryBy == 0 {
 		return true
 	}
-	overdue := r.clock.now > h.retryBy
-	if !overdue && !forced {
+	if r.clock.now <= h.retryBy && !forced {
 		return false
 	}
-	if !overdue && h.Status == decode.Blocked {
-		h.Until = max(h.Until, r.clock.now) // It is still in the server's queue.
-	}
+	h.blockUntil(r.clock.now)
 	r.remove(h)
 	return true
+}
+
+// blockUntil makes a lock that is still in the server's queue wait until now.
+func (h *held) blockUntil(now int64) {
+	if now <= h.retryBy && h.Status == decode.Blocked {
+		h.Until = max(h.Until, now)
+	}
 }
 
 func (r *retries) remove(h *held) {
