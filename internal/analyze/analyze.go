@@ -3,6 +3,8 @@
 package analyze
 
 import (
+	"iter"
+
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
@@ -24,7 +26,12 @@ type Reading struct {
 // Moment is an analysis of a stream between two batches. It is valid until the next.
 type Moment struct {
 	Reading
-	Findings func() []diagnose.Finding
+	Now      int64                     // the latest packet or heartbeat
+	Findings func() []diagnose.Finding // of the whole capture
+	Recent   func() Recent
+	// Held yields the selected calls that no sink has had yet, each with whether it has ended. Hindsight may
+	// yet change such a call's cause and wait. The pointer must not be kept.
+	Held iter.Seq2[*event.Call, bool]
 	// Outages go on now, or have ended in the last minute. Findings has each only some time after its end.
 	Outages []event.Outage
 	Catalog event.Catalog

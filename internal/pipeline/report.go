@@ -61,20 +61,19 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	}
 	modelOptions.Mounts = mount.NewSettings(job.Mounts)
 	sinks := reportSinks{mounts: modelOptions.Mounts}
-	var present presentOutages
+	var untold present
 	p, err := newPass(job, modelOptions, func(catalog event.Catalog, clock event.Clock) event.Sink {
-		present.catalog, present.filter = catalog, job.Filter.Sink(catalog, clock, files, &present)
+		untold.filter = job.Filter.Sink(catalog, clock, files.ReadOnly(), &untold)
 		return job.Filter.Sink(catalog, clock, files, sinks.start(job, options, catalog, clock))
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer sinks.relay.batches.Close()
-	sinks.syscalls.model = p.model
+	sinks.syscalls.model, untold.model = p.model, p.model
 	err = p.run(ctx, func() {
 		if options.Between != nil {
-			sinks.relay.wait()
-			options.Between(&analyze.Moment{Reading: p.reading(), Findings: sinks.analysis.Findings, Outages: present.of(p.model), Catalog: present.catalog})
+			options.Between(sinks.moment(p.reading(), &untold))
 		}
 	})
 	if err != nil {
@@ -101,28 +100,12 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	return r, nil
 }
 
-// presentOutages passes the outages of the present through the job's filter.
-type presentOutages struct {
-	event.Ignore
-	catalog  event.Catalog
-	filter   event.Sink
-	selected []event.Outage
-}
-
-func (p *presentOutages) Outage(o *event.Outage) { p.selected = append(p.selected, *o) }
-
-func (p *presentOutages) of(m *model.Model) []event.Outage {
-	p.selected = nil
-	for _, o := range m.Outages() {
-		p.filter.Outage(&o)
-	}
-	return p.selected
-}
-
 // reportSinks are what a report is made from.
 type reportSinks struct {
 	mounts   *mount.Settings
+	clock    event.Clock
 	analysis *analyze.Analysis
+	window   *analyze.Window // nil unless the analysis is watched
 	relay    *relay
 	splitter *summary.Splitter // nil unless the view has a key
 	syscalls commandSplitter
@@ -147,7 +130,12 @@ func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catal
 		kept.Flushes = summary.MaxFlushes
 	}
 	s.analysis = analyze.New(catalog, analyze.Options{Mounts: s.mounts, Summary: kept, Runs: options.Runs})
-	s.relay = startRelay(s.analysis)
+	var relayed event.Sink = s.analysis
+	if options.Between != nil {
+		s.clock, s.window = clock, analyze.NewWindow(catalog, s.mounts)
+		relayed = event.Sinks{s.analysis, s.window}
+	}
+	s.relay = startRelay(relayed)
 	const everySyscall = 100
 	s.syscalls.Splitter = summary.NewSplitter(catalog, summary.View{By: summary.PerSyscall, Top: everySyscall})
 	all := event.Sinks{s.relay, &s.syscalls}
@@ -159,6 +147,17 @@ func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catal
 		all = append(all, observe(catalog, clock))
 	}
 	return all
+}
+
+// moment lets the sinks catch up, and returns how the analysis stands.
+func (s *reportSinks) moment(reading analyze.Reading, untold *present) *analyze.Moment {
+	s.relay.wait()
+	s.window.Advance(s.clock.Now())
+	return &analyze.Moment{
+		Reading: reading, Now: s.clock.Now(), Catalog: untold.model.Catalog(), Held: untold.held, Outages: untold.outages(),
+		Findings: s.analysis.Findings,
+		Recent:   func() analyze.Recent { return s.window.Recent(s.clock, s.analysis.Findings()) },
+	}
 }
 
 // survey reads the input only to learn which files --file selects.

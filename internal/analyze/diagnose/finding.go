@@ -46,6 +46,25 @@ type Finding struct {
 // IsFault reports whether something broke, as against being slow.
 func (f *Finding) IsFault() bool { return f.fault }
 
+// IsOutage reports whether the finding is about an outage, which belongs to a server.
+func (f *Finding) IsOutage() bool {
+	_, is := f.Evidence.(Outage)
+	return is
+}
+
+// Topic is what a finding is about. It stays the same while the figures change.
+type Topic struct {
+	kind   string
+	step   event.Step // of many-calls
+	client event.Client
+}
+
+// Topic returns the finding's topic.
+func (f *Finding) Topic() Topic {
+	many, _ := f.Evidence.(ManyCalls)
+	return Topic{f.Kind, many.Step, f.Client}
+}
+
 // Diagnosis is what a detector concludes. The zero value is nothing to report.
 type Diagnosis struct {
 	Variant Variant

@@ -19,10 +19,18 @@ type FileSet struct {
 	Overflowed bool
 	// complete says that a survey of the whole input has filled the set.
 	complete bool
+	readOnly bool
 }
 
 // NewFileSet returns an empty set.
 func NewFileSet() *FileSet { return &FileSet{bits: map[uint64]uint64{}} }
+
+// ReadOnly returns a view of the set that never adds to it, so a look at calls ahead of their turn changes no report.
+func (s *FileSet) ReadOnly() *FileSet {
+	view := *s
+	view.readOnly = true
+	return &view
+}
 
 func (s *FileSet) has(serial uint64) bool { return s.bits[serial/64]>>(serial%64)&1 != 0 }
 
@@ -59,7 +67,9 @@ func (m *fileMatcher) match(ev *event.Call) bool {
 	if !m.matchPath(ev, ev.Is(event.OnDirectory)) && !m.matchLastName(ev.File) {
 		return false
 	}
-	m.set.add(serial)
+	if !m.set.readOnly {
+		m.set.add(serial)
+	}
 	return true
 }
 

@@ -1,0 +1,107 @@
+package analyze
+
+import (
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/model/mount"
+)
+
+const (
+	// The recent past is at most a minute, like the lanes of the live screen. With three doctors it
+	// is at least 40 s, which is more than the 30 s after which a client writes dirty data back.
+	recentDoctors = 3
+	doctorStep    = int64(time.Minute) / recentDoctors
+
+	// endedAfter is how long a finding has no call before it counts as ended. Writeback comes in rounds
+	// 5 s apart and a file's attributes are cached for 3 s, so steady work has shorter pauses.
+	endedAfter = int64(10 * time.Second)
+)
+
+// Recent is the findings of a stream, by how long ago they were. Each list is ranked.
+type Recent struct {
+	// Going and Ended are made from the calls since Since alone. Those that have ended have had no call lately.
+	Since        int64
+	Going, Ended []diagnose.Finding
+	// Earlier are those of the whole capture that the other two lack.
+	Earlier []diagnose.Finding
+}
+
+// Window is an event.Sink that diagnoses the recent past. A doctor cannot forget a call, so a new one
+// starts at every step of time and the oldest is dropped. Like a doctor, it takes calls without asking the catalog.
+type Window struct {
+	catalog event.Catalog
+	mounts  *mount.Settings
+	doctors event.Sinks // the oldest first
+	step    int64       // the number of that in which the newest started
+}
+
+// NewWindow returns an empty window.
+func NewWindow(catalog event.Catalog, mounts *mount.Settings) *Window {
+	return &Window{catalog: catalog, mounts: mounts}
+}
+
+// Advance moves the window on to a time, unless it is past that.
+func (w *Window) Advance(now int64) {
+	step := now / doctorStep
+	if step <= w.step && w.doctors != nil {
+		return
+	}
+	kept := max(int64(len(w.doctors))-max(step-w.step, 0), 0)
+	doctors := append(event.Sinks{}, w.doctors[int64(len(w.doctors))-kept:]...)
+	for len(doctors) < recentDoctors {
+		doctors = append(doctors, diagnose.New(w.catalog, w.mounts))
+	}
+	w.doctors, w.step = doctors, step
+}
+
+// Call implements event.Sink. Every doctor takes a call that hindsight has kept for long, or else its finding would never show.
+func (w *Window) Call(c *event.Call) {
+	w.Advance(c.End)
+	w.doctors.Call(c)
+}
+
+// Outage implements event.Sink.
+func (w *Window) Outage(o *event.Outage) {
+	w.Advance(o.End)
+	w.doctors.Outage(o)
+}
+
+// Fold implements event.Sink.
+func (w *Window) Fold(file, into event.FileID, views []event.ViewID) {
+	w.doctors.Fold(file, into, views)
+}
+
+// Recent returns the findings as they stand, given those of the whole capture.
+func (w *Window) Recent(clock event.Clock, whole []diagnose.Finding) Recent {
+	w.Advance(clock.Now())
+	r := Recent{Since: max((w.step-recentDoctors+1)*doctorStep, clock.Origin())}
+	known, recent := map[diagnose.Topic]bool{}, map[diagnose.Topic]bool{}
+	for i := range whole {
+		known[whole[i].Topic()] = true
+	}
+	// Past the horizon, a finding may have calls that are still held.
+	lately := min(clock.Now()-endedAfter, clock.Horizon())
+	for _, f := range w.doctors[0].(*diagnose.Doctor).Findings() {
+		// What came before can excuse a fault: a server that refuses a client with no calls seems to refuse its mount.
+		if f.IsFault() && !known[f.Topic()] {
+			continue
+		}
+		recent[f.Topic()] = true
+		if !f.IsOutage() { // An outage says itself when it began.
+			r.Since = min(r.Since, f.From)
+		}
+		if f.To < lately && !f.LosesData { // Lost data stays first.
+			r.Ended = append(r.Ended, f)
+		} else {
+			r.Going = append(r.Going, f)
+		}
+	}
+	for i := range whole {
+		if !recent[whole[i].Topic()] {
+			r.Earlier = append(r.Earlier, whole[i])
+		}
+	}
+	return r
+}
