@@ -8,11 +8,11 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
-	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 const marked ink = color.ReverseVideo
@@ -26,7 +26,6 @@ const (
 	FindingsPage
 	StoryPage
 	HelpPage
-	ProcessesPage
 )
 
 // Rates are the figures from Since until now, which is about Period.
@@ -42,14 +41,15 @@ type Rates struct {
 // LiveStatus is how a capture stands.
 type LiveStatus struct {
 	Origin, Now    int64
-	Unsettled      int64 // the age of the oldest call that is still held back
+	Unanswered     int64 // the age of the oldest call that has no outcome yet
+	Clients        int   // of the last minute
 	Calls          uint64
 	Encrypted      uint64 // of Calls
 	Dropped, Holes uint64
 	DropsKnown     bool
 	Warnings       []string // of the capture, such as a full disk
 	Rates          []Rates
-	Findings       []diagnose.Finding
+	Findings       analyze.Recent
 	Outages        []diagnose.Finding // see diagnose.Present
 	Early          []diagnose.Finding // of the outages that Findings has yet to include
 }
@@ -71,18 +71,17 @@ type Live struct {
 	Height       int
 	Window, Tick int64 // the time that the lanes cover, and their finest step
 
-	Summary *summary.Summary // only its lanes
+	List    List
+	Summary *summary.Summary // its order and, for the list of files, its lanes
 	Pooled  summary.Totals   // calls that were not told apart by file
-
-	Processes        []ProcessLane // the busiest first
-	ProcessesLeftOut int
+	Actors  Actors           // for any other list
 
 	Story     *summary.Story
 	StoryGone bool // none of the file's calls is kept
 
 	Page           Page
-	Selected       int // of Summary.Files
-	Scroll         int // the first file or line shown
+	Selected       int // of the list's rows
+	Scroll         int // the first row or line shown
 	Filter         string
 	Typing, Paused bool
 }
@@ -91,7 +90,7 @@ type Live struct {
 type LiveFrame struct {
 	Lines  []string // exactly Live.Height
 	Scroll int      // Live.Scroll, brought into range
-	Rows   int      // how many files or lines scroll by at once
+	Rows   int      // how many rows or lines scroll by at once
 }
 
 // liveScreen draws one frame.
@@ -134,6 +133,10 @@ func (s *screen) lines(draw func()) []string {
 	return lines[:len(lines)-1]
 }
 
+func wholeSeconds(nanos int64) string {
+	return time.Duration(max(nanos, 0)).Truncate(time.Second).String()
+}
+
 func (v liveScreen) drawTitle() {
 	drops := text{"drops unknown", faint}
 	switch {
@@ -144,7 +147,6 @@ func (v liveScreen) drawTitle() {
 	case v.DropsKnown:
 		drops = text{"no drops", good}
 	}
-	elapsed := time.Duration(max(v.Now-v.Origin, 0)).Truncate(time.Second)
 	var facts []text
 	if v.Paused {
 		facts = []text{{"PAUSED", marked}, spaces(3)}
@@ -152,42 +154,57 @@ func (v liveScreen) drawTitle() {
 	if v.Page != LanesPage && v.outagesGoing() > 0 { // That page has the banner.
 		facts = append(facts, text{"OUTAGE", bad}, spaces(3))
 	}
-	facts = append(facts, text{s: elapsed.String() + "   " + units.Plural(v.Calls, "NFS call") + "   "}, drops)
+	facts = append(facts, text{s: wholeSeconds(v.Now-v.Origin) + "   " + units.Plural(v.Calls, "NFS call") + "   "}, drops)
 	title := v.keepStart("nfssniff: "+v.clean(v.Title), v.Width-widthOf(facts)-3)
 	v.line(append([]text{{title, strong}, spaces(v.Width - width(title) - widthOf(facts))}, facts...)...)
 }
 
-// drawKeys writes the last line. A narrow screen keeps the keys at its end.
+// keyHint is a key on the last line. A narrow screen loses the least needed first.
+type keyHint struct {
+	key, does string
+	need      int
+}
+
+func (v liveScreen) keyHints(position string) []keyHint {
+	pause := keyHint{"p", "pause", 1}
+	if v.Paused {
+		pause = keyHint{"p", "resume", 7}
+	}
+	always := []keyHint{{"?", "help", 8}, {"q", "quit", 9}}
+	if v.Page != LanesPage {
+		hints := []keyHint{pause, {"Esc", "back", 6}}
+		if position != "" {
+			hints = slices.Insert(hints, 0, keyHint{"Up Down", position, 2})
+		}
+		return append(hints, always...)
+	}
+	hints := []keyHint{{"Tab", listWords[v.List.Next(1)].many, 5}, {"s", "sort: " + v.Summary.Sort.String(), 6}, {"/", "filter", 2}, pause}
+	if v.List == FileList {
+		hints = append(hints, keyHint{"Enter", "story", 3})
+	}
+	return slices.Concat(hints, []keyHint{{"f", "findings", 4}}, always)
+}
+
+// drawKeys writes the last line.
 func (v liveScreen) drawKeys(position string) {
 	if v.Typing {
 		hint := "   Enter keeps it, Esc clears it"
 		v.line(text{"Filter: ", strong}, text{s: v.keepEnd(v.clean(v.Filter), max(v.Width-9, 4))}, text{"_", marked}, text{hint, faint})
 		return
 	}
-	pause := "pause"
-	if v.Paused {
-		pause = "resume"
+	hints := v.keyHints(position)
+	for {
+		var row []text
+		for _, hint := range hints {
+			row = append(row, text{hint.key, strong}, text{" " + hint.does, faint}, spaces(2))
+		}
+		if len(hints) == 1 || widthOf(row)-2 <= v.Width {
+			v.line(row...)
+			return
+		}
+		least := slices.MinFunc(hints, func(a, b keyHint) int { return a.need - b.need })
+		hints = slices.DeleteFunc(hints, func(hint keyHint) bool { return hint == least })
 	}
-	keys := [][2]string{{"s", "sort: " + v.Summary.Sort.String()}, {"/", "filter"}, {"p", pause}, {"Enter", "story"}, {"f", "findings"}}
-	switch {
-	case v.Page == ProcessesPage:
-		keys = [][2]string{keys[0], {"p", pause}, {"Tab", "files"}, {"f", "findings"}}
-	case v.Page != LanesPage:
-		keys = [][2]string{{"p", pause}, {"Esc", "back"}}
-	case len(v.Processes) > 0:
-		keys = append(keys, [2]string{"Tab", "processes"})
-	}
-	if position != "" {
-		keys = slices.Insert(keys, 0, [2]string{"Up Down", position})
-	}
-	var row []text
-	for _, key := range append(keys, [2]string{"?", "help"}, [2]string{"q", "quit"}) {
-		row = append(row, text{key[0], strong}, text{" " + key[1], faint}, spaces(2))
-	}
-	for len(row) > 3 && widthOf(row)-2 > v.Width {
-		row = row[3:]
-	}
-	v.line(row...)
 }
 
 func (v liveScreen) drawPage() {
@@ -195,17 +212,11 @@ func (v liveScreen) drawPage() {
 	switch {
 	case v.Page == HelpPage:
 		v.drawHelp()
-	case v.Page == ProcessesPage:
-		v.drawProcesses()
-	case v.Page == FindingsPage && len(v.Early)+len(v.Findings) == 0:
-		v.note(noFindings(v.Live))
 	case v.Page == FindingsPage:
-		early, _ := report.Entries(v.Early, true)
-		entries, note := report.Entries(v.Findings, severalClients(v.Findings))
-		v.findings(append(early, entries...), note)
+		v.drawFindingsPage()
 	case v.Story != nil:
 		storyteller{v.screen, v.Origin}.story(v.Story)
-		v.note("These are the file's latest calls. Earlier ones may no longer be kept.")
+		v.note("These are the file's latest calls. Earlier ones may no longer be kept, and the cause of the last writes may yet change.")
 	case v.StoryGone:
 		v.note("This file's calls are no longer kept. Its next ones will show here.")
 	default:
@@ -213,24 +224,13 @@ func (v liveScreen) drawPage() {
 	}
 }
 
-func noFindings(v *Live) string {
-	if v.Encrypted > 0 {
-		return "No findings so far, but krb5p hides the files and results of " + units.Plural(v.Encrypted, "call") + "."
-	}
-	return "No findings so far."
-}
-
-func severalClients(findings []diagnose.Finding) bool {
-	return slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Client != findings[0].Client })
-}
-
 var liveKeyHelp = [][2]string{
-	{"Up Down j k", "Select a file, or scroll. Also PgUp, PgDn, Home and End"},
+	{"Tab 1 2 3 4", "List files, clients, users or processes. Shift-Tab goes back"},
+	{"Up Down j k", "Select a row, or scroll. Also PgUp, PgDn, Home and End"},
 	{"Enter", "Open the selected file's story, call by call"},
-	{"f", "Show the findings in full, with what to do"},
-	{"Tab", "Switch between files and processes"},
+	{"f", "Show the findings in full, with what to do, and the earlier ones"},
 	{"s", "Sort by wait, calls or bytes"},
-	{"/", "Show only paths that contain some text"},
+	{"/", "Show only the rows of this list whose names contain some text"},
 	{"p Space", "Pause or resume the screen. The capture goes on"},
 	{"Esc", "Go back, or clear the filter"},
 	{"? h", "Show this help"},
@@ -242,8 +242,8 @@ func (v liveScreen) drawHelp() {
 		v.prose(text{padRight(key[0], 13), strong}, key[1], plain)
 	}
 	v.gap()
-	v.prose(text{}, "Lanes and their figures cover the last minute; findings, the whole capture. "+
-		"A write can show some seconds late, once its cause is clear.", plain)
+	v.prose(text{}, "Lanes and their figures cover the last minute. A call counts once it has its reply. "+
+		"A write's letter and wait can change until its cause is clear.", plain)
 	v.gap()
 	all := painter{screen: v.screen, anyIdle: true}
 	for glyph := range all.used {

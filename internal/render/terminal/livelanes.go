@@ -13,35 +13,69 @@ import (
 
 const (
 	// Below these heights, the live screen gives up what they name.
-	roomForGroups = 17
-	roomForGaps   = 20
-	roomForRates  = 7
+	roomForGaps  = 30
+	roomForRates = 7
+
+	// leastRows is how many rows the list gets before the lanes above it get any. It is a third of a standard terminal.
+	leastRows = 8
+	// leastGroupLines are a heading, the lane of everything, and its letters.
+	leastGroupLines = 3
 
 	liveFigureWidth = 7
-	// longUnsettled is more than hindsight takes when the server answers.
-	longUnsettled = int64(10 * time.Second)
+	// longUnanswered is long enough for the rates to have fallen to nothing, and for most outages to have a banner.
+	longUnanswered = int64(10 * time.Second)
 )
 
-// DirectoryLanes is how many directories get lanes on a live screen of this height.
-func DirectoryLanes(height int) int {
-	if height < 22 {
-		return 0
-	}
-	return min(max(height/7, 3), 12)
-}
+// DirectoryLanes is how many directories can get lanes on a live screen of this height.
+func DirectoryLanes(height int) int { return min(max(height/7, 3), 12) }
 
 // drawLanesPage stacks the rates, the findings and the lanes in room lines.
 func (v liveScreen) drawLanesPage(room int) LiveFrame {
-	var f LiveFrame
+	f := LiveFrame{Lines: v.headLines(room)}
+	l := v.fixedLayout()
+	groups, list := v.groupTable(v.Summary), v.listTable(l.nameWidth)
+	if len(groups.rows)+len(list.rows) == 0 {
+		f.Lines = append(f.Lines, v.lines(func() { v.note(v.nothingToList()) })...)
+		return f
+	}
+	// The legend depends on the rows, so it has a fixed number of lines.
+	legendLines := min(room/10, 2)
+	if len(list.rows) >= leastRows && room < roomForGaps {
+		legendLines = min(legendLines, 1)
+	}
+	const aroundRows = 2 // the heading, and the line of what is left out
+	room -= legendLines + aroundRows
+	spare := room - len(f.Lines) - min(len(list.rows), leastRows)
+	var scale [][]text
+	if len(groups.rows) > 0 && (spare >= leastGroupLines || len(list.rows) == 0) {
+		groups.rows = groups.rows[:min(len(groups.rows), max(spare-leastGroupLines, 0)+1)]
+		groups.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, filesFigure)
+		lines := v.lines(func() { scale = l.writeGroups(groups, v.Clients) })
+		if v.Height-2 >= roomForGaps && len(lines) < spare {
+			lines = append(lines, "")
+		}
+		f.Lines = append(f.Lines, lines...)
+	}
+	f.Rows = max(room-len(f.Lines), 1)
+	f.Scroll = max(min(max(v.Scroll, v.Selected-f.Rows+1), v.Selected, len(list.rows)-f.Rows), 0)
+	f.Lines = append(f.Lines, v.lines(func() { v.drawList(l, list, f.Scroll, f.Rows) })...)
+	// The ruler shows the time too, so that comes last.
+	legend := v.lines(func() { v.flow(slices.Concat(scale, l.legend(), [][]text{{{l.scale(), faint}}})) })
+	f.Lines = append(f.Lines, legend[:min(len(legend), legendLines)]...)
+	return f
+}
+
+// headLines are what every list has above it.
+func (v liveScreen) headLines(room int) (head []string) {
 	section := func(draw func()) {
 		lines := v.lines(draw)
-		f.Lines = append(f.Lines, lines...)
+		head = append(head, lines...)
 		if len(lines) > 0 && room >= roomForGaps {
-			f.Lines = append(f.Lines, "")
+			head = append(head, "")
 		}
 	}
 	if n := len(v.Warnings); n > 0 {
-		f.Lines = v.lines(func() { v.prose(text{v.alert + " ", bad}, v.Warnings[n-1], bad) })
+		head = v.lines(func() { v.prose(text{v.alert + " ", bad}, v.Warnings[n-1], bad) })
 	}
 	section(func() { v.drawOutages(max(room/10, 1)) })
 	if room >= roomForRates {
@@ -49,43 +83,11 @@ func (v liveScreen) drawLanesPage(room int) LiveFrame {
 		section(func() { v.drawFindings(max(room/10, 1)) })
 	}
 	if v.Filter != "" {
-		f.Lines = append(f.Lines, v.lines(func() {
-			v.line(text{"Only paths with ", faint}, text{v.clean(v.Filter), warning}, text{" (Esc shows all)", faint})
+		head = append(head, v.lines(func() {
+			v.line(text{"Only " + listWords[v.List].filtered + " with ", faint}, text{v.clean(v.Filter), warning}, text{" (Esc shows all)", faint})
 		})...)
 	}
-	groups, files := v.groupTable(v.Summary), v.fileTable(v.Summary)
-	if len(groups.rows)+len(files.rows) == 0 {
-		section(func() { v.note(nothingToDraw(v.Live)) })
-		return f
-	}
-	l := v.fixedLayout()
-	groups.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, filesFigure)
-	files.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, dataFigure)
-	var scale [][]text
-	if len(groups.rows) > 0 && (room >= roomForGroups || len(files.rows) == 0) {
-		f.Lines = append(f.Lines, v.lines(func() { scale = l.writeGroups(groups, len(v.Summary.Clients)) })...)
-		if room >= 2*roomForGroups {
-			f.Lines = append(f.Lines, "")
-		}
-	}
-	// The legend depends on the rows, so it has a fixed number of lines.
-	legendLines := min(room/10, 2)
-	f.Rows = max(room-len(f.Lines)-legendLines-2, 1)
-	f.Scroll = max(min(max(v.Scroll, v.Selected-f.Rows+1), v.Selected, len(files.rows)-f.Rows), 0)
-	f.Lines = append(f.Lines, v.lines(func() { l.liveFiles(v.Live, files, f.Scroll, f.Rows) })...)
-	legend := v.lines(func() { v.flow(slices.Concat([][]text{{{l.scale(), faint}}}, scale, l.legend())) })
-	f.Lines = append(f.Lines, legend[:min(len(legend), legendLines)]...)
-	return f
-}
-
-func nothingToDraw(v *Live) string {
-	switch {
-	case v.Calls == 0:
-		return "Waiting for NFS calls."
-	case v.Filter != "":
-		return "No file of the last minute matches."
-	}
-	return "No calls in the last minute."
+	return head
 }
 
 func (v liveScreen) drawRates() {
@@ -117,8 +119,8 @@ func (v liveScreen) drawRates() {
 	if n := len(v.Rates); n > 0 {
 		v.bar(fmt.Sprintf("Wait in %.0f s  ", units.Seconds(v.Rates[n-1].Period)), report.Bar(&v.Rates[n-1].Budget, 0))
 	}
-	if v.Unsettled > longUnsettled && v.outagesGoing() == 0 { // The banner says it better.
-		v.line(text{fmt.Sprintf("Calls from %.0f s ago on are not all counted yet: one may have no reply.", units.Seconds(v.Unsettled)), warning})
+	if v.Unanswered > longUnanswered && v.outagesGoing() == 0 { // The banner says it better.
+		v.line(text{fmt.Sprintf("A call has been under way for %.0f s, and counts only once it ends.", units.Seconds(v.Unanswered)), warning})
 	}
 }
 
@@ -148,25 +150,6 @@ func (v liveScreen) banner(mark string, outage *diagnose.Finding, in ink) {
 	v.prose(spaces(width(mark)), news[hosts+1:], in)
 }
 
-func (v liveScreen) drawFindings(most int) {
-	if len(v.Findings)+len(v.Outages) == 0 {
-		v.line(text{noFindings(v.Live), faint})
-	}
-	nameClient := severalClients(v.Findings)
-	groups, _ := report.Entries(v.Findings, false)
-	for i, g := range groups[:min(len(groups), most)] {
-		title, in := g.Title, titleInk(g)
-		if client := g.Findings[0].Client; nameClient && len(g.Findings) == 1 && client.Addr.IsValid() {
-			title = client.String() + ": " + title // It comes first, as the line may be cut.
-		}
-		more := ""
-		if i == most-1 && len(groups) > most {
-			more = fmt.Sprintf("  +%d more", len(groups)-most)
-		}
-		v.line(text{v.keepStart(fmt.Sprintf("%d. %s", i+1, v.clean(title)), v.Width-len(more)), in}, text{more, warning})
-	}
-}
-
 // fixedLayout depends on the width alone, and gives each column whole ticks, so
 // that the lanes scroll without flicker. They start at the left until they are full.
 func (v liveScreen) fixedLayout() *laneLayout {
@@ -183,32 +166,4 @@ func (v liveScreen) fixedLayout() *laneLayout {
 	l.nameWidth = max(room-int(columns), 3)
 	l.painter = painter{screen: v.screen, axis: axis{v.Origin, from, from + v.Window, int(columns)}}
 	return l
-}
-
-// liveFiles writes some rows of the table from first on, and what they leave out.
-func (l *laneLayout) liveFiles(v *Live, t laneTable, first, rows int) {
-	if len(t.rows) > 0 {
-		l.heading(t)
-	}
-	rest := v.Summary.LeftOut
-	for i, row := range t.rows {
-		if i < first || i >= first+rows {
-			rest.Add(row.Totals)
-			continue
-		}
-		mark, in := "  ", plain
-		if i == v.Selected {
-			mark, in = "> ", marked
-		}
-		left := l.left(mark+l.shorten(row.name, l.nameWidth-len(mark)), t.values(row))
-		l.line(append([]text{{strings.TrimSuffix(left, "  "), in}, spaces(2)}, l.letters(row.Lane, true)...)...)
-	}
-	files := report.CountFiles(rest)
-	if v.Pooled.Calls > 0 {
-		files = "at least " + files
-		rest.Add(v.Pooled)
-	}
-	if rest.Calls > 0 {
-		l.line(text{fmt.Sprintf("%s and %s: %s, %s", l.ellipsis, files, units.Plural(rest.Calls, "call"), units.Duration(rest.Wait)), faint})
-	}
 }

@@ -1,45 +1,114 @@
 package terminal
 
 import (
-	"slices"
+	"fmt"
+	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
-// Process is whom a lane is of. The zero value stands for those that were too many to tell apart.
-type Process struct {
-	Command, Cgroup string
-	PID             uint32
-	Kernel          bool
+// List is what the rows of the live screen are of.
+type List uint8
+
+// The lists, in the order in which Tab shows them.
+const (
+	FileList List = iota
+	ClientList
+	UserList
+	ProcessList
+	Lists // how many there are
+)
+
+// Next returns the list that is so many further on, in a circle.
+func (l List) Next(steps int) List { return List((int(l) + steps + int(Lists)) % int(Lists)) }
+
+var listWords = [Lists]struct{ one, many, filtered, unnamed string }{
+	FileList:    {"file", "files", "paths", ""},
+	ClientList:  {"client", "clients", "clients", ""},
+	UserList:    {"user", "users", "users", "No call of the last minute has a uid. Only sec=sys puts one on the wire."},
+	ProcessList: {"process", "processes", "processes", "No call of the last minute has a process. Only a capture on the client, as root, names them."},
 }
 
-// ProcessLane is a process's work in the last minute.
-type ProcessLane struct {
-	Process
+// ActorLane is the work of a client, a user or a process in the last minute.
+type ActorLane struct {
+	Name string // raw bytes
 	summary.Group
 }
 
-func (v liveScreen) drawProcesses() {
-	v.drawOutages(1)
-	v.drawRates()
-	v.gap()
-	if len(v.Processes) == 0 {
-		v.note("No call of the last minute has a process. Only a capture on the client, as root, names them.")
-		return
+// Actors is a list of clients, users or processes.
+type Actors struct {
+	Lanes       []ActorLane // the busiest first
+	LeftOut     summary.Totals
+	RowsLeftOut int
+	Unnamed     bool // There were calls, but none says whose it is.
+}
+
+// listTable returns the rows of the list that is shown.
+func (v liveScreen) listTable(nameWidth int) laneTable {
+	t := laneTable{title: strings.ToUpper(listWords[v.List].one)}
+	if v.List == FileList {
+		t = v.fileTable(v.Summary)
 	}
-	l, t := v.fixedLayout(), laneTable{title: "PROCESS", figures: v.figures(v.Summary.Sort, waitFigure, callsFigure, dataFigure)}
-	l.heading(t)
-	for _, p := range v.Processes {
-		name := "(others)"
-		if p.Process != (Process{}) {
-			name = report.ProcessIn(p.Command, p.PID, p.Kernel, p.Cgroup)
+	for _, lane := range v.Actors.Lanes { // Unlike a path, such a name says most at its start.
+		t.rows = append(t.rows, laneRow{v.keepStart(v.clean(lane.Name), nameWidth-len(unselected)), lane.Group})
+	}
+	t.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, dataFigure)
+	return t
+}
+
+// These go before the names in the list.
+const selected, unselected = "> ", "  "
+
+// drawList writes some rows of the table from first on, and what they leave out.
+func (v liveScreen) drawList(l *laneLayout, t laneTable, first, rows int) {
+	if len(t.rows) > 0 {
+		l.heading(t)
+	}
+	var hidden summary.Totals
+	for i, row := range t.rows {
+		if i < first || i >= first+rows {
+			hidden.Add(row.Totals)
+			continue
 		}
-		l.row(t, laneRow{v.keepStart(v.clean(name), l.nameWidth), p.Group}, l.letters(p.Lane, true))
+		mark, in := unselected, plain
+		if i == v.Selected {
+			mark, in = selected, marked
+		}
+		left := l.left(mark+l.shorten(row.name, l.nameWidth-len(mark)), t.values(row))
+		l.line(append([]text{{strings.TrimSuffix(left, "  "), in}, spaces(2)}, l.letters(row.Lane, true)...)...)
 	}
-	if v.ProcessesLeftOut > 0 {
-		v.note(v.ellipsis + " and " + units.Plural(v.ProcessesLeftOut, "more process"))
+	what, rest := v.leftOut(hidden, max(len(t.rows)-rows, 0))
+	if rest.Calls > 0 || rest.Wait > 0 {
+		l.line(text{fmt.Sprintf("%s and %s: %s, %s", l.ellipsis, what, units.Plural(rest.Calls, "call"), units.Duration(rest.Wait)), faint})
 	}
-	v.flow(slices.Concat([][]text{{{l.scale(), faint}}}, l.legend()))
+}
+
+// leftOut adds the rows that are out of sight to those that cannot be scrolled to, and says what they all are.
+func (v liveScreen) leftOut(hidden summary.Totals, rows int) (what string, rest summary.Totals) {
+	rest = hidden
+	if v.List != FileList {
+		rest.Add(v.Actors.LeftOut)
+		return units.Plural(rows+v.Actors.RowsLeftOut, "more "+listWords[v.List].one), rest
+	}
+	rest.Add(v.Summary.LeftOut)
+	what = report.CountFiles(rest)
+	if v.Pooled.Calls > 0 {
+		what = "at least " + what
+		rest.Add(v.Pooled)
+	}
+	return what, rest
+}
+
+func (v liveScreen) nothingToList() string {
+	switch words := listWords[v.List]; {
+	case v.Actors.Unnamed:
+		return words.unnamed
+	case v.Calls == 0:
+		return "Waiting for NFS calls."
+	case v.Filter != "":
+		return "No " + words.one + " of the last minute matches."
+	}
+	return "No calls in the last minute."
 }

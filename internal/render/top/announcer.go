@@ -8,24 +8,25 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
-	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
-// Announcer stands in for the screen off a terminal. It says each kind of finding once for each
-// client, and when each server's outages begin and end. So the limit on hosts bounds its memory.
+// quietTime is how long a finding must have been gone to be news again. A job that runs every few minutes is one load.
+const quietTime = int64(10 * time.Minute)
+
+// Announcer stands in for the screen off a terminal. It says each kind of finding for each client when it
+// appears or comes back, and when each server's outages begin and end. So the limit on hosts bounds its memory.
 type Announcer struct {
 	say     func(line string)
-	said    map[subject]bool
+	seen    map[diagnose.Topic]int64 // when each that has been said was last recent
 	outages map[subject]outageNews
 	pace    pace
 }
 
+// subject is one kind of outage of one server.
 type subject struct {
 	kind   string
-	step   event.Step // of many-calls
-	client event.Client
-	server netip.Addr // of an outage
+	server netip.Addr
 }
 
 // outageNews is what was last said of a server's outages of one kind.
@@ -37,7 +38,7 @@ type outageNews struct {
 // NewAnnouncer returns an announcer. The lines hold names from the wire: say
 // must escape them.
 func NewAnnouncer(say func(line string)) *Announcer {
-	return &Announcer{say: say, said: map[subject]bool{}, outages: map[subject]outageNews{}, pace: pace{every: time.Second}}
+	return &Announcer{say: say, seen: map[diagnose.Topic]int64{}, outages: map[subject]outageNews{}, pace: pace{every: time.Second}}
 }
 
 // Update tells of outages at once, and of the new findings at most once a second.
@@ -52,19 +53,14 @@ func (a *Announcer) Update(m *analyze.Moment) {
 			}
 		}
 	}
-	a.pace.run(func() { a.announce(m.Findings()) })
+	a.pace.run(func() { a.announceRecent(m.Recent(), m.Now) })
 }
 
 // Finish says those of the final findings that are still new.
 func (a *Announcer) Finish(findings []diagnose.Finding) {
-	outages := slices.DeleteFunc(slices.Clone(findings), func(f diagnose.Finding) bool { return !isOutage(&f) })
+	outages := slices.DeleteFunc(slices.Clone(findings), func(f diagnose.Finding) bool { return !f.IsOutage() })
 	a.announceOutages(outages)
-	a.announce(findings)
-}
-
-func isOutage(f *diagnose.Finding) bool {
-	_, is := f.Evidence.(diagnose.Outage)
-	return is
+	a.announceUnsaid(findings, 0)
 }
 
 // announceOutages returns those that go on. An outage is over once it is for all its clients.
@@ -96,12 +92,28 @@ func (a *Announcer) announceOutages(outages []diagnose.Finding) (going map[subje
 	return going
 }
 
-func (a *Announcer) announce(findings []diagnose.Finding) {
-	for i, f := range findings {
-		many, _ := f.Evidence.(diagnose.ManyCalls)
-		if about := (subject{kind: f.Kind, step: many.Step, client: f.Client}); !a.said[about] && !isOutage(&f) {
-			a.said[about] = true
-			a.say(f.Kind + ": " + report.Describe(findings[i : i+1])[0].TitleWithClient() + report.ByWhom(&f))
+func (a *Announcer) announceRecent(r analyze.Recent, now int64) {
+	for _, f := range slices.Concat(r.Going, r.Ended) {
+		if seen, said := a.seen[f.Topic()]; !said || now-seen >= quietTime {
+			a.announce(&f)
 		}
+		a.seen[f.Topic()] = now
+	}
+	a.announceUnsaid(r.Earlier, now) // A slow trickle is a finding only in the whole capture.
+}
+
+func (a *Announcer) announceUnsaid(findings []diagnose.Finding, now int64) {
+	for _, f := range findings {
+		if _, said := a.seen[f.Topic()]; !said {
+			a.announce(&f)
+			a.seen[f.Topic()] = now
+		}
+	}
+}
+
+// announce passes over an outage, which has lines of its own.
+func (a *Announcer) announce(f *diagnose.Finding) {
+	if !f.IsOutage() {
+		a.say(f.Kind + ": " + report.Describe([]diagnose.Finding{*f})[0].TitleWithClient() + report.ByWhom(f))
 	}
 }

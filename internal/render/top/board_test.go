@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
+	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -89,13 +90,13 @@ func TestStormIsBoundedCountedAndAgesOut(t *testing.T) {
 	for i := range files {
 		s.call(i, now)
 	}
-	shot := s.snapshot(nil)
+	shot := s.snapshot()
 	r := shot.rank(summary.ByCalls, "", 3)
 	if len(shot.entries) != maxFileCells+1 || r.Everything.Calls != files || r.pooled.Calls != files-maxFileCells {
 		t.Errorf("%d cells, %d calls, %d pooled", len(shot.entries), r.Everything.Calls, r.pooled.Calls)
 	}
 	s.advance(now + window)
-	if shot = s.snapshot(nil); len(shot.entries) != 0 || shot.status.Calls != files {
+	if shot = s.snapshot(); len(shot.entries) != 0 || shot.status.Calls != files {
 		t.Errorf("a minute later: %d cells, %d calls", len(shot.entries), shot.status.Calls)
 	}
 }
@@ -109,7 +110,7 @@ func TestNewFileDoesNotInheritCallsWithItsNumber(t *testing.T) {
 	if id := s.stage.Intern(0, []byte("other")); id != s.files[0] {
 		t.Fatalf("number %d was not used again", s.files[0])
 	}
-	if r := s.snapshot(nil).rank(summary.ByWait, "", 3); len(r.Files) != 0 || r.NoFile.Calls != 1 {
+	if r := s.snapshot().rank(summary.ByWait, "", 3); len(r.Files) != 0 || r.NoFile.Calls != 1 {
 		t.Errorf("files %+v, calls on no file %d", r.Files, r.NoFile.Calls)
 	}
 }
@@ -123,7 +124,7 @@ func TestAnnouncerSaysEachFindingOnce(t *testing.T) {
 			Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}},
 		}
 	}
-	a.announce([]diagnose.Finding{stale("192.0.2.1", 10)})
+	a.announceRecent(analyze.Recent{Going: []diagnose.Finding{stale("192.0.2.1", 10)}}, stormStart)
 	a.Finish([]diagnose.Finding{stale("192.0.2.1", 20), stale("192.0.2.2", 5)})
 	const want = "stale-handle: Stale file handle: 10 files (client 192.0.2.1)\nstale-handle: Stale file handle: 5 files (client 192.0.2.2)"
 	if got := strings.Join(lines, "\n"); got != want {
@@ -151,6 +152,6 @@ func BenchmarkFullSnapshot(b *testing.B) {
 	s := newStorm(200_003)
 	s.fill(func(i int) bool { return int64(i)*2000 < window })
 	for b.Loop() {
-		s.snapshot(nil)
+		s.snapshot()
 	}
 }

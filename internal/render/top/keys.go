@@ -24,7 +24,9 @@ func (m *screen) press(key tea.KeyPressMsg) tea.Cmd {
 	switch name {
 	case "s":
 		m.order = (m.order + 1) % (summary.ByBytes + 1)
-		m.selected = 0
+		for i := range m.places {
+			m.places[i].selected = rowID{}
+		}
 		m.rank()
 	case "p", "space":
 		m.live.Paused = !m.live.Paused
@@ -35,7 +37,11 @@ func (m *screen) press(key tea.KeyPressMsg) tea.Cmd {
 	case "f":
 		m.toggle(terminal.FindingsPage)
 	case "tab":
-		m.toggle(terminal.ProcessesPage)
+		m.show(m.live.List.Next(1))
+	case "shift+tab":
+		m.show(m.live.List.Next(-1))
+	case "1", "2", "3", "4":
+		m.show(terminal.List(name[0] - '1'))
 	case "?", "h", "f1":
 		m.toggle(terminal.HelpPage)
 	case "enter", "right":
@@ -66,14 +72,20 @@ func (m *screen) distance(key string) int {
 func (m *screen) move(rows int) {
 	if m.live.Page != terminal.LanesPage {
 		m.live.Scroll += rows
-	} else if serials := m.ranking.serials; len(serials) > 0 && rows != 0 {
-		m.live.Selected = min(max(m.live.Selected+rows, 0), len(serials)-1)
-		// At the top, the mark stays with the busiest file, whichever that is.
-		m.selected = 0
+	} else if len(m.rows) > 0 && rows != 0 {
+		m.live.Selected = min(max(m.live.Selected+rows, 0), len(m.rows)-1)
+		// At the top, the mark stays with the busiest row, whichever that is.
+		m.place().selected = rowID{}
 		if m.live.Selected > 0 {
-			m.selected = serials[m.live.Selected]
+			m.place().selected = m.rows[m.live.Selected]
 		}
 	}
+}
+
+func (m *screen) show(list terminal.List) {
+	m.turnTo(terminal.LanesPage)
+	m.live.List, m.live.Scroll = list, 0
+	m.rank()
 }
 
 func (m *screen) edit(key tea.KeyPressMsg) {
@@ -95,7 +107,7 @@ func (m *screen) edit(key tea.KeyPressMsg) {
 
 func (m *screen) setFilter(filter string) {
 	if filter != m.live.Filter && len(filter) <= maxFilter {
-		m.live.Filter = filter
+		m.place().filter = filter
 		m.rank()
 	}
 }
@@ -119,6 +131,6 @@ func (m *screen) openStory() {
 		return
 	}
 	m.turnTo(terminal.StoryPage)
-	m.selected, m.answered = m.ranking.serials[m.live.Selected], m.board.story.Load()
-	m.ask(m.selected, m.ranking.Files[m.live.Selected])
+	m.place().selected, m.answered = m.rows[m.live.Selected], m.board.story.Load()
+	m.ask(m.place().selected.serial, m.ranking.Files[m.live.Selected])
 }

@@ -40,10 +40,12 @@ func with(signs exchange.Signs, o event.Outage) event.Outage {
 	return o
 }
 
+func noneHeld(func(*event.Call, bool) bool) {}
+
 func moment(catalog event.Catalog, outages ...event.Outage) *analyze.Moment {
 	return &analyze.Moment{
 		Reading: analyze.Reading{Origin: stormStart}, Catalog: catalog, Outages: outages,
-		Findings: func() []diagnose.Finding { return nil },
+		Recent: func() analyze.Recent { return analyze.Recent{Since: stormStart} }, Held: noneHeld,
 	}
 }
 
@@ -110,7 +112,7 @@ func TestAnnouncerTellsOfOutages(t *testing.T) {
 		a, catalog := NewAnnouncer(func(line string) { got = append(got, withSecondsOnly(line)) }), new(stage)
 		for _, present := range c.updates {
 			m := moment(catalog, present...)
-			m.Findings = func() []diagnose.Finding { return diagnose.Present(present, catalog) } // These must not be said again.
+			m.Recent = func() analyze.Recent { return analyze.Recent{Going: diagnose.Present(present, catalog)} } // These must not be said again.
 			a.pace.next = time.Time{}
 			a.Update(m)
 		}
@@ -167,8 +169,11 @@ func TestScreenShowsAnOutageFromBeginningToEnd(t *testing.T) {
 
 	o.Untold = false // It must not count twice once the board has been told.
 	s.Outage(&o)
-	s.publish(moment(s.stage, o))
-	s.expect(t, "", []string{news, bar, lane}, nil)
+	m := moment(s.stage, o)
+	m.Recent = func() analyze.Recent { return analyze.Recent{Going: diagnose.Present(m.Outages, s.stage)} }
+	s.publish(m)
+	s.expect(t, "", []string{news, bar, lane}, []string{"1. The server"})
+	s.expect(t, "f", []string{`1\. The server stopped answering for`}, []string{"2. The server"})
 }
 
 func TestOutageLongerThanTheWindowFillsIt(t *testing.T) {

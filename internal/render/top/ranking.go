@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxListed = 200 // files that can be scrolled to
+	maxListed = 200 // rows that can be scrolled to
 	fewFiles  = 8   // past so many, directories get lanes too
 )
 

@@ -25,10 +25,25 @@ type screen struct {
 	shown    *snapshot
 	ranking  *ranking
 	order    summary.Order
-	selected uint64   // the serial of the file that the user moved to, or 0 for the first
+	rows     []rowID // of the list that is shown
+	places   [terminal.Lists]place
 	asked    *request // while a story is open
 	answered *answer
 }
+
+// place is what the user has done in one list, which it keeps while another is shown.
+type place struct {
+	filter   string
+	selected rowID // the row that the user moved to, or zero for the first
+}
+
+// rowID finds a row again after the order has changed.
+type rowID struct {
+	serial uint64 // of a file
+	name   string // of anything else
+}
+
+func (m *screen) place() *place { return &m.places[m.live.List] }
 
 func newScreen(b *Board, options Options) *screen {
 	m := &screen{
@@ -97,10 +112,22 @@ func (m *screen) ask(serial uint64, file summary.File) {
 }
 
 func (m *screen) rank() {
-	m.ranking = m.shown.rank(m.order, m.live.Filter, terminal.DirectoryLanes(m.live.Height))
-	m.live.LiveStatus, m.live.Summary, m.live.Pooled = m.shown.status, &m.ranking.Summary, m.ranking.pooled
-	m.live.Processes, m.live.ProcessesLeftOut = m.shown.rankProcesses(m.order)
-	m.live.Selected = max(slices.Index(m.ranking.serials, m.selected), 0)
+	v := &m.live
+	v.LiveStatus, v.Filter = m.shown.status, m.place().filter
+	m.ranking, v.Actors, m.rows = &ranking{Summary: summary.Summary{Sort: m.order}}, terminal.Actors{}, nil
+	if v.List == terminal.FileList {
+		m.ranking = m.shown.rank(m.order, v.Filter, terminal.DirectoryLanes(v.Height))
+	} else {
+		v.Actors = m.shown.rankActors(v.List, m.order, v.Filter)
+	}
+	for _, serial := range m.ranking.serials {
+		m.rows = append(m.rows, rowID{serial: serial})
+	}
+	for _, lane := range v.Actors.Lanes {
+		m.rows = append(m.rows, rowID{name: lane.Name})
+	}
+	v.Summary, v.Pooled = &m.ranking.Summary, m.ranking.pooled
+	v.Selected = max(slices.Index(m.rows, m.place().selected), 0)
 }
 
 func (m *screen) draw() {

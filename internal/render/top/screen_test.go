@@ -58,7 +58,7 @@ func open(b *Board, options Options, width, height int) *screen {
 var namedKeys = map[string]tea.KeyPressMsg{
 	"Enter": {Code: tea.KeyEnter}, "Esc": {Code: tea.KeyEscape}, "Backspace": {Code: tea.KeyBackspace},
 	"Up": {Code: tea.KeyUp}, "Down": {Code: tea.KeyDown}, "End": {Code: tea.KeyEnd}, "Home": {Code: tea.KeyHome},
-	"Tab": {Code: tea.KeyTab}, "PgDn": {Code: tea.KeyPgDown}, "Space": {Code: tea.KeySpace, Text: " "}, "Ctrl-C": {Code: 'c', Mod: tea.ModCtrl},
+	"Tab": {Code: tea.KeyTab}, "Shift-Tab": {Code: tea.KeyTab, Mod: tea.ModShift}, "PgDn": {Code: tea.KeyPgDown}, "Space": {Code: tea.KeySpace, Text: " "}, "Ctrl-C": {Code: 'c', Mod: tea.ModCtrl},
 }
 
 // press presses keys, lets the board answer, and reports whether the last key quit.
@@ -71,7 +71,7 @@ func press(m *screen, keys string) (quit bool) {
 		_, cmd := m.Update(key)
 		quit = cmd != nil && cmd() == tea.Quit()
 		if q := m.board.wanted.Load(); q != nil {
-			m.board.story.Store(m.board.answer(q))
+			m.board.story.Store(m.board.answer(q, noneHeld))
 		}
 		m.Update(pollMsg{})
 	}
@@ -83,7 +83,7 @@ func TestGoldenFrames(t *testing.T) {
 		b, _ := watch(t, name)
 		for _, size := range [][2]int{{80, 24}, {200, 50}} {
 			var got strings.Builder
-			for _, keys := range []string{"", "Down Enter", "f", "?"} {
+			for _, keys := range []string{"", "Down Enter", "f", "?", "Tab"} {
 				m := open(b, Options{}, size[0], size[1])
 				press(m, keys)
 				fmt.Fprintf(&got, "=== keys: %q\n%s\n", keys, m.View().Content)
@@ -123,7 +123,7 @@ func TestKeys(t *testing.T) {
 		{"s s", "> close.dat", "sort: wait"},
 		{"s s s", "sort: wait", "sort: bytes"},
 		{"p", "PAUSED", "p pause"},
-		{"p Space", "p pause", "PAUSED"},
+		{"p Space", "/ filter", "PAUSED"},
 		{"/ C L O", "> close.dat", "fsync.log"},
 		{"/ q", "No file of the last minute matches", "fsync.log"},
 		{"/ q Enter Enter", "No file of the last minute matches", "FRAME"},
@@ -179,7 +179,7 @@ func TestEveryPageFitsEverySize(t *testing.T) {
 	}
 	for _, b := range []*Board{NewBoard(), busy} {
 		for _, options := range []Options{{Color: true}, {ASCII: true}} {
-			for _, keys := range []string{"", "End p", "Enter PgDn", "f End", "? End", "/ 日"} {
+			for _, keys := range []string{"", "End p", "Enter PgDn", "f End", "? End", "/ 日", "2 End", "4 / 日"} {
 				m := open(b, options, 80, 24)
 				press(m, keys)
 				for _, width := range []int{1, 2, 7, 20, 39, 66, 80, 200} {

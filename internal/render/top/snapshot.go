@@ -24,7 +24,7 @@ type snapshot struct {
 	addresses map[event.HostID]netip.Addr // of the servers
 	exports   []string
 	points    []event.MountPoint
-	processes []processEntry
+	actors    [terminal.Lists][]terminal.ActorLane // for each list but that of files
 }
 
 // node is a file, or a directory above one.
@@ -51,16 +51,16 @@ type builder struct {
 }
 
 func (b *Board) publish(m *analyze.Moment) {
-	s := b.snapshot(m.Outages)
-	s.status.Origin, s.status.Findings = m.Origin, m.Findings()
-	s.status.Outages = diagnose.Present(m.Outages, m.Catalog)
-	s.status.Early = diagnose.Present(slices.DeleteFunc(slices.Clone(m.Outages), func(o event.Outage) bool { return !o.Untold }), m.Catalog)
+	unanswered := b.takeUntold(m)
+	s := b.snapshot()
+	s.status.Origin, s.status.Unanswered, s.status.Findings = m.Origin, unanswered, m.Recent()
+	s.status.Outages, s.status.Early = diagnose.Present(m.Outages, m.Catalog), diagnose.Present(untoldOutages(m), m.Catalog)
 	s.status.Dropped, s.status.DropsKnown = m.Capture.Dropped, m.Capture.DropsKnown
 	s.status.Holes, s.status.Warnings = m.Health.Holes, slices.Clone(m.Capture.Warnings)
 	b.latest.Store(s)
 }
 
-func (b *Board) snapshot(outages []event.Outage) *snapshot {
+func (b *Board) snapshot() *snapshot {
 	now, cells := b.clock.Now(), 0
 	ticks := b.ticksUpTo(now, windowTicks)
 	for _, t := range ticks {
@@ -76,44 +76,25 @@ func (b *Board) snapshot(outages []event.Outage) *snapshot {
 			}
 			s.entries = append(s.entries, e)
 		}
-		s.addProcesses(t)
 	}
-	rates := []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)}
-	for i := range outages {
-		if outages[i].Untold {
-			s.addOutage(&outages[i], rates)
-		}
-	}
+	s.addActors(ticks, b.catalog)
 	s.nameServers(b.catalog)
 	s.status = terminal.LiveStatus{
-		Now: now, Calls: b.calls, Encrypted: b.encrypted, Unsettled: now - min(b.clock.Horizon(), now),
-		Rates: rates,
+		Now: now, Calls: b.told.calls + b.untold.calls, Encrypted: b.told.encrypted + b.untold.encrypted,
+		Clients: len(s.actors[terminal.ClientList]), Rates: []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)},
 	}
 	result := s.snapshot
 	return &result
 }
 
-// addOutage draws one that the board has yet to be told of, on its first file, and adds it to the rates. The last has the whole window.
-func (s *builder) addOutage(o *event.Outage, rates []terminal.Rates) {
-	e := entry{cell: cell{glyph: summary.Outage}}
-	if len(o.HeldUp) > 0 && o.HeldUp[0].File != 0 {
-		e.node = s.node(o.HeldUp[0].File)
-	}
-	for e.start = max(o.Start/tickLength*tickLength, rates[len(rates)-1].Since); e.start < o.End; e.start += tickLength {
-		e.Wait = min(o.End, e.start+tickLength) - max(o.Start, e.start)
-		s.entries = append(s.entries, e)
-	}
-	for i := range rates {
-		rates[i].Budget[o.Party()] += max(o.End-max(o.Start, rates[i].Since), 0)
-	}
-}
-
-// ticksUpTo returns those of the last n ticks in which something happened.
+// ticksUpTo returns those of the last n ticks of both histories in which something happened, in time order.
 func (b *Board) ticksUpTo(now, n int64) []*tick {
 	var ticks []*tick
 	for number := now/tickLength - n + 1; number <= now/tickLength; number++ {
-		if t := &b.ticks[uint64(number)%windowTicks]; t.number == number {
-			ticks = append(ticks, t)
+		for _, h := range []*history{b.told, b.untold} {
+			if t := &h.ticks[uint64(number)%windowTicks]; t.number == number && len(t.cells) > 0 {
+				ticks = append(ticks, t)
+			}
 		}
 	}
 	return ticks

@@ -1,6 +1,7 @@
 package top
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
@@ -42,9 +43,19 @@ type answer struct {
 	story *summary.Story
 }
 
-func (b *Board) answer(q *request) *answer {
-	r := &b.recent
+func (b *Board) answer(q *request, held iter.Seq2[*event.Call, bool]) *answer {
 	var events []event.Call
+	for c, ended := range held {
+		if ended && c.File != 0 && b.catalog.Serial(c.File) == q.serial && c.Start <= q.until {
+			if len(events) == 2*maxStoryCalls {
+				events = slices.Delete(events, 0, maxStoryCalls)
+			}
+			events = append(events, *c)
+		}
+	}
+	slices.Reverse(events) // The latest come first, as from the ring.
+	events = events[:min(len(events), maxStoryCalls)]
+	r := &b.recent
 	for back := uint64(1); back <= min(r.added, maxRecentCalls) && len(events) < maxStoryCalls; back++ {
 		if at := (r.added - back) % maxRecentCalls; r.serials[at] == q.serial && r.events[at].Start <= q.until {
 			events = append(events, r.events[at])
