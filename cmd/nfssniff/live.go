@@ -10,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfssniff/nfssniff/internal/capture/ring"
-	"github.com/nfssniff/nfssniff/internal/names/namelist"
-	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
 const (
@@ -28,6 +26,8 @@ type liveOptions struct {
 	buffer                mebibytes
 	duration              time.Duration
 	write, metrics        string
+	noContents            bool
+	recording             recording
 }
 
 func newLiveCommand(p *process) *cobra.Command {
@@ -45,14 +45,20 @@ reads the mounts' options.
 
 Capturing needs Linux, and root or CAP_NET_RAW, which are given up once the
 capture is open. A file saved with -w holds the contents of the files that were
-read and written, so only its owner can read it.`,
+read and written, so only its owner can read it. A name that ends in .gz or .zst
+is compressed.
+
+With -C and -W it is a flight recorder: the packets go to a ring of files, and
+the minutes around each fault are kept out of the ring, with a report.`,
 		Example: `  nfssniff live                  (as root, or with CAP_NET_RAW)
   sudo nfssniff live -i eth0 --duration 1m -w nfs.pcapng
   sudo nfssniff live --all-ports --server 192.0.2.7 -o report.json
+  sudo nfssniff live -w /var/tmp/nfs.pcapng.zst -C 100 -W 10 --no-contents
   sudo nfssniff live --metrics 127.0.0.1:9549
   sudo tcpdump -U -w - port 2049 | nfssniff live -r -`,
 	}
 	l := newLiveOptions(p, command)
+	l.recording.addFlags(command.Flags())
 	command.Flags().BoolVar(&l.promiscuous, "promiscuous", false, "also capture other hosts' traffic, as on a mirror port; needs -i")
 	command.Flags().DurationVar(&l.duration, "duration", 0, "stop after this `time`, such as 30s or 5m")
 	command.Flags().StringVar(&l.metrics, "metrics", "", "serve Prometheus metrics at this `address`, such as 127.0.0.1:9549")
@@ -76,6 +82,7 @@ func newLiveOptions(p *process, command *cobra.Command) *liveOptions {
 	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, to see MOUNT and NLM too")
 	flags.Var(&l.buffer, "buffer", "the kernel's buffer, such as 256M or 1G; raise it if packets are dropped")
 	flags.StringVarP(&l.write, "write", "w", "", "also save the packets to this pcapng `file`; it holds file contents")
+	flags.BoolVar(&l.noContents, "no-contents", false, "with -w, save only NFS, with zeros in place of file contents")
 	return l
 }
 
@@ -120,26 +127,8 @@ func (l *liveOptions) check(args []string) error {
 		return errors.New("--duration: want a time above zero, such as 30s")
 	case changed("metrics") && l.metrics == "":
 		return errors.New("--metrics: want an address, such as 127.0.0.1:9549")
-	case changed("write"):
-		return l.checkWrite()
 	}
-	return nil
-}
-
-func (l *liveOptions) checkWrite() error {
-	switch {
-	case l.write == "":
-		return errors.New("-w: want a file name")
-	case l.write == "-" || output.IsStream(l.write, l.stdout):
-		return errors.New("-w needs a file of its own, as standard output is for the report")
-	case output.IsInput(l.write, l.read, l.stdin):
-		return fmt.Errorf("-w %s would overwrite the capture", l.write)
-	case slices.ContainsFunc(l.names, func(list string) bool { return output.SamePlace(l.write, namelist.ParseSource(list).Path) }):
-		return fmt.Errorf("-w %s would overwrite the list of names", l.write)
-	case output.SamePlace(l.write, l.output):
-		return fmt.Errorf("-w and -o both name %s", l.write)
-	}
-	return nil
+	return l.checkWrite()
 }
 
 func (l *liveOptions) ringOptions() ring.Options {

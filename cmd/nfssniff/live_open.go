@@ -13,7 +13,6 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture/local"
 	"github.com/nfssniff/nfssniff/internal/capture/pulse"
 	"github.com/nfssniff/nfssniff/internal/capture/ring"
-	"github.com/nfssniff/nfssniff/internal/capture/savefile"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/system/output"
@@ -113,30 +112,4 @@ func (l *liveOptions) openOutputs(in *feed, stream io.Writer, alert func(error))
 		return nil, err
 	}
 	return target, nil
-}
-
-// save puts the file of -w behind the feed.
-func (l *liveOptions) save(in *feed, owner *privilege.Account, alert func(error)) error {
-	open := in.Open
-	source, err := open(new(capture.Progress)) // A missing capture must not cost an old file.
-	if err != nil {
-		return err
-	}
-	file, err := savefile.Create(l.write, owner)
-	if err != nil {
-		return errors.Join(err, source.Close())
-	}
-	file.Failed = alert
-	if l.capturing() {
-		file.Declare(ring.Link)
-	}
-	saving := false
-	in.Open = func(progress *capture.Progress) (capture.Source, error) {
-		if saving { // --file reads a file twice.
-			return open(progress)
-		}
-		saving = true
-		return savefile.Tee(source, savefile.Pace(file, source.Stats), file), nil
-	}
-	return nil
 }

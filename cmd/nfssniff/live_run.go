@@ -62,11 +62,13 @@ func (l *liveOptions) run() error {
 		return failure{err}
 	}
 	defer watch.close()
+	l.recording.job, l.recording.keeping = job, watch.keeping
 	target, err := l.openOutputs(in, l.stdout, watch.alert)
 	if err != nil {
 		return failure{err}
 	}
 	defer target.Discard()
+	defer l.endRecording()
 	if l.capturing() {
 		l.dropPrivileges()
 	}

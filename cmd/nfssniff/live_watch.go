@@ -19,6 +19,7 @@ type watch struct {
 	feed      *feed
 	quit      func()
 	observers []event.Observer
+	recording *recording
 
 	board     *top.Board  // nil off a terminal
 	onScreen  atomic.Bool // false also if the screen could not start
@@ -27,7 +28,7 @@ type watch struct {
 }
 
 func (l *liveOptions) newWatch(in *feed, quit func()) (w *watch, err error) {
-	w = &watch{options: l.options, feed: in, quit: quit}
+	w = &watch{options: l.options, feed: in, quit: quit, recording: &l.recording}
 	w.announcer = top.NewAnnouncer(func(line string) { l.say("%s", line) })
 	if output.IsForeground(l.stderr) && l.getenv("TERM") != "dumb" {
 		w.board = top.NewBoard()
@@ -90,6 +91,7 @@ func (w *watch) between(m *analyze.Moment) {
 	if w.server != nil {
 		w.server.Update(m)
 	}
+	w.recording.update(m)
 }
 
 // alert tells of trouble at once. The screen has the capture's warnings for that.
@@ -99,10 +101,18 @@ func (w *watch) alert(err error) {
 	}
 }
 
+// keeping tells of a file that the recorder has begun for a fault. After the screen, they are counted.
+func (w *watch) keeping(path string) {
+	if !w.onScreen.Load() {
+		w.say("keeping the packets around it in %s", path)
+	}
+}
+
 func (w *watch) finish(result *analyze.Result) {
 	if !w.onScreen.Load() {
 		w.announcer.Finish(result.Findings)
 	}
+	w.recording.finish(result)
 }
 
 func (w *watch) close() {

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
 )
 
 // choice is the value of a flag that takes one of a few words.
@@ -67,6 +71,35 @@ func (m *mebibytes) Set(text string) error {
 	}
 	*m = mebibytes(size)
 	return nil
+}
+
+// byteSize is the value of -C and --keep. A number with no unit is in millions of bytes, as in tcpdump.
+type byteSize int64
+
+func (b *byteSize) String() string { return strconv.FormatInt(int64(*b), 10) }
+func (b *byteSize) Type() string   { return "size" }
+
+// Set takes no comma, which could be a decimal one or part the thousands.
+func (b *byteSize) Set(text string) error {
+	const largest = 10 * humanize.TByte // Even the largest ring of these has a size that fits in 63 bits.
+	text = strings.TrimSpace(text)
+	if strings.Trim(text, "0123456789.") == "" {
+		text += "MB"
+	}
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size > largest || strings.Contains(text, ",") {
+		return errors.New("want a size such as 100 (millions of bytes), 500k or 2G, of up to 10T")
+	}
+	*b = byteSize(size)
+	return nil
+}
+
+// flagName is a flag as it is most often typed.
+func flagName(flag *pflag.Flag) string {
+	if flag.Shorthand != "" {
+		return "-" + flag.Shorthand
+	}
+	return "--" + flag.Name
 }
 
 // roundTrip is the value of --round-trip, which is nil until it is set.

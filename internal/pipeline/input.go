@@ -59,10 +59,15 @@ func rereader(r io.Reader) func() io.Reader {
 
 // Memory is the input made of one capture that is already in memory.
 func Memory(name string, data []byte) Input {
+	return Section(name, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+}
+
+// Section is the input made of one capture that is already open.
+func Section(name string, data *io.SectionReader) Input {
 	return Input{
 		Names: []string{name},
 		Open: func(*capture.Progress) (capture.Source, error) {
-			return capture.NewReader(name, bytes.NewReader(data))
+			return capture.NewReader(name, io.NewSectionReader(data, 0, data.Size()))
 		},
 	}
 }

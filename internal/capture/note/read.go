@@ -109,3 +109,14 @@ func parse[B Body](text []byte, take func(B)) bool {
 	take(body)
 	return true
 }
+
+// MountList returns a copy of the notes that are a Host and its Mounts, or nil if there is no Host.
+func MountList(notes []byte) (list []byte) {
+	const host, mount = current + "host ", current + "mount "
+	for line := range bytes.Lines(notes) {
+		if bytes.HasPrefix(line, []byte(host)) || list != nil && bytes.HasPrefix(line, []byte(mount)) {
+			list = append(list, line...)
+		}
+	}
+	return list
+}

@@ -33,10 +33,16 @@ func compressionOf(name string) compression {
 	return plain
 }
 
+// IsCompressed reports whether a file of this name is written so.
+func IsCompressed(name string) bool {
+	_, known := compressions[strings.ToLower(filepath.Ext(name))]
+	return known
+}
+
 // SplitName divides a name such as nfs.pcapng.zst before the extension of its format.
 func SplitName(name string) (stem, extension string) {
 	stem = name
-	if _, compressed := compressions[strings.ToLower(filepath.Ext(name))]; compressed {
+	if IsCompressed(name) {
 		stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 	}
 	stem = strings.TrimSuffix(stem, filepath.Ext(stem))

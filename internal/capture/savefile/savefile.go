@@ -81,7 +81,7 @@ func Describe(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, cause(err))
 }
 
-// Whole is a new file that takes each write wholly or not at all. After a failure it must be closed.
+// Whole is a new file that takes each write wholly or not at all.
 type Whole struct {
 	File *os.File
 	Size int64
@@ -99,6 +99,7 @@ func (w *Whole) Copy(from *os.File, n int64) error { return w.grow(io.CopyN(w.Fi
 func (w *Whole) grow(n int64, err error) error {
 	if err != nil {
 		_ = w.File.Truncate(w.Size) // This takes off a part of a block, unless the file is a device.
+		_, _ = w.File.Seek(w.Size, io.SeekStart)
 		return Describe(w.File.Name(), err)
 	}
 	w.Size += n

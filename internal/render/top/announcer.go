@@ -17,7 +17,7 @@ const quietTime = int64(10 * time.Minute)
 // Announcer stands in for the screen off a terminal. It says each kind of finding for each client when it
 // appears or comes back, and when each server's outages begin and end. So the limit on hosts bounds its memory.
 type Announcer struct {
-	say     func(line string)
+	say     func(about *diagnose.Finding, line string)
 	seen    map[diagnose.Topic]int64 // when each that has been said was last recent
 	outages map[subject]outageNews
 	pace    pace
@@ -38,6 +38,19 @@ type outageNews struct {
 // NewAnnouncer returns an announcer. The lines hold names from the wire: say
 // must escape them.
 func NewAnnouncer(say func(line string)) *Announcer {
+	return newAnnouncer(func(_ *diagnose.Finding, line string) { say(line) })
+}
+
+// NewAlarm returns an announcer of faults alone.
+func NewAlarm(say func(fault *diagnose.Finding, line string)) *Announcer {
+	return newAnnouncer(func(f *diagnose.Finding, line string) {
+		if f.IsFault() {
+			say(f, line)
+		}
+	})
+}
+
+func newAnnouncer(say func(*diagnose.Finding, string)) *Announcer {
 	return &Announcer{say: say, seen: map[diagnose.Topic]int64{}, outages: map[subject]outageNews{}, pace: pace{every: time.Second}}
 }
 
@@ -49,11 +62,21 @@ func (a *Announcer) Update(m *analyze.Moment) {
 		if news.going != nil && !going[about] { // It was taken back, or has turned out to be of another kind.
 			a.outages[about] = outageNews{ended: news.ended}
 			if !slices.ContainsFunc(present, func(f diagnose.Finding) bool { return f.From == news.going.From }) {
-				a.say(about.kind + ": That was no outage after all (server " + about.server.String() + ")")
+				a.say(news.going, about.kind+": That was no outage after all (server "+about.server.String()+")")
 			}
 		}
 	}
 	a.pace.run(func() { a.announceRecent(m.Recent(), m.Now) })
+}
+
+// InOutage reports whether one was going on at the last Update.
+func (a *Announcer) InOutage() bool {
+	for _, news := range a.outages {
+		if news.going != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // Finish says those of the final findings that are still new.
@@ -87,7 +110,7 @@ func (a *Announcer) announceOutages(outages []diagnose.Finding) (going map[subje
 		default:
 			continue
 		}
-		a.say(f.Kind + ": " + report.OutageNews(f) + report.ByWhom(f))
+		a.say(f, f.Kind+": "+report.OutageNews(f)+report.ByWhom(f))
 	}
 	return going
 }
@@ -114,6 +137,6 @@ func (a *Announcer) announceUnsaid(findings []diagnose.Finding, now int64) {
 // announce passes over an outage, which has lines of its own.
 func (a *Announcer) announce(f *diagnose.Finding) {
 	if !f.IsOutage() {
-		a.say(f.Kind + ": " + report.Describe([]diagnose.Finding{*f})[0].TitleWithClient() + report.ByWhom(f))
+		a.say(f, f.Kind+": "+report.Describe([]diagnose.Finding{*f})[0].TitleWithClient()+report.ByWhom(f))
 	}
 }

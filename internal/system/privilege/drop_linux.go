@@ -4,21 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// nobody is the kernel's ID for a user who owns nothing.
-const nobody = 65534
-
 // Drop turns root into the account, or nobody if that is nil, and gives up every
 // capability, on all threads. If one step fails, it still takes the other.
 func Drop(to *Account) error {
 	var err error
 	if IsRoot() {
-		err = become(cmp.Or(to, &Account{nobody, nobody}))
+		err = become(Successor(to))
 	}
 	// Running a program must not bring rights back. A build with cgo cannot ask for that.
 	_, _, _ = syscall.AllThreadsSyscall6(unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0, 0)
@@ -49,4 +47,20 @@ func dropCapabilities() error {
 	default:
 		return fmt.Errorf("cannot give up capabilities: %w", errno)
 	}
+}
+
+// CanWrite reports whether a directory's mode lets the account make files in it. A nil account is this process, which has only to try.
+func (a *Account) CanWrite(directory fs.FileInfo) bool {
+	const writeAndSearch = 0o3
+	stat, known := directory.Sys().(*syscall.Stat_t)
+	mode := directory.Mode().Perm()
+	switch {
+	case a == nil || !known:
+		return true
+	case int(stat.Uid) == a.UID:
+		mode >>= 6
+	case int(stat.Gid) == a.GID:
+		mode >>= 3
+	}
+	return directory.IsDir() && mode&writeAndSearch == writeAndSearch
 }

@@ -2,6 +2,7 @@
 package privilege
 
 import (
+	"cmp"
 	"os"
 	"strconv"
 )
@@ -11,6 +12,15 @@ type Account struct{ UID, GID int }
 
 // IsRoot reports whether Drop will change the user.
 func IsRoot() bool { return os.Geteuid() == 0 }
+
+// Successor returns who Drop would become, or nil if the user would stay the same.
+func Successor(to *Account) *Account {
+	const nobody = 65534 // the kernel's ID for a user who owns nothing
+	if !IsRoot() {
+		return nil
+	}
+	return cmp.Or(to, &Account{nobody, nobody})
+}
 
 // SudoUser returns who ran sudo, or nil if this process is not root through sudo.
 func SudoUser(getenv func(string) string) *Account {

@@ -33,6 +33,7 @@ type Health struct {
 	OneDirection uint64 // connections with RPC of which only one direction was captured
 	ClockSteps   uint64 // wild stamps, and times that the clock stepped back
 	SmallSteps   uint64 // of those, the steps of up to a second, which stay in the durations
+	Shift        int64  // what the larger steps back now add to each stamp
 
 	RepliesWithoutCall uint64
 	DuplicateReplies   uint64

@@ -187,7 +187,7 @@ func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, 
 // Health returns a copy of the counts so far.
 func (t *Tracker) Health() Health {
 	h := t.health
-	h.Walk = t.walker.Stats
+	h.Walk, h.Shift = t.walker.Stats, t.stamp.Shift
 	counts := t.streams.Counts
 	h.Holes, h.LostBytes, h.PassedBytes = counts.Holes, counts.LostBytes, counts.PassedBytes+t.doubted.passedBytes
 	h.RepliesWithoutCall, h.Evicted.Replies = t.early.withoutCall, t.early.evicted

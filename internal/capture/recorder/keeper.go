@@ -1,0 +1,225 @@
+package recorder
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/capture/savefile"
+)
+
+const (
+	// Two minutes hold the lease of 90 s that may have run out, and the timeout of 60 s that a
+	// client may have waited. A minute after a fault holds the recovery from it.
+	keptBefore = int64(2 * time.Minute)
+	keptAfter  = int64(time.Minute)
+	// longestKept ends a file while its faults go on, so that it gets its last report. No fault is found so late,
+	// so it is also how far back the stretches are remembered.
+	longestKept = int64(15 * time.Minute)
+
+	// faultsPerKeep makes sure that a fault does not push out the one before it.
+	faultsPerKeep = 2
+	// stretchesPerStep is copied in a few milliseconds, for which the kernel's buffer has room.
+	stretchesPerStep = 8
+	// maxNews keeps the report below them in sight.
+	maxNews = 20
+)
+
+// Kept describes a kept file.
+type Kept struct {
+	Path     string
+	From, To int64    // what it covers
+	News     []string // of its first faults
+	MoreNews int      // how many others there were
+	Late     bool     // The ring no longer had the start of the first fault.
+	Full     bool     // It reached the size that one fault may have.
+}
+
+// keeping is the newest kept file.
+type keeping struct {
+	Kept
+	name         string
+	out          *savefile.Whole // nil once it is closed
+	size         int64           // with the backlog
+	backlog      []stretch
+	until, limit int64 // when it is to end, and must
+	complete     bool  // It takes no further stretch.
+	unreported   bool
+}
+
+// keeper copies stretches of the ring to the file of a fault.
+type keeper struct {
+	shelf     shelf
+	faultSize int64
+	encoder   *savefile.Encoder
+	reports   reports
+	trouble   *trouble
+	tell      func(path string)
+
+	history []stretch // that are still in the ring
+	current *keeping  // nil before the first fault
+}
+
+func (k *keeper) open(o *Options, shelf shelf, encoder *savefile.Encoder, trouble *trouble) {
+	k.shelf, k.encoder, k.trouble, k.tell = shelf, encoder, trouble, o.Keeping
+	k.shelf.size, k.faultSize = o.Keep, o.Keep/faultsPerKeep-reportSize
+	k.reports.dir, k.reports.write, k.reports.trouble = shelf.dir, o.Report, trouble
+	k.shelf.adopt()
+}
+
+// add takes a stretch that has ended.
+func (k *keeper) add(s stretch) {
+	for len(k.history) > 0 && k.history[0].last < s.first-longestKept {
+		k.history = k.history[1:]
+	}
+	k.history = append(k.history, s)
+	if k.isOpen() {
+		k.current.take(s, k.faultSize)
+	}
+}
+
+func (c *keeping) take(s stretch, most int64) {
+	c.Full = c.Full || !c.complete && s.first <= c.until && c.size+s.size > most
+	c.complete = c.complete || c.Full || s.first > c.until
+	if !c.complete {
+		c.backlog, c.size, c.To = append(c.backlog, s), c.size+s.size, s.last
+	}
+}
+
+// release copies what is still needed from a file that is about to leave the ring.
+func (k *keeper) release(file string) {
+	for k.current != nil && len(k.current.backlog) > 0 && k.current.backlog[0].file == file {
+		k.copyOne()
+	}
+	for len(k.history) > 0 && k.history[0].file == file {
+		k.history = k.history[1:]
+	}
+}
+
+func (k *keeper) isOpen() bool { return k.current != nil && !k.current.complete }
+
+// isOver reports whether the open file has had its time. A clock that was set back must not hold it open.
+func (k *keeper) isOver(now int64) bool {
+	return k.isOpen() && (now > k.current.until || now < k.current.From-keptAfter)
+}
+
+func (k *keeper) prolong(at int64) {
+	if k.isOpen() {
+		k.current.until = min(max(k.current.until, at+keptAfter), k.current.limit)
+	}
+}
+
+// keep adds a fault to the newest file if that has its packets, or can still take them. Otherwise it begins another.
+func (k *keeper) keep(f Fault) {
+	if k.shelf.size == 0 || len(k.history) == 0 {
+		return
+	}
+	c, at := k.current, f.From
+	if f.To-f.From > keptBefore || c != nil && c.From <= f.From && f.From <= c.To { // Its start is long ago, or has been kept.
+		at = f.To
+	}
+	if c == nil || at < c.From && !c.Late || c.complete && at > c.To {
+		k.finish()
+		c = k.begin(f, at)
+	}
+	if c == nil {
+		return
+	}
+	k.prolong(f.To)
+	c.unreported = true
+	if len(c.News) < maxNews {
+		c.News = append(c.News, f.News)
+	} else {
+		c.MoreNews++
+	}
+}
+
+// begin makes the file for a fault at some time. What came before has at most half of its room.
+func (k *keeper) begin(f Fault, at int64) *keeping {
+	first, before := len(k.history)-1, int64(0)
+	for ; first > 0 && k.history[first-1].last >= at-keptBefore; first-- {
+		if s := &k.history[first-1]; s.last < at {
+			before += s.size
+		}
+		if before > k.faultSize/2 {
+			break
+		}
+	}
+	start := &k.history[first]
+	if start.first > f.To+keptAfter {
+		k.trouble.check(fmt.Errorf("the packets around the %s at %s had left the ring when it was found; raise -C or -W", f.Kind, time.Unix(0, at).Format(time.TimeOnly)))
+		return nil
+	}
+	name, out, err := k.shelf.create(at, f.Kind, func(comment string) []byte { return k.encoder.Header(comment, start.links) })
+	if !k.trouble.check(err) {
+		return nil
+	}
+	c := &keeping{name: name, out: out, size: out.Size, until: f.To + keptAfter}
+	c.Kept = Kept{Path: k.shelf.dir.path(name), From: start.first, To: start.first, Late: start.first > at}
+	c.limit = max(c.until, at+longestKept)
+	for _, s := range k.history[first:] {
+		c.take(s, k.faultSize)
+	}
+	k.current = c
+	k.tell(c.Path)
+	return c
+}
+
+// copySome does the next step of the work on the newest file.
+func (k *keeper) copySome() {
+	c := k.current
+	if c == nil {
+		return
+	}
+	for range min(stretchesPerStep, len(c.backlog)) {
+		k.copyOne()
+	}
+	if len(c.backlog) > 0 {
+		return
+	}
+	if c.complete && c.out != nil {
+		k.trouble.check(c.out.Close())
+		c.out, c.unreported = nil, true
+	}
+	if c.unreported {
+		c.unreported = false
+		kept := c.Kept
+		kept.News = slices.Clone(c.News)
+		k.reports.request(c.name, kept, c.size)
+	}
+}
+
+// finish ends the newest file with the stretches that it has taken.
+func (k *keeper) finish() {
+	for c := k.current; c != nil && (c.out != nil || c.unreported); {
+		c.complete = true
+		k.copySome()
+	}
+}
+
+// copyOne copies the first stretch of the backlog. After a failure, the file ends with what it has.
+func (k *keeper) copyOne() {
+	c := k.current
+	if len(c.backlog) == 0 {
+		return
+	}
+	s := c.backlog[0]
+	c.backlog = c.backlog[1:]
+	if !k.trouble.check(k.copy(s, c.out)) {
+		c.backlog, c.complete, c.size, c.To = nil, true, c.out.Size, s.first
+	}
+}
+
+func (k *keeper) copy(s stretch, to *savefile.Whole) error {
+	if err := k.shelf.makeRoom(to.Size + s.size); err != nil {
+		return err
+	}
+	from, err := k.shelf.dir.open(s.file)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	_, _ = from.Seek(s.offset, io.SeekStart) // It cannot fail on a regular file.
+	return to.Copy(from, s.size)
+}
