@@ -39,6 +39,7 @@ type Kept struct {
 // keeping is the newest kept file.
 type keeping struct {
 	Kept
+	first        Fault
 	name         string
 	out          *savefile.Whole // nil once it is closed
 	size         int64           // with the backlog
@@ -57,8 +58,9 @@ type keeper struct {
 	trouble   *trouble
 	tell      func(path string)
 
-	history []stretch // that are still in the ring
-	current *keeping  // nil before the first fault
+	history   []stretch // that are still in the ring
+	hasTurned bool      // Some have left it.
+	current   *keeping  // nil before the first fault
 }
 
 func (k *keeper) open(o *Options, shelf shelf, encoder *savefile.Encoder, trouble *trouble) {
@@ -93,7 +95,7 @@ func (k *keeper) release(file string) {
 		k.copyOne()
 	}
 	for len(k.history) > 0 && k.history[0].file == file {
-		k.history = k.history[1:]
+		k.history, k.hasTurned = k.history[1:], true
 	}
 }
 
@@ -115,13 +117,10 @@ func (k *keeper) keep(f Fault) {
 	if k.shelf.size == 0 || len(k.history) == 0 {
 		return
 	}
-	c, at := k.current, f.From
-	if f.To-f.From > keptBefore || c != nil && c.From <= f.From && f.From <= c.To { // Its start is long ago, or has been kept.
-		at = f.To
-	}
-	if c == nil || at < c.From && !c.Late || c.complete && at > c.To {
+	c := k.current
+	if c == nil || !c.has(f) {
 		k.finish()
-		c = k.begin(f, at)
+		c = k.begin(f)
 	}
 	if c == nil {
 		return
@@ -135,8 +134,27 @@ func (k *keeper) keep(f Fault) {
 	}
 }
 
-// begin makes the file for a fault at some time. What came before has at most half of its room.
-func (k *keeper) begin(f Fault, at int64) *keeping {
+// moment is the time to keep of a fault: its start, or else the end of one that is too long to be kept whole.
+func (f *Fault) moment() int64 {
+	if f.To-f.From > keptBefore {
+		return f.To
+	}
+	return f.From
+}
+
+// has reports whether a fault needs no other file. More news of the file's own fault would only fill another in the same way.
+func (c *keeping) has(f Fault) bool {
+	at := f.moment()
+	return at >= min(c.From, c.first.moment()) && (!c.complete || f.To <= c.To || f.Kind == c.first.Kind && at <= max(c.To, c.first.To))
+}
+
+// begin makes the file for a fault. What came before has at most half of its room.
+func (k *keeper) begin(f Fault) *keeping {
+	at := f.moment()
+	late := at < k.history[0].first && k.hasTurned
+	if late {
+		at = f.To
+	}
 	first, before := len(k.history)-1, int64(0)
 	for ; first > 0 && k.history[first-1].last >= at-keptBefore; first-- {
 		if s := &k.history[first-1]; s.last < at {
@@ -148,15 +166,15 @@ func (k *keeper) begin(f Fault, at int64) *keeping {
 	}
 	start := &k.history[first]
 	if start.first > f.To+keptAfter {
-		k.trouble.check(fmt.Errorf("the packets around the %s at %s had left the ring when it was found; raise -C or -W", f.Kind, time.Unix(0, at).Format(time.TimeOnly)))
+		k.trouble.check(fmt.Errorf("the packets around the %s at %s had left the ring when it was found; raise -C or -W", f.Kind, time.Unix(0, f.moment()).Format(time.TimeOnly)))
 		return nil
 	}
-	name, out, err := k.shelf.create(at, f.Kind, func(comment string) []byte { return k.encoder.Header(comment, start.links) })
+	name, out, err := k.shelf.create(f.moment(), f.Kind, func(comment string) []byte { return k.encoder.Header(comment, start.links) })
 	if !k.trouble.check(err) {
 		return nil
 	}
-	c := &keeping{name: name, out: out, size: out.Size, until: f.To + keptAfter}
-	c.Kept = Kept{Path: k.shelf.dir.path(name), From: start.first, To: start.first, Late: start.first > at}
+	c := &keeping{first: f, name: name, out: out, size: out.Size, until: f.To + keptAfter}
+	c.Kept = Kept{Path: k.shelf.dir.path(name), From: start.first, To: start.first, Late: late}
 	c.limit = max(c.until, at+longestKept)
 	for _, s := range k.history[first:] {
 		c.take(s, k.faultSize)

@@ -8,7 +8,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture/savefile"
 )
 
-// reportSize is the room that is left for each report. Those of the samples have up to 15 KB.
+// reportSize is the room that is left for each report. One with several findings has about 5 KB.
 const reportSize = 32_000
 
 func reportName(capture string) string {

@@ -43,9 +43,10 @@ func (e *Encoder) Declare(link uint32) int {
 		return id
 	}
 	if e.writer == nil {
+		marks := e.pending.Len()
 		e.writer = newWriter(&e.pending, link, "")
 		_ = e.writer.Flush()
-		e.pending.Reset()
+		e.pending.Truncate(marks)
 	} else {
 		_, _ = e.writer.AddInterface(interfaceOf(link))
 	}
