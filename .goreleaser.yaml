@@ -36,6 +36,7 @@ archives:
       - { src: docs, info: *owned_by_root }
       - { src: packaging/systemd, info: *owned_by_root }
       - { src: packaging/prometheus/alerts.yml, info: *owned_by_root }
+      - { src: packaging/grafana/nfssniff.json, info: *owned_by_root }
       - { src: packaging/generated/completions, dst: completions, info: *owned_by_root }
       - { src: packaging/generated/nfssniff.1.gz, strip_parent: true, info: *owned_by_root }
       - { src: packaging/generated/THIRD-PARTY-LICENSES, strip_parent: true, info: *owned_by_root }
@@ -67,10 +68,12 @@ nfpms:
       - { src: README.md, dst: /usr/share/doc/nfssniff/README.md }
       - { src: docs, dst: /usr/share/doc/nfssniff/docs, type: tree }
       - { src: packaging/prometheus/alerts.yml, dst: /usr/share/doc/nfssniff/packaging/prometheus/alerts.yml }
+      - { src: packaging/grafana/nfssniff.json, dst: /usr/share/doc/nfssniff/packaging/grafana/nfssniff.json }
       # rpm removes only the directories that a package lists.
       - { dst: /usr/share/doc/nfssniff, type: dir, packager: rpm }
       - { dst: /usr/share/doc/nfssniff/packaging, type: dir, packager: rpm }
       - { dst: /usr/share/doc/nfssniff/packaging/prometheus, type: dir, packager: rpm }
+      - { dst: /usr/share/doc/nfssniff/packaging/grafana, type: dir, packager: rpm }
     scripts:
       postinstall: packaging/scripts/postinstall
       preremove: packaging/scripts/preremove

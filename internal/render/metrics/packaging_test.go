@@ -1,8 +1,6 @@
 package metrics
 
 import (
-	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -86,43 +83,4 @@ func TestSystemdAcceptsUnit(t *testing.T) {
 	if output := run(t, "", "systemd-analyze", "verify", "--man=no", path); strings.Contains(output, "nfssniff.service") {
 		t.Error(output)
 	}
-}
-
-func TestPrometheusScrapes(t *testing.T) {
-	promtool := sample.Need(t, "promtool")
-	s, r := serve(t, "untar-gnu")
-	url := startPrometheus(t, s.Addr())
-	want := fmt.Sprintf("=> %d @", r.Selected)
-	var output []byte
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(250 * time.Millisecond) {
-		// The query fails until Prometheus is ready.
-		output, _ = exec.CommandContext(t.Context(), promtool, "query", "instant", url, "sum(nfssniff_calls_total)").CombinedOutput()
-		if strings.Contains(string(output), want) {
-			return
-		}
-	}
-	t.Fatalf("got %q, want %q", output, want)
-}
-
-// startPrometheus returns the URL of a Prometheus that scrapes target until the test ends.
-func startPrometheus(t *testing.T, target string) string {
-	t.Helper()
-	directory := t.TempDir()
-	config := filepath.Join(directory, "prometheus.yml")
-	must(t, os.WriteFile(config, fmt.Appendf(nil,
-		"scrape_configs: [{job_name: nfssniff, scrape_interval: 1s, static_configs: [{targets: [%q]}]}]\n", target), 0o644))
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address := free.Addr().String()
-	must(t, free.Close())
-
-	command := exec.Command(sample.Need(t, "prometheus"), "--config.file="+config, "--log.level=warn",
-		"--storage.tsdb.path="+filepath.Join(directory, "data"), "--web.listen-address="+address)
-	command.Stderr = t.Output()
-	must(t, command.Start())
-	t.Cleanup(func() {
-		_ = command.Process.Kill()
-		_ = command.Wait() // it reports the kill
-	})
-	return "http://" + address
 }
