@@ -165,7 +165,8 @@ type keyHint struct {
 	need      int
 }
 
-func (v liveScreen) keyHints(position string) []keyHint {
+// keyHints names the order of the list unless brief is set. The list's first column shows it too.
+func (v liveScreen) keyHints(position string, brief bool) []keyHint {
 	pause := keyHint{"p", "pause", 1}
 	if v.Paused {
 		pause = keyHint{"p", "resume", 7}
@@ -178,11 +179,15 @@ func (v liveScreen) keyHints(position string) []keyHint {
 		}
 		return append(hints, always...)
 	}
-	hints := []keyHint{{"Tab", listWords[v.List.Next(1)].many, 5}, {"s", "sort: " + v.Summary.Sort.String(), 6}, {"/", "filter", 2}, pause}
-	if v.List == FileList {
-		hints = append(hints, keyHint{"Enter", "story", 3})
+	sort := keyHint{"s", "sort", 2}
+	if !brief {
+		sort.does += ": " + v.Summary.Sort.String()
 	}
-	return slices.Concat(hints, []keyHint{{"f", "findings", 4}}, always)
+	hints := []keyHint{{"Tab", listWords[v.List.Next(1)].many, 6}, sort, {"/", "filter", 3}, pause}
+	if v.List == FileList {
+		hints = append(hints, keyHint{"Enter", "story", 4})
+	}
+	return slices.Concat(hints, []keyHint{{"f", "findings", 5}}, always)
 }
 
 // drawKeys writes the last line.
@@ -192,19 +197,22 @@ func (v liveScreen) drawKeys(position string) {
 		v.line(text{"Filter: ", strong}, text{s: v.keepEnd(v.clean(v.Filter), max(v.Width-9, 4))}, text{"_", marked}, text{hint, faint})
 		return
 	}
-	hints := v.keyHints(position)
-	for {
-		var row []text
-		for _, hint := range hints {
-			row = append(row, text{hint.key, strong}, text{" " + hint.does, faint}, spaces(2))
-		}
-		if len(hints) == 1 || widthOf(row)-2 <= v.Width {
-			v.line(row...)
-			return
-		}
+	hints := v.keyHints(position, false)
+	if widthOf(hintRow(hints)) > v.Width {
+		hints = v.keyHints(position, true)
+	}
+	for len(hints) > 1 && widthOf(hintRow(hints)) > v.Width {
 		least := slices.MinFunc(hints, func(a, b keyHint) int { return a.need - b.need })
 		hints = slices.DeleteFunc(hints, func(hint keyHint) bool { return hint == least })
 	}
+	v.line(hintRow(hints)...)
+}
+
+func hintRow(hints []keyHint) (row []text) {
+	for _, hint := range hints {
+		row = append(row, spaces(2), text{hint.key, strong}, text{" " + hint.does, faint})
+	}
+	return row[1:]
 }
 
 func (v liveScreen) drawPage() {

@@ -14,6 +14,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
@@ -134,7 +135,7 @@ func TestAnnouncerTellsAgainOfALoadThatComesBack(t *testing.T) {
 	}
 }
 
-func TestStandardTerminalHasRoomForEightFilesAndTheMainKeys(t *testing.T) {
+func TestStandardTerminalHasRoomForEightFilesAndEveryKey(t *testing.T) {
 	b, _ := watchFile(t, sample.Saved("processes-v3"))
 	busy := *b.latest.Load()
 	hung := busy
@@ -147,10 +148,14 @@ func TestStandardTerminalHasRoomForEightFilesAndTheMainKeys(t *testing.T) {
 		}
 		for _, keys := range strings.Fields("s p Tab Tab Tab Tab p") {
 			press(m, keys)
-			want := `^Tab \w+  s sort: calls .*f findings  \? help  q quit$`
-			if last := m.frame.Lines[23]; !regexp.MustCompile(want).MatchString(last) || m.live.Paused != strings.Contains(last, "p resume") {
+			want := `^Tab \w+  s sort(: calls)?  / filter  p \w+  (Enter story  )?f findings  \? help  q quit$`
+			if last := m.frame.Lines[23]; !regexp.MustCompile(want).MatchString(last) || m.live.Paused != strings.Contains(last, "p resume") ||
+				(m.live.List == terminal.FileList) != strings.Contains(last, "Enter story") {
 				t.Errorf("the last line is %q", last)
 			}
+		}
+		if frame := open(b, Options{}, 100, 24).View().Content; !strings.Contains(frame, "s sort: wait") {
+			t.Errorf("a wider screen does not name the order:\n%s", frame)
 		}
 	}
 }
