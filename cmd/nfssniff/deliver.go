@@ -89,6 +89,9 @@ func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 	for _, warning := range result.Capture.Warnings {
 		o.say("warning: %s", warning)
 	}
+	if result.TimeWarning != "" {
+		o.say("warning: %s: %s", input, result.TimeWarning)
+	}
 	if !result.Mounts.Own { // Otherwise the user can do nothing about them, and the report has them.
 		for _, doubt := range report.MountDoubts(result.Mounts) {
 			o.say("warning: --mounted-with: %s", doubt)

@@ -91,6 +91,7 @@ func (d *differ) produce(ctx context.Context, job pipeline.Job, target *output.T
 	case result.Interrupted:
 		return nil, fmt.Errorf("%s: interrupted, so nothing was compared", job.Input)
 	case report.Incomparable(result) != "":
+		d.warn(job.Input, result) // A warning may say why.
 		return nil, fmt.Errorf("%s: %s", job.Input, report.Incomparable(result))
 	}
 	for range 2 / d.inputs {

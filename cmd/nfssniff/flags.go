@@ -71,7 +71,7 @@ func newOptions(p *process, command *cobra.Command, moreFormats ...string) *opti
 	flags.StringSliceVar(&o.filter.Commands, "command", nil, "only calls by processes with this `name`, such as tar")
 	flags.StringSliceVar(&o.filter.Procs, "proc", nil, "only these `procedures`, such as WRITE,COMMIT; in NFSv4, the main operation")
 	flags.StringArrayVar(&o.filter.Files, "file", nil, "only files that match this `glob`, as in .gitignore; may be repeated")
-	flags.StringVar(&o.filter.From, "from", "", "only calls from this `time` on: 12.5s from the start, or RFC 3339")
+	flags.StringVar(&o.filter.From, "from", "", "only calls from this `time` on: 03:00 or '2026-12-25 03:00' in local time, or 12.5s from the start")
 	flags.StringVar(&o.filter.To, "to", "", "only calls up to this `time`")
 	flags.StringVar(&o.mountedWith, "mounted-with", "", "the client's mount `options`, or its lines from /proc/mounts, fstab or nfsstat -m")
 	flags.StringArrayVar(&o.names, "names", nil, "take paths from this `file`, made by 'nfssniff names' or find; may be repeated")

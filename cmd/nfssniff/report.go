@@ -17,6 +17,7 @@ func newReportCommand(p *process) *cobra.Command {
 timelines of the costliest files, and a table of procedures.`,
 		Example: `  nfssniff report nfs.pcap
   nfssniff report --client 192.0.2.0/24 --from 10s --to 1m nfs.pcap
+  nfssniff report --from 23:50 --to 00:10 night.pcap
   nfssniff report --by client --sort calls server.pcap
   nfssniff report --mounted-with actimeo=60,nocto nfs.pcap
   nfssniff report -o report.html nfs.pcap

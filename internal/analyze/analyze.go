@@ -41,6 +41,8 @@ type Moment struct {
 type Result struct {
 	Reading
 	Inputs []string // as the user named them
+	// TimeWarning tells of a doubtful --from or --to. Unlike the capture's warnings, it leaves the report complete.
+	TimeWarning string
 	// Interrupted says that a file was not read to its end. For a stream, that is the usual way to end.
 	Interrupted bool
 

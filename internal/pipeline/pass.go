@@ -128,6 +128,8 @@ func (p *pass) result() *analyze.Result {
 	}
 	if r.Interrupted {
 		warn(r, "%s: interrupted, so the rest was not read", p.job.Input)
+	} else { // Only then is the capture's end known.
+		r.TimeWarning = p.job.Filter.TimeWarning(r.Origin, r.Health.Last)
 	}
 	return r
 }

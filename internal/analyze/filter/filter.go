@@ -35,7 +35,7 @@ type Filter struct {
 	commands   []string
 	procs      []string
 	files      patterns
-	from, to   *moment
+	period     period
 	slowerThan *time.Duration
 	errors     bool
 	words      []string
@@ -52,16 +52,15 @@ func Parse(flags Flags) (Filter, error) {
 		commands:   parseList(&p, "command", flags.Commands, parseCommand),
 		procs:      parseList(&p, "proc", flags.Procs, parseProc),
 		files:      parseList(&p, "file", flags.Files, parsePattern),
-		from:       parseOptional(&p, "from", flags.From, parseMoment),
-		to:         parseOptional(&p, "to", flags.To, parseMoment),
+		period:     parsePeriod(&p, flags.From, flags.To, time.Local),
 		slowerThan: parseOptional(&p, "slower-than", flags.SlowerThan, parseLatency),
 		errors:     flags.Errors,
 	}
 	if p.err != nil {
 		return Filter{}, p.err
 	}
-	if f.from != nil && f.to != nil && f.from.after(f.to) {
-		return Filter{}, fmt.Errorf("--from %s is after --to %s", flags.From, flags.To)
+	if f.period.backwards() {
+		return Filter{}, fmt.Errorf("--from %s is after --to %s", safe.Shell(flags.From), safe.Shell(flags.To))
 	}
 	f.words = p.words
 	if f.errors {
@@ -95,6 +94,10 @@ func (f *Filter) Focus() func(*note.Caller) bool {
 
 // ByFile reports whether the filter looks at paths.
 func (f *Filter) ByFile() bool { return len(f.files) > 0 }
+
+// TimeWarning tells of a --from or --to that is outside a capture with these first and last packet
+// times, or that is in it more than once. It is "" if there is none.
+func (f *Filter) TimeWarning(first, last int64) string { return f.period.warning(first, last) }
 
 // String returns the filter as it could be typed, or "" if it is not set.
 func (f *Filter) String() string { return strings.Join(f.words, " ") }
@@ -143,6 +146,7 @@ type sink struct {
 	catalog event.Catalog
 	clock   event.Clock
 	files   fileMatcher
+	dated   *datedPeriod // nil until the first event, before which the clock has no origin
 }
 
 func (s *sink) Call(c *event.Call) {
@@ -194,8 +198,10 @@ func (s *sink) selectsHosts(span *event.Span) bool {
 
 // selectsTime reports whether a span begins in the time selected, or at most so long before it.
 func (s *sink) selectsTime(span *event.Span, before int64) bool {
-	f, origin := s.filter, s.clock.Origin()
-	return (f.from == nil || f.from.until(span, origin) >= -time.Duration(before)) && (f.to == nil || f.to.until(span, origin) <= 0)
+	if origin := s.clock.Origin(); s.dated == nil || s.dated.origin != origin {
+		s.dated = s.filter.period.in(origin)
+	}
+	return s.dated.selects(span, time.Duration(before))
 }
 
 func (s *sink) selectsCall(c *event.Call) bool {

@@ -71,6 +71,7 @@ func TestBadValuesSayWhatIsValid(t *testing.T) {
 		"--to -1s: want a time since":         {To: "-1s"},
 		"--from 2s is after --to 1":           {From: "2s", To: "1"},
 		"is after --to 2024-05-01T10:00:00Z":  {From: "2024-05-01T10:00:00-01:00", To: "2024-05-01T10:00:00Z"},
+		"is after --to '2026-12-25 03:00'":    {From: "2026-12-25 03:01", To: "2026-12-25 03:00"},
 		"--slower-than fast: want a duration": {SlowerThan: "fast"},
 	} {
 		if _, err := Parse(flags); err == nil || !strings.Contains(err.Error(), want) {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
-	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 )
 
@@ -93,37 +92,6 @@ func parseLatency(text string) (time.Duration, error) {
 		return 0, errors.New("want a duration, such as 500us, 10ms or 1.5s")
 	}
 	return d, nil
-}
-
-// moment is a time of day or, if date is zero, a time since the first packet.
-type moment struct {
-	date  time.Time
-	since time.Duration
-}
-
-func parseMoment(text string) (moment, error) {
-	if since, ok := parseDuration(text); ok {
-		return moment{since: since}, nil
-	}
-	date, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
-		return moment{}, errors.New("want a time since the first packet, such as 12.5s, or an RFC 3339 time, such as 2024-05-01T14:30:00Z")
-	}
-	return moment{date: date}, nil
-}
-
-// after reports whether m is later than other in every capture.
-func (m *moment) after(other *moment) bool {
-	return m.date.IsZero() == other.date.IsZero() && (m.date.After(other.date) || m.since > other.since)
-}
-
-// until returns how long after m the event began. A time of day is compared
-// with the packet's own stamp, which is what `calls` and Wireshark show.
-func (m *moment) until(ev *event.Span, origin int64) time.Duration {
-	if m.date.IsZero() {
-		return time.Duration(ev.Start-origin) - m.since
-	}
-	return time.Unix(0, ev.Stamp()).Sub(m.date)
 }
 
 // isUnnamed reports whether a procedure or an operation is known only by its number.
