@@ -49,7 +49,9 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 	if strings.Count(got, "Seen") != 3 || strings.Contains(got, "abcdef") {
 		t.Errorf("too much in %s", got)
 	}
-	live := wordsDrawn(func(s *screen) { liveScreen{s, &Live{LiveStatus: LiveStatus{Findings: analyze.Recent{Going: findings}}}}.drawFindings(2) })
+	live := wordsDrawn(func(s *screen) {
+		liveScreen{s, &Live{LiveStatus: LiveStatus{Findings: analyze.Recent{Going: findings}}}}.drawFindings(2)
+	})
 	if want := "Findings in the last 1 s +1 more (f shows them) 1. 192.0.2.1: Stale file handle: 2 files 2. Stale file handle: 4 files (the worst of 300 clients; 30.0 s for all of them)"; live != want {
 		t.Errorf("the live screen has %q, want %q", live, want)
 	}

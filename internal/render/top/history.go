@@ -135,7 +135,7 @@ func (h *history) tickAt(number int64) *tick {
 		t.number, t.cells, t.errors = number, t.cells[:0], 0
 		t.budget = event.Budget{}
 		clear(t.index)
-		t.actors.clear()
+		t.clear()
 		t.latency.Clear()
 	}
 	if t.number != number {
