@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime/debug"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
@@ -11,6 +12,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -44,7 +46,13 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	defer target.Discard()
 	ctx, stop := untilInterrupt(o.command.Context())
 	defer stop()
+	if target.Replaces() { // A warning that nobody reads must not cost the file.
+		interrupt.OutliveReaders()
+	}
 	for _, job.Input = range inputs {
+		if job.Input.Stream && o.outputFormat() != formatParquet { // Standard error is no place for Parquet.
+			o.rescueOnceStopped(ctx, target)
+		}
 		result, err := produce(ctx, job, target)
 		if ctx.Err() != nil && !job.Input.Stream && target.Replaces() { // A stream has no other end.
 			return failure{notWritten(o.output)}
@@ -58,6 +66,19 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 		return failure{err}
 	}
 	return nil
+}
+
+// rescueOnceStopped keeps a result that cannot be made again. Ctrl-C ends a whole pipeline,
+// so the reader in "| tee FILE" is gone before the result is written.
+func (o *options) rescueOnceStopped(ctx context.Context, target *output.Target) {
+	interrupt.OutliveReaders()
+	target.Rescue = func() io.Writer {
+		if ctx.Err() == nil {
+			return nil
+		}
+		o.say("the output's reader has gone, so the result follows here")
+		return o.stderr
+	}
 }
 
 // spareCapture refuses a capture as the file of -o. It cannot be made again, and "-o *.pcap" is an easy slip.

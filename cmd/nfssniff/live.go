@@ -38,7 +38,8 @@ func newLiveCommand(p *process) *cobra.Command {
 
 On a terminal, a screen shows rates, findings and the busiest files; press ? for
 its keys. Elsewhere, each new finding is a line on standard error. Quitting,
-Ctrl-C, SIGTERM and --duration all end with the full report on standard output.
+Ctrl-C, SIGTERM, SIGHUP and --duration all end with the full report, on standard
+output or in the file of -o.
 
 On a client, as root, it also names each call's process and system call, and
 reads the mounts' options.

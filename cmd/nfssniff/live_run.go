@@ -10,6 +10,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture/ring"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
@@ -49,6 +50,7 @@ func (l *liveOptions) run() error {
 	}
 	signalled, release := untilInterrupt(l.command.Context())
 	defer release()
+	interrupt.OutliveReaders()
 	running, stopFor := context.WithCancelCause(signalled)
 	stop := func() { stopFor(nil) }
 	defer stop()
@@ -67,6 +69,7 @@ func (l *liveOptions) run() error {
 		return failure{err}
 	}
 	defer target.Discard()
+	l.rescueOnceStopped(running, target)
 	if l.capturing() {
 		l.dropPrivileges()
 	}
@@ -77,10 +80,27 @@ func (l *liveOptions) run() error {
 		defer time.AfterFunc(l.duration, func() { stopFor(errTimeIsUp) }).Stop()
 	}
 	job.Input, job.Reading = in.Input, freeBetweenReads(watch.reading)
-	if err := l.report(running, job, watch, target); err != nil {
-		return failure{err}
+	err = l.report(running, job, watch, target)
+	switch {
+	case err == nil:
+		return nil
+	case l.isService() && wasStopped(running) && sawNoWork(err):
+		return exitStatus{exitResult, err}
 	}
-	return nil
+	return failure{err}
+}
+
+// isService reports whether the metrics are all that was asked for. They are a result even if no NFS came.
+func (l *liveOptions) isService() bool { return l.metrics != "" && l.output == "" }
+
+// wasStopped reports whether a signal or a key ended the capture.
+func wasStopped(ctx context.Context) bool {
+	return ctx.Err() != nil && !errors.Is(context.Cause(ctx), errTimeIsUp)
+}
+
+// sawNoWork reports whether an error says only that the input held nothing to report on.
+func sawNoWork(err error) bool {
+	return errors.As(err, new(pipeline.NoNFSError)) || errors.As(err, new(pipeline.NoWorkError))
 }
 
 func (l *liveOptions) report(ctx context.Context, job pipeline.Job, watch *watch, target *output.Target) error {
@@ -90,8 +110,7 @@ func (l *liveOptions) report(ctx context.Context, job pipeline.Job, watch *watch
 	s := reportScreen
 	s.observers, s.between = watch.observers, watch.between
 	result, err := l.show(s)(ctx, job, target)
-	stopped := ctx.Err() != nil && !errors.Is(context.Cause(ctx), errTimeIsUp)
-	if stopped && (err != nil || result.Interrupted) && target.Replaces() {
+	if wasStopped(ctx) && (err != nil || result.Interrupted) && target.Replaces() {
 		return notWritten(l.output)
 	}
 	if _, empty := errors.AsType[pipeline.NoNFSError](err); empty && l.capturing() {

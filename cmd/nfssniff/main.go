@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/nfssniff/nfssniff/internal/format/safe"
+	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 )
 
 func main() {
@@ -74,9 +74,5 @@ func (p *process) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(p.stderr, "nfssniff:", safe.Text(strings.TrimSpace(fmt.Sprintf(format, args...))))
 }
 
-// untilInterrupt is cancelled by the first SIGINT or SIGTERM. A second one kills.
-func untilInterrupt(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
-}
+// untilInterrupt is cancelled by a signal that asks the program to end.
+var untilInterrupt = interrupt.Context

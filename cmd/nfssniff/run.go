@@ -16,6 +16,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/system/child"
+	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
@@ -78,6 +79,7 @@ func (l *liveOptions) runCommand(args []string) error {
 	if cmd.Err != nil { // A mistyped name must not cost an old file of -w.
 		return l.notStarted(args[0], cmd.Err)
 	}
+	interrupt.OutliveReaders()
 	capturing, stop := context.WithCancel(l.command.Context())
 	defer stop()
 	in, err := l.openInterface(capturing, true)
@@ -102,6 +104,9 @@ func (l *liveOptions) runCommand(args []string) error {
 	ended := make(chan int, 1)
 	go func() {
 		end := running.Wait()
+		// From now on, signals are this process's own. The first changes nothing, as the report is on its way.
+		_, _ = untilInterrupt(context.Background())
+		running.Release()
 		name := safe.UTF8(filepath.Base(args[0]))
 		in.local.EndCommand(note.Command{Name: name, PID: end.PID, Wall: int64(end.Wall), Status: end.Status, Signal: end.Signal})
 		ended <- end.Status

@@ -109,6 +109,9 @@ func (p *pass) run(ctx context.Context, between func()) error {
 // NoNFSError says that an input was read, but held no NFS call.
 type NoNFSError struct{ error }
 
+// NoWorkError says that an input held NFS calls, but only such as leave a report with nothing to say.
+type NoWorkError struct{ error }
+
 func (p *pass) reading() analyze.Reading {
 	reading := p.status.Reading
 	reading.Losses = p.model.Losses()

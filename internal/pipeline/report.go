@@ -81,7 +81,7 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 		return nil, err
 	}
 	if c := &p.census; !c.work && !c.fault && p.totals.Command == nil {
-		return nil, fmt.Errorf("%s: %s", job.Input, report.NoWork(&p.status.Reading, c.version2, c.null, c.other))
+		return nil, NoWorkError{fmt.Errorf("%s: %s", job.Input, report.NoWork(&p.status.Reading, c.version2, c.null, c.other))}
 	}
 	sinks.relay.wait()
 	r := p.result()

@@ -81,6 +81,9 @@ func (p *Process) Wait() Outcome {
 	return outcome
 }
 
+// Release stops passing signals on. Call it once the command has ended.
+func (p *Process) Release() { signal.Stop(p.signals) }
+
 // doorbell is a pipe that signals one process. The kernel goes by the rights of whoever wired it (F_SETOWN in fcntl(2)).
 // So it still works once this process is nobody and the command is root, where kill would not, and it reaches no other.
 type doorbell [2]int

@@ -20,3 +20,6 @@ func Start(*exec.Cmd) (*Process, error) { return nil, errors.ErrUnsupported }
 
 // Wait returns at once.
 func (*Process) Wait() Outcome { return Outcome{} }
+
+// Release does nothing.
+func (*Process) Release() {}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Target is standard output, a device, a pipe, or a file that changes only once
@@ -21,6 +22,11 @@ type Target struct {
 
 	// If file is temporary, it takes the place of path. It may have no name until Commit.
 	path, temporary string
+
+	// Rescue, if set, is called if a pipe's reader has gone before the first byte.
+	// It returns where the result goes instead, or nil.
+	Rescue func() io.Writer
+	begun  bool
 }
 
 // Open prepares to write to path. "" and "-" mean stdout.
@@ -82,7 +88,26 @@ func nameBeside(path string) string {
 
 func (t *Target) Write(p []byte) (int, error) {
 	n, err := t.out.Write(p)
+	first := !t.begun && n == 0
+	t.begun = true
+	if first && t.Rescue != nil && errors.Is(err, syscall.EPIPE) {
+		if spare := t.Rescue(); spare != nil {
+			t.out = rescued{spare}
+			return t.Write(p)
+		}
+	}
 	return n, t.describe(err)
+}
+
+// rescued is the last place for a result. So EPIPE there does not mean that a reader had all that it wanted.
+type rescued struct{ io.Writer }
+
+func (r rescued) Write(p []byte) (int, error) {
+	n, err := r.Writer.Write(p)
+	if err != nil {
+		return n, errors.New("its reader has gone")
+	}
+	return n, nil
 }
 
 // Replaces reports whether nothing shows at the target until Commit.

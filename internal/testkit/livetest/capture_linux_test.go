@@ -68,7 +68,7 @@ func TestAnotherPort(t *testing.T) {
 }
 
 func TestSignalEndsWithTheReportAndAWholeFile(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			client, _, m := mountedPair(t)
 			capture := client.live("-w", "/run/saved.pcapng")

@@ -2,6 +2,8 @@ package livetest
 
 import (
 	"bytes"
+	"cmp"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -42,7 +44,7 @@ type process struct {
 func start(tb testing.TB, cmd *exec.Cmd) *process {
 	tb.Helper()
 	p := &process{tb: tb, cmd: cmd, exited: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](cmd.Stdout, &p.stdout), cmp.Or[io.Writer](cmd.Stderr, &p.stderr)
 	cmd.WaitDelay = time.Second // a child may hold the pipes
 	if err := cmd.Start(); err != nil {
 		tb.Fatal(err)

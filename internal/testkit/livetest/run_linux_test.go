@@ -86,10 +86,7 @@ func TestSignalsReachACommandOfRootFromAProcessOfNobody(t *testing.T) {
 	script := `for s in INT QUIT HUP USR1; do trap "echo got $s >&2" $s; done; echo "ready as $(id -u)" >&2; for i in $(seq 600); do sleep 0.1; done`
 	p := h.start(slices.Concat([]string{"setsid"}, runCommand(t, "", "sh", "-c", script))...) // It has no terminal.
 	p.untilItSays("ready as 0")
-	p.until("giving up root", func() bool {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-		return !privilege.Match(status)
-	})
+	p.untilCapturing()
 	for name, signal := range map[string]syscall.Signal{"INT": syscall.SIGINT, "QUIT": syscall.SIGQUIT, "HUP": syscall.SIGHUP, "USR1": syscall.SIGUSR1} {
 		p.signal(signal)
 		p.untilItSays("got " + name)
