@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/bpf"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/capture/follow"
 )
 
 const (
@@ -56,6 +57,9 @@ func Open(ctx context.Context, o Options) (capture.Source, error) {
 	}
 	s.stopAt.Store(math.MaxInt64)
 	context.AfterFunc(ctx, s.stop)
+	if o.Follow {
+		return follow.New(s, o.Ports, func(ports []uint16) error { return setFilter(socket, filter(ports, signsOfRPC())) }), nil
+	}
 	return s, nil
 }
 
@@ -90,13 +94,25 @@ func openSocket(o Options) (*afpacket.TPacket, error) {
 	return socket, nil
 }
 
-func configure(socket *afpacket.TPacket, o Options) error {
-	program, err := bpf.Assemble(filter(o.Ports))
+// setFilter needs no privilege, and no packet is lost while one filter takes the place of another.
+func setFilter(socket *afpacket.TPacket, p program) error {
+	assembled, err := bpf.Assemble(p)
 	if err != nil {
 		return err
 	}
-	if err := socket.SetBPF(program); err != nil {
+	if err := socket.SetBPF(assembled); err != nil {
 		return fmt.Errorf("setting the filter: %w", err)
+	}
+	return nil
+}
+
+func configure(socket *afpacket.TPacket, o Options) error {
+	first := filter(o.Ports, reject)
+	if o.Follow {
+		first = filter(follow.FirstPorts(o.Ports), signsOfRPC())
+	}
+	if err := setFilter(socket, first); err != nil {
+		return err
 	}
 	if o.Promiscuous {
 		if err := socket.SetPromiscuous(true); err != nil {

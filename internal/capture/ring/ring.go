@@ -15,7 +15,7 @@ const (
 	// Link is the pcap link type of every packet: IP with no link header, which
 	// is the one form that all interfaces share.
 	Link = 101
-	// MaxPorts keeps the filter's jumps within their eight bits.
+	// MaxPorts leaves room in the filter for the ports that are followed.
 	MaxPorts = 16
 )
 
@@ -23,6 +23,7 @@ const (
 type Options struct {
 	Interface   string   // a name, or Any
 	Ports       []uint16 // TCP or UDP, at either end; none means all IP traffic
+	Follow      bool     // also the portmapper, and the ports that NFS's programs turn out to use
 	Promiscuous bool
 	BufferMiB   int
 }
@@ -37,13 +38,17 @@ func (o Options) String() string {
 	for i, port := range o.Ports {
 		ports[i] = strconv.Itoa(int(port))
 	}
+	others := ""
+	if o.Follow {
+		others = " and NFS's other ports"
+	}
 	switch len(ports) {
 	case 0:
 		return where + ", all ports"
 	case 1:
-		return where + ", port " + ports[0]
+		return where + ", port " + ports[0] + others
 	}
-	return where + ", ports " + strings.Join(ports, ", ")
+	return where + ", ports " + strings.Join(ports, ", ") + others
 }
 
 // checkInterface fails, with the choices, unless name is among those that are up.

@@ -34,12 +34,11 @@ func tagged(etherType uint16, body []byte) []byte {
 	return append(binary.BigEndian.AppendUint16([]byte{0x45, 7}, etherType), body...)
 }
 
-// passes runs the filter. The VM has no extensions, so they become constants.
-func passes(t *testing.T, ports []uint16, extensions map[bpf.Extension]uint32, data []byte) bool {
+// kept runs a filter, and returns how many bytes it keeps. The VM has only one extension, so the others become constants.
+func kept(t *testing.T, p program, extensions map[bpf.Extension]uint32, data []byte) int {
 	t.Helper()
-	p := filter(ports)
 	for i, instruction := range p {
-		if load, ok := instruction.(bpf.LoadExtension); ok {
+		if load, ok := instruction.(bpf.LoadExtension); ok && load.Num != bpf.ExtLen {
 			p[i] = bpf.LoadConstant{Dst: bpf.RegA, Val: extensions[load.Num]}
 		}
 	}
@@ -47,11 +46,16 @@ func passes(t *testing.T, ports []uint16, extensions map[bpf.Extension]uint32, d
 	if err != nil {
 		t.Fatal(err)
 	}
-	kept, err := vm.Run(data)
+	size, err := vm.Run(data)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return kept >= len(data)
+	return min(size, len(data))
+}
+
+func passes(t *testing.T, ports []uint16, extensions map[bpf.Extension]uint32, data []byte) bool {
+	t.Helper()
+	return kept(t, filter(ports, reject), extensions, data) == len(data)
 }
 
 func TestFilterKeepsThePortsUnderAnyTags(t *testing.T) {
@@ -85,6 +89,18 @@ func TestFilterKeepsThePortsUnderAnyTags(t *testing.T) {
 			if !slices.Equal(data[tagBytes(data, len(data)):], c.ip) {
 				t.Errorf("%s, form %d: tags were not taken off", name, i)
 			}
+		}
+	}
+}
+
+func TestAnIPHeaderThatLooksLikeATagIsNone(t *testing.T) {
+	four := append(v4(protocolTCP, 0, 0, transport(800, 2049)), make([]byte, etherIPv4-40)...)
+	copy(four[2:], []byte{0x08, 0x00, 0x45}) // the length, and the start of the ID
+	six := append(v6(protocolTCP, transport(800, 2049)), make([]byte, 0x4500-20)...)
+	copy(six[2:], []byte{0x08, 0x00, 0x45, 0x00}) // the end of the flow label, and the length
+	for _, data := range [][]byte{four, six} {
+		if !passes(t, []uint16{2049}, map[bpf.Extension]uint32{bpf.ExtProto: etherVLAN}, data) || tagBytes(data, len(data)) != 0 {
+			t.Errorf("IPv%d was taken for a tag", data[0]>>4)
 		}
 	}
 }
