@@ -41,6 +41,9 @@ its keys. Elsewhere, each new finding is a line on standard error. Quitting,
 Ctrl-C, SIGTERM, SIGHUP and --duration all end with the full report, on standard
 output or in the file of -o.
 
+It captures port 2049 and the portmapper, and follows the ports that MOUNT, NLM,
+callbacks and NFS itself turn out to use. It never contacts a server.
+
 On a client, as root, it also names each call's process and system call, and
 reads the mounts' options.
 
@@ -73,8 +76,9 @@ func newLiveOptions(p *process, command *cobra.Command) *liveOptions {
 	l := &liveOptions{options: &options{process: p, command: command}, buffer: defaultBufferMiB}
 	flags := command.Flags()
 	flags.StringVarP(&l.iface, "interface", "i", ring.Any, "capture on this `interface`; any means every one")
-	flags.IntSliceVar(&l.ports, "port", []int{nfsPort}, "capture these TCP and UDP `ports`")
-	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, to see MOUNT and NLM too")
+	flags.IntSliceVar(&l.ports, "port", []int{nfsPort}, "capture only these TCP and UDP `ports` (default 2049, 111 and those that NFS turns out to use)")
+	flags.Lookup("port").DefValue = "[]" // The usage has the whole default.
+	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, as for NFS inside a tunnel")
 	flags.Var(&l.buffer, "buffer", "the kernel's buffer, such as 256M or 1G; raise it if packets are dropped")
 	flags.StringVarP(&l.write, "write", "w", "", "also save the packets to this pcapng `file`; it holds file contents")
 	return l
@@ -146,6 +150,7 @@ func (l *liveOptions) checkWrite() error {
 func (l *liveOptions) ringOptions() ring.Options {
 	o := ring.Options{Interface: l.iface, Promiscuous: l.promiscuous, BufferMiB: int(l.buffer)}
 	if !l.allPorts {
+		o.Follow = !l.command.Flags().Changed("port")
 		for _, port := range l.ports {
 			o.Ports = append(o.Ports, uint16(port))
 		}

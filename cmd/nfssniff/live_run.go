@@ -131,8 +131,11 @@ func (l *liveOptions) noNFSHints() string {
 	if l.iface != ring.Any {
 		hints = append(hints, "leave out -i to listen on every interface")
 	}
+	if l.command.Flags().Changed("port") {
+		hints = append(hints, "leave out --port to find the mount's port")
+	}
 	if !l.allPorts {
-		hints = append(hints, "try --all-ports if the mount has another port=")
+		hints = append(hints, "try --all-ports if NFS is inside a tunnel")
 	}
 	return strings.Join(append(hints, "a mount with proto=rdma cannot be captured"), "; ")
 }

@@ -59,12 +59,12 @@ func TestAnotherPort(t *testing.T) {
 	client, server := newPair(t)
 	server.serveGoNFS(port)
 	m := client.mount(serverAddress)
-	usual, chosen, all := client.live(), client.live("--port", fmt.Sprint(port)), client.live("--all-ports")
+	wrong, chosen, all := client.live("--port", fmt.Sprint(nfsPort)), client.live("--port", fmt.Sprint(port)), client.live("--all-ports")
 	want := m.work(2)
 	chosen.interrupt().expectCalls(t, want)
 	all.interrupt().expectCalls(t, want)
-	usual.signal(syscall.SIGINT)
-	usual.expectRefusal("no NFS", "--all-ports")
+	wrong.signal(syscall.SIGINT)
+	wrong.expectRefusal("no NFS", "leave out --port")
 }
 
 func TestSignalEndsWithTheReportAndAWholeFile(t *testing.T) {

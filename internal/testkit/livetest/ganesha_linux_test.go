@@ -14,7 +14,7 @@ import (
 )
 
 const ganeshaConfig = `
-NFS_CORE_PARAM { Protocols = 3, 4; Enable_NLM = false; Enable_RQUOTA = false; }
+NFS_CORE_PARAM { Protocols = 3, 4; Enable_NLM = true; Enable_RQUOTA = false; }
 NFSv4 { Graceless = true; RecoveryRoot = /run/recovery; Only_Numeric_Owners = true; }
 NFS_KRB5 { Active_krb5 = false; }
 EXPORT {

@@ -87,7 +87,10 @@ type report struct {
 	}
 	TopFiles []struct{ Path string } `json:"top_files"`
 	Health   struct {
+		Complete    bool
 		Packets     int
+		Holes       int
+		CutPackets  int `json:"cut_packets"`
 		ResentCalls int `json:"resent_calls"`
 		Warnings    json.RawMessage
 	}
