@@ -24,7 +24,13 @@ type Target struct {
 }
 
 // Open prepares to write to path. "" and "-" mean stdout.
-func Open(path string, stdout io.Writer) (*Target, error) {
+func Open(path string, stdout io.Writer) (*Target, error) { return open(path, stdout, 0o777) }
+
+// OpenPrivate is Open for a file that only its owner may read, from its creation on, whatever its permissions were.
+func OpenPrivate(path string) (*Target, error) { return open(path, io.Discard, 0o600) }
+
+// open gives a file no permissions but those that are allowed.
+func open(path string, stdout io.Writer, allowed fs.FileMode) (*Target, error) {
 	info, err := os.Stat(path)
 	if path == "" || path == "-" || err == nil && isFile(stdout, info) {
 		return &Target{out: stdout, name: "standard output"}, nil
@@ -32,9 +38,9 @@ func Open(path string, stdout io.Writer) (*Target, error) {
 	t := &Target{name: path}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = t.createBeside(followLinks(path), 0o666)
+		err = t.createBeside(followLinks(path), 0o666&allowed)
 	case err == nil && info.Mode().IsRegular():
-		err = t.replace(path, info.Mode().Perm())
+		err = t.replace(path, info.Mode().Perm()&allowed)
 	case err == nil:
 		t.file, err = os.OpenFile(path, os.O_WRONLY, 0)
 	}

@@ -47,3 +47,25 @@ func TestFailedRenameLeavesNothing(t *testing.T) {
 		t.Errorf("%v left %v (%v)", failed, entries, err)
 	}
 }
+
+func TestAPrivateFileIsPrivateFromItsCreation(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix's permissions")
+	}
+	var created os.FileMode
+	tryUnnamed = func(_ string, perm os.FileMode) *os.File {
+		created |= perm
+		return nil
+	}
+	t.Cleanup(func() { tryUnnamed = createUnnamed })
+	path := filepath.Join(t.TempDir(), "key")
+	for _, state := range []string{"new", "open to all"} {
+		target, err := OpenPrivate(path)
+		must(t, err)
+		must(t, target.Commit())
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 || created != 0o600 {
+			t.Errorf("%s: created with %v, and got %v, %v", state, created, info, err)
+		}
+		must(t, os.Chmod(path, 0o777))
+	}
+}
