@@ -31,6 +31,7 @@ type reader struct {
 	frame   uint64
 	records []seen
 	xids    []uint32
+	places  []Place
 }
 
 func newReader() *reader {
@@ -42,6 +43,7 @@ func newReader() *reader {
 func (r *reader) Record(record *Record) {
 	r.records = append(r.records, seen{slices.Clone(record.Bytes), int(record.Size), record.Skipped, record.Cut})
 	r.xids = append(r.xids, record.XID)
+	r.places = append(r.places, record.Place)
 }
 func (r *reader) Call(uint32) *decode.Header         { return nil }
 func (r *reader) Judge(uint32, bool, int64) Evidence { return Unknown }
