@@ -36,15 +36,14 @@ func Scrubbed(s *ScrubOutcome, path, key string) []string {
 		return append(lines, "the copy still reveals the names of files, hosts and commands, link targets, addresses and users; --anonymize replaces those")
 	}
 	return append(lines,
-		"the copy still reveals times, sizes, the tree's shape, the length of each name, modes, inode numbers, process IDs, ports and mount options",
+		"the copy still reveals times, sizes, the tree's shape, the length of each name, modes, inode and file system numbers, process IDs, ports and mount options",
 		"keep "+key+" to yourself: it translates the names back")
 }
 
 func leftOut(s *ScrubOutcome) (parts phrases) {
 	add := func(n uint64, before, noun, after string) { parts.add(n > 0, before+units.Plural(n, noun)+after) }
 	parts.add(s.FileData > 0, units.Bytes(s.FileData)+" of file contents")
-	add(s.Other, "", "packet", " of other traffic, or with damaged headers")
-	add(s.Copies, "", "packet", " captured a second time, after NAT")
+	add(s.Other, "", "packet", " of other traffic, captured twice, or with damaged headers")
 	add(s.Health.TLSPackets, "the contents of ", "packet", " of RPC over TLS")
 	parts.add(s.Health.PassedBytes > 0, units.Bytes(s.Health.PassedBytes)+" in which no start of an RPC message was found")
 	add(s.Unpaired, "the results in ", "reply", " whose call was not captured")

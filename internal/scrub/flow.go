@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 
@@ -51,6 +52,7 @@ type flow struct {
 	started bool
 	newest  int64 // the end of the furthest segment
 	settled int64 // No record that ends before this is still to come.
+	written int64 // the end of the furthest segment that has left
 	acked   int64 // by the packets that have left
 }
 
@@ -75,7 +77,7 @@ func (f *flow) first(offset int64) int {
 }
 
 // add takes a record. It returns the counts of an earlier form of it, if there was one.
-func (f *flow) add(r record) (former recordCounts, replaced bool) {
+func (f *flow) add(r record) (former recordCounts) {
 	f.settled = max(f.settled, r.end)
 	at := f.first(r.start)
 	if at < len(f.records) && f.records[at].start < r.start { // That one claimed more bytes than it turned out to have.
@@ -84,7 +86,7 @@ func (f *flow) add(r record) (former recordCounts, replaced bool) {
 	}
 	switch {
 	case at < len(f.records) && f.records[at].start == r.start:
-		former, replaced = f.records[at].counts, true
+		former = f.records[at].counts
 		f.records[at] = r
 	default:
 		f.records = slices.Insert(f.records, at, r)
@@ -92,7 +94,7 @@ func (f *flow) add(r record) (former recordCounts, replaced bool) {
 	if at+1 < len(f.records) {
 		f.records[at].end = min(r.end, f.records[at+1].start)
 	}
-	return former, replaced
+	return former
 }
 
 // fill copies into zeros what may stay of the bytes at an offset. It returns how far those reach.
@@ -103,8 +105,21 @@ func (f *flow) fill(zeros []byte, offset int64) (reach int) {
 	return reach
 }
 
+// wroteOtherwise reports whether packets have left with other bytes than a record that is found only now would have given them.
+func (f *flow) wroteOtherwise(r *record) bool {
+	for _, p := range r.parts {
+		sent := make([]byte, min(max(f.written-p.offset, 0), int64(len(p.bytes))))
+		f.fill(sent, p.offset)
+		if !bytes.HasPrefix(p.bytes, sent) {
+			return true
+		}
+	}
+	return false
+}
+
 // passed takes a packet that has left, and forgets the records that no later one will need.
 func (f *flow) passed(h *held) {
+	f.written = max(f.written, h.end())
 	if !f.from.tcp {
 		f.forget(h.end(), h.at.Frame)
 		return

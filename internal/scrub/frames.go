@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 
@@ -112,7 +113,7 @@ func (f *frames) ipv6(h *held, protocol byte, from, to netip.Addr) []byte {
 		if h.piece.More {
 			fragment[3] |= 1
 		}
-		order.PutUint16(fragment[6:], h.ipid)
+		order.PutUint32(fragment[4:], h.piece.ID)
 	}
 	return header[8:]
 }
@@ -135,6 +136,7 @@ func (f *frames) transport(h *held, pseudoHeader uint32) {
 	checksum, at := gopacket.FoldChecksum(gopacket.ComputeChecksum(whole[:reach], pseudoHeader)), tcpChecksumAt
 	if !h.flow.from.tcp {
 		at = udpChecksumAt
+		checksum = cmp.Or(checksum, 0xffff) // There, 0 says that there is none.
 	}
 	order.PutUint16(whole[at:], checksum)
 	f.bytes = append(f.bytes[:start], whole[h.piece.Offset:]...)

@@ -106,11 +106,11 @@ func (in *intake) Record(way exchange.Way, r *stream.Record, call *decode.Header
 	if in.isNFS(f) {
 		found.counts = countsOf(&in.allowed, r, call)
 	}
-	former, replaced := f.add(found)
-	in.Counts.add(found.counts, former)
-	if !replaced && in.isNFS(f) && in.waiting.find(r.First.Frame) == nil {
+	if in.isNFS(f) && in.waiting.find(r.First.Frame) == nil && f.wroteOtherwise(&found) {
 		in.Counts.Late++
 	}
+	in.waiting.charge(len(r.Bytes))
+	in.Counts.add(found.counts, f.add(found))
 }
 
 // isNFS also takes a connection that carried nothing, if it led to where another found one of NFS's programs.

@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"regexp"
@@ -18,6 +19,7 @@ type notes struct {
 	key     *pseudonym.Key
 	reader  note.Reader
 	written []byte
+	leftOut uint64
 }
 
 var (
@@ -29,6 +31,11 @@ var (
 func (n *notes) ofPacket(lines []byte) []byte {
 	n.written = nil
 	n.reader.Read(lines, n)
+	// The reader's own count lacks the kinds of note that it does not know.
+	for range bytes.Lines(lines) {
+		n.leftOut++
+	}
+	n.leftOut -= uint64(bytes.Count(n.written, []byte("\n")))
 	return n.written
 }
 
@@ -88,7 +95,7 @@ func (n *notes) mount(told *note.Mount, parsed *mount.Mount) note.Mount {
 // totals rewrites the notes of a capture's statistics.
 func (n *notes) totals(lines string) string {
 	t := note.ReadTotals(lines)
-	n.reader.Unread += t.Unread
+	n.leftOut += t.Unread
 	var written []byte
 	if t.Trace != (note.Trace{}) {
 		written = note.Append(written, t.Trace)
@@ -128,7 +135,7 @@ func (n *notes) cgroup(cgroup string) string {
 		return n.name(cgroup)
 	}
 	if pod != "" {
-		pod = "pod" + n.key.Hex(pod)
+		pod = "pod" + n.key.Container(pod)
 	}
-	return path.Join("/", pod, n.key.Hex(container))
+	return path.Join("/", pod, n.key.Container(container))
 }

@@ -22,9 +22,6 @@ const (
 	livePatience = int64(15 * time.Second)
 )
 
-// maxWaiting is how many packets, of about 200 bytes each, wait behind one whose record is not whole. Tests lower it.
-var maxWaiting = 1 << 19
-
 // Options say how to scrub.
 type Options struct {
 	Key *pseudonym.Key // nil leaves names, users and addresses as they are
@@ -35,15 +32,14 @@ type Options struct {
 // Counts say what became of the input.
 type Counts struct {
 	Kept   uint64 // packets of NFS
-	Other  uint64 // packets of other traffic
-	Copies uint64 // packets that were captured on the other side of a NAT too
+	Other  uint64 // packets of other traffic, with damaged headers, or captured again after a NAT
 	Unread uint64 // packets that may hold NFS in a form that is not read; each leaves an empty frame
 
 	Calls         uint64 // with their resends
 	FileData      uint64 // bytes, with those of encrypted bodies
 	Misunderstood uint64 // records with bytes that the list does not describe
 	Unpaired      uint64 // replies without a call, of which only the header stays
-	Late          uint64 // records that were found after their packets had been written as zeros
+	Late          uint64 // records of which a packet had to be written before it was known what may stay
 	Notes         uint64 // damaged, or of a later version
 }
 
@@ -90,13 +86,13 @@ func (s *Scrubber) Packet(p *capture.Packet) {
 
 // isDue reports whether the oldest packet has waited long enough.
 func (s *Scrubber) isDue(h *held) bool {
-	age, count := s.intake.now.Time-h.at.Time, s.intake.waiting.len()
+	age, waiting := s.intake.now.Time-h.at.Time, &s.intake.waiting
 	switch {
-	case age < exchange.RecordDelay && count <= min(usualWaiting, maxWaiting):
+	case age < exchange.RecordDelay && waiting.len() <= usualWaiting && !waiting.full():
 		return false
 	case h.flow == nil || h.end() <= h.flow.settled || !h.flow.way.Waiting():
 		return true
-	case age < s.patience && count <= maxWaiting:
+	case age < s.patience && !waiting.full():
 		return false
 	}
 	h.flow.way.Peek()
@@ -113,9 +109,7 @@ func (s *Scrubber) release(last bool) {
 	case h.unread:
 		in.Counts.Unread++
 		s.frames.empty(&p, etherUnread)
-	case h.flow != nil && h.flow.way.IsCopy():
-		in.Counts.Copies++
-	case h.flow != nil && in.isNFS(h.flow):
+	case h.flow != nil && in.isNFS(h.flow) && !h.flow.way.IsCopy():
 		in.Counts.Kept++
 		s.frames.build(&p, h, in.key)
 	default:
@@ -148,7 +142,7 @@ func (s *Scrubber) Finish(stats capture.Stats) {
 // Counts returns the counts so far.
 func (s *Scrubber) Counts() Counts {
 	counts := s.intake.Counts
-	counts.Notes = s.notes.reader.Unread
+	counts.Notes = s.notes.leftOut
 	return counts
 }
 

@@ -12,6 +12,7 @@ type fault uint8
 const (
 	short fault = iota + 1 // The bytes end before the fields do.
 	unfit                  // They hold a value that is not on the list.
+	ended                  // Nothing more may stay, whatever fields follow.
 )
 
 // unknownByte fills what was not understood. Zeros would read as a success, or as an empty list.
@@ -94,7 +95,7 @@ func (c *copier) commit() {
 // settle ends the fields that should have led to c.end, or to before it if the bytes are cut. Any
 // bytes may pass for numbers, so if they did not, all since the last commit is taken back.
 func (c *copier) settle(cut bool) {
-	fits := c.fault == short && cut
+	fits := c.fault == ended || c.fault == short && cut
 	if c.fault == 0 {
 		fits = isZero(c.in[c.at:c.end]) // Some senders pad a record.
 	}

@@ -2,6 +2,7 @@ package allow
 
 import (
 	"encoding/binary"
+	"regexp"
 	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/scrub/pseudonym"
@@ -59,7 +60,8 @@ func id(c *copier) {
 	}
 }
 
-var netIDs = []string{"tcp", "udp", "tcp6", "udp6", "rdma", "rdma6", "local"}
+// netIDs are the usual names of transports, and of their families in /etc/netconfig.
+var netIDs = []string{"tcp", "udp", "tcp6", "udp6", "rdma", "rdma6", "local", "inet", "inet6", "loopback", "-"}
 
 func netID(c *copier) {
 	if b := c.opaque(maxText); !slices.Contains(netIDs, string(b)) {
@@ -68,32 +70,31 @@ func netID(c *copier) {
 }
 
 // universalAddress is an address as text, and then a port as two numbers (RFC 5665, section 5.2.3).
-// A pseudonym would not be as long, so under a key the address becomes noughts.
+// A pseudonym would not be as long, so under a key all but the port becomes noughts. So do the
+// address's dots, which would show how many digits each of its parts has.
 func universalAddress(c *copier) {
 	b := c.opaque(maxText)
 	if c.key == nil {
 		return
 	}
-	const longestPort = len(".255.255")
-	dots := 0
-	for i, each := range slices.Backward(b) {
-		switch {
-		case each == '.':
-			dots++
-		case each == ':', dots < 2 && len(b)-i < longestPort && '0' <= each && each <= '9':
-		default:
-			b[i] = '0'
-		}
+	end := len(b)
+	if found := addressAndPort.FindSubmatch(b); found != nil {
+		end = len(found[1])
+	}
+	for i := range end {
+		b[i] = '0'
 	}
 }
+
+var addressAndPort = regexp.MustCompile(`^((?:\d+\.){3}\d+|.*:[^.]*)(?:\.\d{1,3}){2}$`)
 
 // The fields that never stay.
 
 // secret is a string of which only the length stays.
 func secret(c *copier) { c.skip(padded(c.upTo(maxLength))) }
 
-// rest is all that is left of the record or the string, which is known to hold nothing that may stay.
-func rest(c *copier) { c.skip(c.end - c.at) }
+// rest is all that is left of the record, which is known to hold nothing that may stay.
+func rest(c *copier) { c.fail(ended) }
 
 // unknown is all that is left, if the list does not say what it holds.
 func unknown(c *copier) {

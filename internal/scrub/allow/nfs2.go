@@ -15,9 +15,11 @@ var (
 var nfs2 = procedures{
 	1:  {"GETATTR", handle2, ok(fattr2)},
 	2:  {"SETATTR", all(handle2, sattr2), ok(fattr2)},
+	3:  {"ROOT", void, void},
 	4:  {"LOOKUP", dirOp2, found2},
 	5:  {"READLINK", handle2, ok(path)},
 	6:  {"READ", rest, ok(rest)},
+	7:  {"WRITECACHE", void, void},
 	8:  {"WRITE", rest, ok(rest)},
 	9:  {"CREATE", all(dirOp2, sattr2), found2},
 	10: {"REMOVE", dirOp2, ok()},

@@ -43,11 +43,19 @@ var nfs3 = procedures{
 	21: {"COMMIT", all(handle, hyper, word), after(wccData, verifier)},
 }
 
-// The NFS ACL protocol has no RFC. These follow fs/nfs_common/nfsacl.c in Linux.
+// The NFS ACL protocol has no RFC. These follow Sun's nfs_acl.x.
 var (
-	acl3    = all(small, times(2, all(small, array(small, id, small)))) // a mask, the ACL and the default ACL
+	acls    = all(small, times(2, all(small, array(small, id, small)))) // a mask, the ACL and the default ACL
+	nfsacl2 = procedures{
+		1: {"GETACL", all(handle2, small), ok(fattr2, acls)},
+		2: {"SETACL", all(handle2, acls), ok(fattr2)},
+		3: {"GETATTR", handle2, ok(fattr2)},
+		4: {"ACCESS", all(handle2, small), ok(fattr2, small)},
+		5: {"GETXATTRDIR", all(handle2, small), found2},
+	}
 	nfsacl3 = procedures{
-		1: {"GETACL", all(handle, small), after(postOpAttr, acl3)},
-		2: {"SETACL", all(handle, acl3), after(postOpAttr)},
+		1: {"GETACL", all(handle, small), after(postOpAttr, acls)},
+		2: {"SETACL", all(handle, acls), after(postOpAttr)},
+		3: {"GETXATTRDIR", all(handle, small), ok(handle, postOpAttr)},
 	}
 )

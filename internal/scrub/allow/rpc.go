@@ -26,9 +26,9 @@ const statd decode.Program = 100024
 var programs = map[decode.Program]map[uint32]procedures{
 	decode.NFS:     {2: nfs2, 3: nfs3, 4: nfs4},
 	decode.Mount:   {1: mount1, 2: mount1, 3: mount3},
-	decode.Portmap: {2: portmap2, 3: rpcbind3, 4: rpcbind3},
+	decode.Portmap: {2: portmap2, 3: rpcbind3, 4: rpcbind4},
 	decode.NLM:     {1: nlm3, 2: nlm3, 3: nlm3, 4: nlm4},
-	decode.NFSACL:  {3: nfsacl3},
+	decode.NFSACL:  {2: nfsacl2, 3: nfsacl3},
 	statd:          {1: statd1},
 }
 
@@ -60,7 +60,11 @@ type Record struct {
 func (r *Record) Copy(from *stream.Record, call *decode.Header, key *pseudonym.Key) {
 	r.Bytes = slices.Grow(r.Bytes[:0], len(from.Bytes))[:len(from.Bytes)]
 	clear(r.Bytes)
-	r.findRuns(from, call)
+	if !r.findRuns(from, call) { // Then the bytes after the file data have no place, and all go.
+		r.Runs = append(r.Runs[:0], Run{0, maxLength})
+		r.Misunderstood = true
+		return
+	}
 	c := &r.copier
 	*c = copier{in: from.Bytes, out: r.Bytes, end: len(from.Bytes), runs: r.Runs, key: key}
 	if from.Reply {
@@ -72,8 +76,8 @@ func (r *Record) Copy(from *stream.Record, call *decode.Header, key *pseudonym.K
 	r.Misunderstood = c.misunderstood
 }
 
-// findRuns asks where the stream has left file data out. If that cannot be told, the bytes after it have no place, and all go.
-func (r *Record) findRuns(from *stream.Record, call *decode.Header) {
+// findRuns asks where the stream has left file data out. It reports whether that can be told.
+func (r *Record) findRuns(from *stream.Record, call *decode.Header) bool {
 	r.Runs = r.Runs[:0]
 	for len(r.Runs) < int(from.Skipped) {
 		var run Run
@@ -81,11 +85,11 @@ func (r *Record) findRuns(from *stream.Record, call *decode.Header) {
 			run.At, run.Length, _ = decode.FileData(call, from.Bytes, len(r.Runs)) // An error gives no length.
 		}
 		if run.Length == 0 {
-			r.Runs = append(r.Runs[:0], Run{0, maxLength})
-			return
+			return false
 		}
 		r.Runs = append(r.Runs, run)
 	}
+	return true
 }
 
 // Numbers from RFC 5531 and RFC 2203.

@@ -1,39 +1,67 @@
 package allow
 
-// MOUNT (RFC 1813, appendix I).
-var (
-	mount1 = mountProcedures(ok(handle2))
-	mount3 = mountProcedures(ok(handle, array(small)))
-)
+import "maps"
 
-func mountProcedures(mounted field) procedures {
-	return procedures{
-		1: {"MNT", path, mounted},
+// extended returns the procedures of one version with those that another adds or changes.
+func extended(base, more procedures) procedures {
+	both := maps.Clone(base)
+	maps.Copy(both, more)
+	return both
+}
+
+// MOUNT (RFC 1813, appendix I). The last two procedures before version 3 are in Sun's mount.x.
+var (
+	exports = list(path, list(host))
+	mount3  = procedures{
+		1: {"MNT", path, ok(handle, array(small))},
 		2: {"DUMP", void, list(host, path)},
 		3: {"UMNT", path, void},
 		4: {"UMNTALL", void, void},
-		5: {"EXPORT", void, list(path, list(host))},
+		5: {"EXPORT", void, exports},
 	}
-}
+	mount1 = extended(mount3, procedures{
+		1: {"MNT", path, ok(handle2)},
+		6: {"EXPORTALL", void, exports},
+		7: {"PATHCONF", path, all(word, times(5, small), number(16))},
+	})
+)
 
 // The portmapper (RFC 1833).
 var (
-	mapping  = all(word, times(3, small)) // program, version, protocol, port
+	mapping = all(word, times(3, small)) // program, version, protocol, port
+	// A relayed call is to any program, such as NIS with its passwords.
+	relayed  = all(word, small, small, secret)
 	portmap2 = procedures{
 		1: {"SET", mapping, small},
 		2: {"UNSET", mapping, small},
 		3: {"GETPORT", mapping, small},
 		4: {"DUMP", void, list(mapping)},
+		5: {"CALLIT", relayed, all(small, secret)},
 	}
 
-	binding  = all(word, small, netID, universalAddress, owner)
-	rpcbind3 = procedures{
+	binding     = all(word, small, netID, universalAddress, owner)
+	relayResult = all(universalAddress, secret)
+	netBuffer   = all(small, secret) // It holds an address in the host's own form.
+	rpcbind3    = procedures{
 		1: {"SET", binding, small},
 		2: {"UNSET", binding, small},
 		3: {"GETADDR", binding, universalAddress},
 		4: {"DUMP", void, list(binding)},
+		5: {"CALLIT", relayed, relayResult},
 		6: {"GETTIME", void, word},
+		7: {"UADDR2TADDR", universalAddress, netBuffer},
+		8: {"TADDR2UADDR", netBuffer, universalAddress},
 	}
+
+	// statistics are 15 counters, and those of the look-ups and of the relayed calls for each program.
+	statistics = all(number(60), list(word, small, word, word, netID), list(word, small, small, number(12), netID))
+	rpcbind4   = extended(rpcbind3, procedures{
+		5:  {"BCAST", relayed, relayResult},
+		9:  {"GETVERSADDR", binding, universalAddress},
+		10: {"INDIRECT", relayed, relayResult},
+		11: {"GETADDRLIST", binding, list(universalAddress, netID, small, netID, netID)},
+		12: {"GETSTAT", void, times(3, statistics)},
+	})
 )
 
 // NLM differs by version only in the width of a range (RFC 1813, appendix II).

@@ -33,7 +33,9 @@ const (
 	ofID      kind = "id"
 	ofAddress kind = "address"
 	ofHandle  kind = "handle"
-	ofToken   kind = "token" // It is never in the table.
+	// ofContainer is not ofName, since the directory of a pod's volumes has the pod's ID for a name, and gets letters.
+	ofContainer kind = "container"
+	ofToken     kind = "token" // It is never in the table.
 )
 
 type value struct {

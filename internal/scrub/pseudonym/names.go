@@ -62,8 +62,8 @@ func (k *Key) Host(host []byte) {
 
 // Owner replaces an NFSv4 owner or group, which is a number in digits or USER@DOMAIN (RFC 8881, section 5.9).
 func (k *Key) Owner(owner []byte) {
-	if id, err := strconv.ParseUint(string(owner), 10, 32); err == nil && owner[0] != '0' || string(owner) == "0" {
-		copy(owner, strconv.FormatUint(uint64(k.ID(uint32(id))), 10))
+	if id, isID := parseID(string(owner)); isID {
+		overwrite(owner, strconv.FormatUint(uint64(k.ID(id)), 10))
 		return
 	}
 	user, domain, _ := bytes.Cut(owner, []byte("@"))
@@ -71,13 +71,13 @@ func (k *Key) Owner(owner []byte) {
 	k.Host(domain)
 }
 
-// Hex replaces an identifier in hexadecimal digits, such as a container's, with another. Its dashes stay.
-func (k *Key) Hex(id string) string {
+// Container replaces the ID of a container or a pod with other hexadecimal digits. Its dashes stay.
+func (k *Key) Container(id string) string {
 	if k == nil || id == "" {
 		return id
 	}
-	return k.pseudonym(ofName, []byte(id), func(attempt int) string {
-		drawn := []byte(k.spell([]byte(id), attempt, hexDigits))
+	return k.pseudonym(ofContainer, []byte(id), func(attempt int) string {
+		drawn := []byte(k.spell(ofContainer, []byte(id), attempt, hexDigits))
 		for i := range drawn {
 			if id[i] == '-' {
 				drawn[i] = '-'
@@ -94,9 +94,9 @@ func (k *Key) replaceName(name []byte, plain []string) {
 	overwrite(name, k.pseudonym(ofName, name, func(attempt int) string {
 		if tree.IsSilly(name) { // The analysis knows it by its form.
 			const prefix = ".nfs"
-			return prefix + k.spell(name, attempt, hexDigits)[len(prefix):]
+			return prefix + k.spell(ofName, name, attempt, hexDigits)[len(prefix):]
 		}
-		drawn := k.spell(name, attempt, alphabets[min(attempt/attemptsPerAlphabet, len(alphabets)-1)])
+		drawn := k.spell(ofName, name, attempt, alphabets[min(attempt/attemptsPerAlphabet, len(alphabets)-1)])
 		if slices.Contains(reserved, drawn) {
 			return ""
 		}
@@ -105,8 +105,8 @@ func (k *Key) replaceName(name []byte, plain []string) {
 }
 
 // spell draws a word of the original's length.
-func (k *Key) spell(original []byte, attempt int, alphabet string) string {
-	word := k.noise(ofName, original, attempt, len(original))
+func (k *Key) spell(of kind, original []byte, attempt int, alphabet string) string {
+	word := k.noise(of, original, attempt, len(original))
 	for i, b := range word {
 		word[i] = alphabet[int(b)%len(alphabet)]
 	}

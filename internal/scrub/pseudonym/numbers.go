@@ -11,6 +11,12 @@ import (
 // plainIDs are root, whom a server may squash, and the forms of nobody and of "no change".
 var plainIDs = []uint64{0, 65534, 65535, math.MaxUint32 - 1, math.MaxUint32}
 
+// parseID refuses noughts in front, which the number's pseudonym would lack.
+func parseID(digits string) (id uint32, isID bool) {
+	n, err := strconv.ParseUint(digits, 10, 32)
+	return uint32(n), err == nil && strconv.FormatUint(n, 10) == digits
+}
+
 // ID replaces a user's or a group's number with one of as many digits, since NFSv4 sends the digits.
 func (k *Key) ID(id uint32) uint32 {
 	if k == nil || slices.Contains(plainIDs, uint64(id)) {

@@ -9,8 +9,8 @@ import (
 	"io"
 	"maps"
 	"net/netip"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -25,6 +25,8 @@ const (
 	// maxLine has room for two of the longest texts in a record, with every byte escaped.
 	maxLine = 16 << 20
 )
+
+var laterVersion = regexp.MustCompile(`^` + firstWords + `\d+$`)
 
 // Write writes the key with its table.
 func (k *Key) Write(w io.Writer) error {
@@ -53,10 +55,10 @@ func (of kind) show(text string) string {
 // parse undoes show. It returns "" if the text is no such value.
 func (of kind) parse(text string) string {
 	switch of {
-	case ofName:
+	case ofName, ofContainer:
 		return text
 	case ofID:
-		if _, err := strconv.ParseUint(text, 10, 32); err == nil {
+		if _, isID := parseID(text); isID {
 			return text
 		}
 	case ofHandle:
@@ -71,38 +73,60 @@ func (of kind) parse(text string) string {
 	return ""
 }
 
-// Read reads what Write wrote, so that a further capture gets the same pseudonyms.
+var errNoKey = fmt.Errorf("it is not a key, which is UTF-8 text that begins with %q", firstLine)
+
+// Read reads what Write wrote, so that a further capture gets the same pseudonyms. An editor may have added space and comments.
 func Read(r io.Reader) (*Key, error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
-	lines.Scan()
-	switch first := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); {
-	case strings.HasPrefix(first, firstWords) && first != firstLine:
-		return nil, errors.New("it is a key of a later version of nfssniff")
-	case first != firstLine:
-		return nil, cmp.Or(lines.Err(), fmt.Errorf("it is not a key, which is UTF-8 text that begins with %q", firstLine))
-	}
-	var k *Key
-	ended := false
-	for number := 2; lines.Scan(); number++ {
-		switch line := strings.TrimSpace(lines.Text()); {
-		case line == "" || line[0] == '#':
-		case k == nil:
-			secret, err := hex.DecodeString(strings.TrimPrefix(line, "secret "))
-			if err != nil || len(secret) != secretSize {
-				return nil, fmt.Errorf("line %d should have the secret", number)
-			}
-			k = withSecret(secret)
-		case line == lastLine && !ended:
-			ended = true
-		case ended || !k.readEntry(line):
-			return nil, fmt.Errorf("line %d is damaged", number)
+	var table reader
+	for lines.Scan() {
+		if err := table.take(lines.Text()); err != nil {
+			return nil, err
 		}
 	}
-	if !ended || lines.Err() != nil {
-		return nil, cmp.Or(lines.Err(), errors.New("it is cut short"))
+	switch err := lines.Err(); {
+	case err != nil && !errors.Is(err, bufio.ErrTooLong):
+		return nil, err
+	case !table.begun:
+		return nil, errNoKey
+	case err != nil:
+		return nil, fmt.Errorf("line %d is too long", table.number+1)
+	case !table.ended:
+		return nil, errors.New("it is cut short")
 	}
-	return k, nil
+	return table.key, nil
+}
+
+// reader takes a table line by line.
+type reader struct {
+	key          *Key // nil until the secret has come
+	number       int
+	begun, ended bool
+}
+
+func (r *reader) take(line string) error {
+	r.number++
+	switch line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); {
+	case line == "" || line[0] == '#':
+	case !r.begun && line == firstLine:
+		r.begun = true
+	case !r.begun && laterVersion.MatchString(line):
+		return errors.New("it is a key of a later version of nfssniff")
+	case !r.begun:
+		return errNoKey
+	case r.key == nil:
+		secret, err := hex.DecodeString(strings.TrimSpace(strings.TrimPrefix(line, "secret")))
+		if err != nil || len(secret) != secretSize {
+			return fmt.Errorf("line %d should have the secret", r.number)
+		}
+		r.key = withSecret(secret)
+	case line == lastLine && !r.ended:
+		r.ended = true
+	case r.ended || !r.key.readEntry(line):
+		return fmt.Errorf("line %d is damaged", r.number)
+	}
+	return nil
 }
 
 func (k *Key) readEntry(line string) bool {

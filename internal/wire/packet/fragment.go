@@ -33,8 +33,9 @@ type fragment struct {
 // Piece is a fragment as it lay in its packet.
 type Piece struct {
 	Frame        uint64
-	Offset, Size int // in the IP payload
-	Missing      int // bytes at its end that the snap length took
+	Offset, Size int    // in the IP payload
+	Missing      int    // bytes at its end that the snap length took
+	ID           uint32 // of its datagram
 	More         bool
 }
 
@@ -141,7 +142,7 @@ func (w *Walker) fragment(f *fragment, s *Segment) bool {
 	}
 	d.last = w.Now
 	if w.KeepPieces {
-		d.pieces = append(d.pieces, Piece{w.Now.Frame, f.offset, f.size, f.size - len(f.data), f.more})
+		d.pieces = append(d.pieces, Piece{w.Now.Frame, f.offset, f.size, f.size - len(f.data), f.key.id, f.more})
 	}
 	return d.size > 0 && d.head() >= d.size && w.deliver(d, s)
 }
