@@ -41,8 +41,8 @@ and addresses, uids and handles. A private file, the key, translates them back.
 If that file exists, it is used and extended, so that several copies agree.
 
 Even then the copy reveals times, sizes, the tree's shape, the length of each
-name, modes, inode numbers and ports. It is as large as the original, unless
-its name ends in .gz or .zst.`,
+name, modes, inode numbers and ports. It is as large as the original was
+uncompressed, unless its name ends in .gz or .zst.`,
 		Example: `  nfssniff scrub nfs.pcap -o vendor.pcapng.gz
   nfssniff scrub --anonymize nfs.pcap -o vendor.pcapng.gz
   nfssniff scrub --anonymize --key case.key server.pcap -o server.pcapng`,
