@@ -1,11 +1,17 @@
 package scrub
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/scrub/allow"
+	"github.com/nfssniff/nfssniff/internal/scrub/pseudonym"
+	"github.com/nfssniff/nfssniff/internal/wire/stream"
 )
 
 // harm applies a list of steps, each of four bytes: what to do, to which packet, and two numbers. It reports whether it has changed any bytes.
@@ -74,6 +80,49 @@ func FuzzNoMarkerPasses(f *testing.F) {
 		}
 		if found := plain(packets).find(contentByte, piece); found != nil && !corrupt { // A changed length could make contents a part of a name.
 			t.Fatalf("without a key, contents are in %q", found)
+		}
+	})
+}
+
+// lister is a stream.Sink that puts a call and its reply through the list.
+type lister struct {
+	stream.Sink
+	key    *pseudonym.Key
+	call   *decode.Header
+	copied []byte
+}
+
+func (l *lister) Call(uint32) *decode.Header { return l.call }
+
+func (l *lister) Record(r *stream.Record) {
+	if !r.Reply {
+		l.call = new(r.Header)
+	}
+	var allowed allow.Record
+	allowed.Copy(r, l.call, l.key)
+	l.copied = append(l.copied, allowed.Bytes...)
+}
+
+// FuzzTheList changes words of one call and its reply, and cuts them. With no tracker to set up, it runs far more often.
+func FuzzTheList(f *testing.F) {
+	rpcs := everyRPC()
+	for i := range rpcs {
+		f.Add(uint16(i), byte(i), uint16(i%2*200), []byte{byte(i), 1, 0, 1})
+	}
+	f.Fuzz(func(t *testing.T, which uint16, kind byte, cut uint16, edits []byte) {
+		call, reply := (security(kind) % securities).messages(1, rpcs[int(which)%len(rpcs)])
+		both := slices.Concat(call, reply)
+		for edit := range slices.Chunk(edits[:len(edits)&^3], 4) {
+			at := int(order.Uint16(edit)) % (len(both) / 4) * 4
+			order.PutUint32(both[at:], uint32(order.Uint16(edit[2:])))
+		}
+		l, shared := lister{key: fixedKey(t)}, new(stream.Shared)
+		for _, message := range [][]byte{both[:len(call)], both[len(call):]} {
+			kept := min(cmp.Or(int(cut), len(message)), len(message))
+			shared.Message(&l, message[:kept], len(message)-kept, stream.Stamp{}, stream.Stamp{}, stream.Place{})
+		}
+		if bytes.Contains(l.copied, []byte(content)) || bytes.Contains(l.copied, []byte(name)) {
+			t.Fatalf("a marker is in %q", l.copied)
 		}
 	})
 }
