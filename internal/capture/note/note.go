@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Prefix begins the notes of every version.
@@ -61,12 +62,15 @@ const (
 )
 
 // syscallName matches those, the other names that a trace gives, and the number that stands for any further one.
-var syscallName = regexp.MustCompile(`^(open|exec|close|exit|read|write|fsync|stat|lock|utime|chmod|chown|rename|truncate|fault|` +
-	`access|sync|readdir|chdir|mkdir|mknod|unlink|link|symlink|readlink|statfs|mount|mmap|seek|ioctl|splice|` +
-	`fallocate|fadvise|io_submit|io_uring|xattr|nr\d{1,10})$`)
+// Only scrub needs it, so no other command waits for it to be compiled.
+var syscallName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(open|exec|close|exit|read|write|fsync|stat|lock|utime|chmod|chown|rename|truncate|fault|` +
+		`access|sync|readdir|chdir|mkdir|mknod|unlink|link|symlink|readlink|statfs|mount|mmap|seek|ioctl|splice|` +
+		`fallocate|fadvise|io_submit|io_uring|xattr|nr\d{1,10})$`)
+})
 
 // KnownSyscall returns a name that a trace gives to a system call, and "" for any other text.
-func KnownSyscall(name string) string { return syscallName.FindString(name) }
+func KnownSyscall(name string) string { return syscallName().FindString(name) }
 
 var (
 	// containerID is how Docker, containerd, CRI-O and Podman name a container's cgroup, with either cgroup driver.

@@ -41,12 +41,6 @@ type Way struct {
 
 func (d *side) way() Way { return Way{d, d.conn.id, d.conn.epoch} }
 
-func (d *side) tapSegment(s *packet.Segment) {
-	if t := d.conn.tracker; t.tap != nil {
-		t.tap.Segment(d.way(), s, &t.walker)
-	}
-}
-
 func (d *side) tapRecord(r *stream.Record, call *decode.Header) {
 	if t := d.conn.tracker; t.tap != nil {
 		t.tap.Record(d.way(), r, call)

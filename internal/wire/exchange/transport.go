@@ -11,7 +11,9 @@ func (t *Tracker) udp(s *packet.Segment) {
 		return
 	}
 	if d := t.sender(s); !d.repeats(s) {
-		d.tapSegment(s)
+		if t.tap != nil {
+			t.tap.Segment(d.way(), s, &t.walker)
+		}
 		t.streams.Message(d, s.Payload, s.Missing, t.walker.Began(), t.stamp, stream.Place{})
 	}
 }
@@ -33,7 +35,9 @@ func (t *Tracker) tcp(s *packet.Segment) {
 	if (!c.rpc || c.tlsAsked) && !c.tls && startsTLS(s.Payload) {
 		c.tls = c.tlsAsked || c.serverPort() == nfsPort
 	}
-	d.tapSegment(s)
+	if t.tap != nil {
+		t.tap.Segment(d.way(), s, &t.walker)
+	}
 	switch {
 	case c.tls && c.rpc:
 		t.health.TLSPackets++

@@ -69,7 +69,7 @@ func (s *Stats) MayHoldNFS() uint64 { return s.UnknownLink + s.Unread.Packets - 
 type Walker struct {
 	Stats Stats
 	Now   Stamp // of the packet to be walked; the caller sets it
-	// KeepPieces is for those who will ask for Pieces.
+	// KeepPieces is for those who will ask for Pieces or TCPHeader.
 	KeepPieces bool
 
 	uncaptured int // bytes that the snap length took from the current packet

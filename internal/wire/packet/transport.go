@@ -50,7 +50,10 @@ func (w *Walker) tcp(b []byte, size int, s *Segment) bool {
 	// A segment cut inside its options still says how far the stream has come.
 	kept := min(header, len(b))
 	s.readOptions(b[tcpSize:kept])
-	w.header, s.Payload = b[:kept], b[kept:]
+	if w.KeepPieces {
+		w.header = b[:kept]
+	}
+	s.Payload = b[kept:]
 	s.Missing = size - header - len(s.Payload)
 	return true
 }
