@@ -40,7 +40,7 @@ type Counts struct {
 	Misunderstood uint64 // records with bytes that the list does not describe
 	Unpaired      uint64 // replies without a call, of which only the header stays
 	Late          uint64 // records of which a packet had to be written before it was known what may stay
-	Notes         uint64 // damaged, or of a later version
+	Notes         uint64 // damaged, or of a later version or kind
 }
 
 // Scrubber is a capture.Sink that passes on to another what may stay.
