@@ -68,6 +68,32 @@ func TestInTheLab(t *testing.T) {
 	}
 }
 
+func TestPortsAreFollowedInTheLab(t *testing.T) {
+	out := recordInLab(t, "6.12", "ports")
+	counts := func(name string) map[string]int {
+		calls := map[string]int{}
+		for _, p := range decoded[struct {
+			Procedures []struct {
+				Program, Proc string
+				Calls         int
+			}
+		}](t, string(readFile(t, filepath.Join(out, name+".json")))).Procedures {
+			calls[p.Program+" "+p.Proc] += p.Calls
+		}
+		return calls
+	}
+	followed := counts("followed")
+	t.Log(followed)
+	if diff := cmp.Diff(counts("all-ports"), followed); diff != "" {
+		t.Errorf("calls (-with --all-ports +with no flags):\n%s%s", diff, readFile(t, filepath.Join(out, "followed.log")))
+	}
+	for _, want := range []string{"mount MNT", "nlm LOCK", "nfs_cb CB_RECALL"} {
+		if followed[want] == 0 {
+			t.Errorf("no %s was seen", want)
+		}
+	}
+}
+
 func sameButForInputs(t *testing.T, live, saved string) {
 	t.Helper()
 	a, b := decoded[map[string]any](t, live), decoded[map[string]any](t, saved)

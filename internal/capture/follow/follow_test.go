@@ -60,6 +60,11 @@ func TestAWholeConnectionPassesInItsPlace(t *testing.T) {
 			c.tcp(server, syn, nil)
 			c.tcp(client, 0, record(mountCall))
 		},
+		"a reply after the filter has changed": func(c *conn) {
+			c.tcp(client, 0, record(mountCall))
+			c.wait(3 * lag)
+			c.tcp(server, 0, record(reply))
+		},
 		"two calls in a segment": func(c *conn) {
 			c.tcp(client, 0, slices.Concat(record(mountCall), record(mountCall)))
 			c.tcp(server, 0, record(reply))
@@ -119,11 +124,23 @@ func TestAConnectionThatMayLackDataIsLeftOut(t *testing.T) {
 			s.unwanted = false
 			s.between("192.0.2.12:800", "192.0.2.1:20048").exchange(mountCall)
 			s.nfsd().exchange(mountCall)
-			s.wait(2 * lag)
+			s.wait(2*lag + patience)
 			c.tcp(server, 0, []byte("From now on, the filter passes it all."))
 			s.check(t, leftOut)
 		})
 	}
+}
+
+func TestTheWaitForAServerDoesNotCostTheOtherConnections(t *testing.T) {
+	s := &script{unwanted: true}
+	s.mountd().tcp(client, 0, record(mountCall))
+	s.unwanted = false
+	s.between("192.0.2.12:800", "192.0.2.1:20048").exchange(mountCall)
+	s.wait(2 * lag)
+	for nfsd, data := s.nfsd(), make([]byte, 60_000); len(s.want) < maxHeld/len(data)+10; {
+		nfsd.tcp(client, 0, data)
+	}
+	s.check(t, leftOut)
 }
 
 func TestACutDatagramIsLeftOutWithItsCall(t *testing.T) {

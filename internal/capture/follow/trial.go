@@ -13,6 +13,8 @@ const (
 	disorder = int64(5 * time.Millisecond)
 	// clockStep is more than any disorder. After such a step back, a trial would hold packets until the clock had caught up.
 	clockStep = int64(time.Second)
+	// patience is how much longer a trial waits for a server's first packet. TCP acknowledges a call within half of it.
+	patience = int64(time.Second)
 	// maxHeld is 80 ms, the longest that the ring keeps a packet, at over 3 Gbit/s. A faster link fills the ring's blocks sooner.
 	maxHeld = 32 << 20
 	// heldOverhead is about what holding a packet costs besides its data.
@@ -48,7 +50,20 @@ func (t *trial) add(port uint16, calledAt, filteredAt int64) {
 }
 
 func (t *trial) isOverAt(now int64) bool {
-	return t.ports != nil && (now > t.until || now < t.began-clockStep)
+	return t.ports != nil && (now > t.until && !t.awaitsServer(now) || now < t.began-clockStep)
+}
+
+// awaitsServer reports whether a connection lacks only a sign of its server. The wait must not fill the trial, which would cost them all.
+func (t *trial) awaitsServer(now int64) bool {
+	if now > t.until+patience || t.size > maxHeld/2 {
+		return false
+	}
+	for _, c := range t.connections {
+		if c.tcp && c.hasData && !c.lacks && !c.sides[server].heard {
+			return true
+		}
+	}
+	return false
 }
 
 // full reports whether the trial has had to give up. Its ports are then left out until it is over.
