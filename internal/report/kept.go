@@ -23,7 +23,9 @@ func KeptHeading(k recorder.Kept) []string {
 	if k.Late {
 		lines = append(lines, "The ring no longer had the start of the fault. A larger -C or -W would have kept it.")
 	}
-	if k.Full {
+	if k.Failed {
+		lines = append(lines, "The capture ends early, since the rest could not be written. The disk may have been full.")
+	} else if k.Full {
 		lines = append(lines, "The capture ends early, since one fault may take only half of --keep.")
 	}
 	for i, line := range lines {
@@ -41,6 +43,9 @@ func Recording(r *recorder.Recorder, o *recorder.Options) (lines []string) {
 	}
 	if o.Keep > 0 {
 		lines = append(lines, fmt.Sprintf("the minutes around each fault go to %s, up to %s in all", r.Folder(), units.Bytes(o.Keep)))
+	}
+	if size := o.FileSize*int64(o.Files) + o.Keep; size > r.Room() {
+		lines = append(lines, fmt.Sprintf("warning: that is %s, and the disk has room for only %s; lower -C, -W or --keep", units.Bytes(size), units.Bytes(r.Room())))
 	}
 	return lines
 }

@@ -34,6 +34,7 @@ type Kept struct {
 	MoreNews int      // how many others there were
 	Late     bool     // The ring no longer had the start of the first fault.
 	Full     bool     // It reached the size that one fault may have.
+	Failed   bool     // The rest could not be written.
 }
 
 // keeping is the newest kept file.
@@ -46,6 +47,7 @@ type keeping struct {
 	backlog      []stretch
 	until, limit int64 // when it is to end, and must
 	complete     bool  // It takes no further stretch.
+	begun        bool  // A stretch has been copied.
 	unreported   bool
 }
 
@@ -57,6 +59,7 @@ type keeper struct {
 	reports   reports
 	trouble   *trouble
 	tell      func(path string)
+	insist    func(needed string, write func() error) error // see ring.insist
 
 	history   []stretch // that are still in the ring
 	hasTurned bool      // Some have left it.
@@ -67,7 +70,6 @@ func (k *keeper) open(o *Options, shelf shelf, encoder *savefile.Encoder, troubl
 	k.shelf, k.encoder, k.trouble, k.tell = shelf, encoder, trouble, o.Keeping
 	k.shelf.size, k.faultSize = o.Keep, o.Keep/faultsPerKeep-reportSize
 	k.reports.dir, k.reports.write, k.reports.trouble = shelf.dir, o.Report, trouble
-	k.shelf.adopt()
 }
 
 // add takes a stretch that has ended.
@@ -164,24 +166,36 @@ func (k *keeper) begin(f Fault) *keeping {
 			break
 		}
 	}
-	start := &k.history[first]
+	stretches := k.history[first:]
+	start := stretches[0]
 	if start.first > f.To+keptAfter {
-		k.trouble.check(fmt.Errorf("the packets around the %s at %s had left the ring when it was found; raise -C or -W", f.Kind, time.Unix(0, f.moment()).Format(time.TimeOnly)))
+		k.giveUp(f, "had left the ring when it was found; raise -C or -W")
 		return nil
 	}
-	name, out, err := k.shelf.create(f.moment(), f.Kind, func(comment string) []byte { return k.encoder.Header(comment, start.links) })
-	if !k.trouble.check(err) {
+	var name string
+	var out *savefile.Whole
+	if !k.trouble.check(k.insist(start.file, func() (err error) {
+		name, out, err = k.shelf.create(f.moment(), f.Kind, func(comment string) []byte { return k.encoder.Header(comment, start.links) })
+		return err
+	})) {
+		k.giveUp(f, "could not be written")
 		return nil
 	}
 	c := &keeping{first: f, name: name, out: out, size: out.Size, until: f.To + keptAfter}
 	c.Kept = Kept{Path: k.shelf.dir.path(name), From: start.first, To: start.first, Late: late}
 	c.limit = max(c.until, at+longestKept)
-	for _, s := range k.history[first:] {
+	for _, s := range stretches {
 		c.take(s, k.faultSize)
 	}
 	k.current = c
 	k.tell(c.Path)
 	return c
+}
+
+func (k *keeper) giveUp(f Fault, why string) {
+	if k.shelf.size > 0 {
+		k.trouble.check(fmt.Errorf("the packets around the %s at %s %s", f.Kind, time.Unix(0, f.moment()).Format(time.TimeOnly), why))
+	}
 }
 
 // copySome does the next step of the work on the newest file.
@@ -190,7 +204,7 @@ func (k *keeper) copySome() {
 	if c == nil {
 		return
 	}
-	for range min(stretchesPerStep, len(c.backlog)) {
+	for n := 0; n < stretchesPerStep && len(c.backlog) > 0; n++ {
 		k.copyOne()
 	}
 	if len(c.backlog) > 0 {
@@ -216,16 +230,20 @@ func (k *keeper) finish() {
 	}
 }
 
-// copyOne copies the first stretch of the backlog. After a failure, the file ends with what it has.
+// copyOne copies the first stretch of the backlog. After a failure, the file ends with what it has, or goes if that is nothing.
 func (k *keeper) copyOne() {
 	c := k.current
-	if len(c.backlog) == 0 {
+	s := c.backlog[0]
+	if k.trouble.check(k.insist(s.file, func() error { return k.copy(s, c.out) })) {
+		c.backlog, c.begun = c.backlog[1:], true
 		return
 	}
-	s := c.backlog[0]
-	c.backlog = c.backlog[1:]
-	if !k.trouble.check(k.copy(s, c.out)) {
-		c.backlog, c.complete, c.size, c.To = nil, true, c.out.Size, s.first
+	c.backlog, c.complete, c.Failed, c.size, c.To = nil, true, true, c.out.Size, s.first
+	if !c.begun {
+		_ = c.out.Close() // It is about to go.
+		c.out, c.unreported, k.current = nil, false, nil
+		k.shelf.discardNewest()
+		k.giveUp(c.first, "could not be written")
 	}
 }
 

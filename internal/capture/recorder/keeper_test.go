@@ -248,3 +248,14 @@ func TestNothingIsKeptWithoutRoom(t *testing.T) {
 		t.Errorf("%+v", counts)
 	}
 }
+
+func TestAFileThatGetsNoPacketsIsNotKept(t *testing.T) {
+	r := newRig(t, roomy)
+	r.send(200, second, minute)
+	r.must(os.Remove(r.ringFiles()[0]))
+	r.fault("server-stall")
+	r.send(200, second, 2*minute)
+	if counts := r.end(); counts.Kept != 0 || len(r.glob("nfs_faults/*")) != 0 || !strings.Contains(fmt.Sprint(r.failures), "server-stall at") {
+		t.Errorf("%+v, with %q and the failures %q", counts, r.glob("nfs_faults/*"), r.failures)
+	}
+}

@@ -6,9 +6,9 @@
 package recorder
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -16,6 +16,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/capture/savefile"
 	"github.com/nfssniff/nfssniff/internal/format/units"
+	"github.com/nfssniff/nfssniff/internal/system/output"
 	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
 
@@ -65,6 +66,7 @@ type Recorder struct {
 	ring    ring
 	keeper  keeper
 	trouble trouble
+	room    int64
 
 	mu        sync.Mutex
 	faults    []Fault // that the keeper has not had yet
@@ -84,9 +86,18 @@ func Open(o Options) (*Recorder, error) {
 	r := &Recorder{trouble: trouble{tell: o.Failed}}
 	encoder := savefile.NewEncoder(o.Path)
 	r.keeper.open(&o, shelf{dir: dir, folder: stem + "_faults", extension: extension}, encoder, &r.trouble)
-	r.ring.open(&o, series{dir: dir, stem: stem, extension: extension, most: o.Files}, encoder, &r.keeper, &r.trouble)
+	r.ring.open(&o, series{dir: dir, stem: stem, extension: extension, most: o.Files, leaving: r.keeper.release}, encoder, &r.keeper, &r.trouble)
+	r.keeper.insist = r.ring.insist
+	adopted := r.ring.files.adopt() + r.keeper.shelf.adopt()
+	r.room = math.MaxInt64
+	if free, known := output.FreeSpace(dir.path(".")); known {
+		r.room = free + adopted
+	}
 	return r, nil
 }
+
+// Room is how much the disk had for the files at the start, or the largest number if that is unknown.
+func (r *Recorder) Room() int64 { return r.room }
 
 // Pattern is a shell pattern for the files of the ring.
 func (r *Recorder) Pattern() string { return r.ring.files.pattern() }
@@ -125,12 +136,20 @@ func (r *Recorder) Flush(now int64) {
 		r.ring.endStretch(now)
 	}
 	for _, f := range due {
-		r.keeper.keep(f)
+		r.keep(f)
 	}
 	if r.keeper.isOver(now) {
 		r.keeper.current.complete = true
 	}
 	r.keeper.copySome()
+}
+
+func (r *Recorder) keep(f Fault) {
+	if r.ring.failing && r.ring.savedUntil < f.From {
+		r.keeper.giveUp(f, "could not be written")
+	} else {
+		r.keeper.keep(f)
+	}
 }
 
 // isDue reports whether the ring has come as far as a fault. It is some seconds behind the analysis if its
@@ -153,7 +172,7 @@ func (r *Recorder) Close() { r.ring.close() }
 func (r *Recorder) End() Counts {
 	r.Close()
 	for _, f := range r.takeFaults(func(Fault) bool { return true }) {
-		r.keeper.keep(f)
+		r.keep(f)
 	}
 	r.keeper.finish()
 	r.keeper.reports.running.Wait()
@@ -168,38 +187,4 @@ func (r *Recorder) Trouble() error {
 		return fmt.Errorf("%w; %s could not be saved", err, units.Plural(r.ring.unsaved, "packet"))
 	}
 	return err
-}
-
-// trouble tells of a failure once, however often it is met.
-type trouble struct {
-	tell func(error)
-	mu   sync.Mutex
-	err  error
-}
-
-// check reports whether err is nil.
-func (t *trouble) check(err error) bool {
-	if err == nil {
-		return true
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.err == nil || !errors.Is(err, rootCause(t.err)) {
-		t.tell(err)
-	}
-	t.err = err
-	return false
-}
-
-func rootCause(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err
-}
-
-func (t *trouble) latest() error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.err
 }

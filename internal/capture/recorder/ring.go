@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -23,6 +24,8 @@ const (
 	// retryAfter spares a full disk a failing write for each packet.
 	retryAfter = int64(5 * time.Second)
 )
+
+var errShortened = errors.New("the disk is full, so the ring has fewer files than -W asks for")
 
 // stretch is a part of a file of the ring. With a header before it, it is a capture that knows the client's mounts.
 type stretch struct {
@@ -48,10 +51,11 @@ type ring struct {
 	untold  bool            // The next packet is the first of its stretch, or follows some that were not saved.
 
 	// After a failure, the batch waits to be written again, and packets are passed over.
-	unwritten []byte
-	failing   bool
-	failedAt  int64
-	unsaved   uint64
+	unwritten  []byte
+	failing    bool
+	failedAt   int64
+	savedUntil int64
+	unsaved    uint64
 
 	dropped    capture.Stats // as last asked for
 	toldLosses uint64        // of those drops and the unsaved
@@ -63,7 +67,6 @@ func (r *ring) open(o *Options, files series, encoder *savefile.Encoder, keeper 
 	if o.Keep > 0 {
 		r.stretchSize = min(r.stretchSize, keeper.faultSize/stretchesPerFault)
 	}
-	r.files.adopt()
 }
 
 // add reports whether it is time to flush.
@@ -134,10 +137,21 @@ func (r *ring) beginStretch(now, size int64) bool {
 }
 
 func (r *ring) nextFile(now int64) (err error) {
-	if err := r.files.makeRoom(r.keeper.release); err != nil {
+	if err := r.files.makeRoom(); err != nil {
 		return err
 	}
-	r.out, err = r.files.create(now, func(comment string) []byte { return r.encoder.Header(comment, r.encoder.Links()) })
+	return r.insist("", func() error {
+		r.out, err = r.files.create(now, func(comment string) []byte { return r.encoder.Header(comment, r.encoder.Links()) })
+		return err
+	})
+}
+
+// insist repeats a write while the disk is full and the ring has a file to give up, other than the needed one.
+func (r *ring) insist(needed string, write func() error) error {
+	err := write()
+	for ; err != nil && r.files.shed(err, needed); err = write() {
+		r.trouble.check(errShortened)
+	}
 	return err
 }
 
@@ -162,13 +176,17 @@ func (r *ring) flush(now int64) {
 	if batch == nil {
 		return
 	}
-	_, err := r.out.Write(batch)
+	err := r.insist("", func() error {
+		_, err := r.out.Write(batch)
+		return err
+	})
 	if !r.check(now, err) {
 		r.unwritten = slices.Clone(batch)
 		return
 	}
 	r.unwritten = nil
 	r.current.size += int64(len(batch))
+	r.savedUntil = r.current.last
 }
 
 func (r *ring) check(now int64, err error) bool {

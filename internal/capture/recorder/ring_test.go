@@ -102,7 +102,9 @@ func TestANameThatIsTakenIsPassedOver(t *testing.T) {
 
 func TestEachFileKnowsTheMountsItsLinksAndItsOwnDrops(t *testing.T) {
 	r := newRig(t, Options{FileSize: MinFileSize, Keep: 10 * MinKeep})
-	list := func(dir string) []byte { return note.Append(note.Append(nil, note.Host{ID: "a"}), note.Mount{Dir: dir}) }
+	list := func(dir string) []byte {
+		return note.Append(note.Append(nil, note.Host{ID: "a"}), note.Mount{Dir: dir})
+	}
 	r.notes = list("/old")
 	r.send(1000, second, 10*second)
 	r.notes, r.link, r.stats.Dropped = note.AppendCall(list("/new"), 1, "{}"), 113, 7
@@ -123,13 +125,18 @@ func TestEachFileKnowsTheMountsItsLinksAndItsOwnDrops(t *testing.T) {
 }
 
 func TestSavingGoesOnOnceItCanAndCountsWhatItLost(t *testing.T) {
-	r := newRig(t, Options{FileSize: 100 * MinFileSize, Files: 2})
+	r := newRig(t, Options{FileSize: 100 * MinFileSize, Files: 2, Keep: MinKeep})
 	r.send(1000, second, minute)
 	good := r.ring.out.File
 	var err error
 	r.ring.out.File, err = os.Open(good.Name()) // Writes fail, as on a full disk.
 	r.must(err)
 	r.send(1000, second, minute)
+	r.fault("server-stall")
+	r.wait(second)
+	if len(r.keptFiles()) > 0 || len(r.failures) != 2 || !strings.Contains(r.failures[1].Error(), "server-stall at") {
+		t.Errorf("kept %q, and told %q", r.keptFiles(), r.failures)
+	}
 	if got := r.read(r.ringFiles()...); got.packets > 60 {
 		t.Errorf("%d packets were saved", got.packets)
 	}
@@ -141,7 +148,7 @@ func TestSavingGoesOnOnceItCanAndCountsWhatItLost(t *testing.T) {
 	if number(got.last) != r.count || got.missing < 55 || got.missing > 65 || got.Dropped != uint64(got.missing) {
 		t.Errorf("the ring ends at %d of %d, lacks %d and says that it lacks %d", number(got.last), r.count, got.missing, got.Dropped)
 	}
-	if len(r.failures) != 1 || !strings.Contains(r.Trouble().Error(), " packets could not be saved") {
+	if len(r.failures) != 2 || !strings.Contains(r.Trouble().Error(), " packets could not be saved") {
 		t.Errorf("told %q, and in the end %q", r.failures, r.Trouble())
 	}
 }

@@ -21,8 +21,20 @@ type shelf struct {
 	made, evicted int
 }
 
-func (s *shelf) adopt() {
+// adopt takes over the files of earlier runs, and returns their size.
+func (s *shelf) adopt() (size int64) {
 	s.files = s.dir.find(s.folder, regexp.MustCompile(`^\d{8}-\d{6}_([a-z-]+)(?:_\d+)?`+quote(s.extension)+"$"))
+	for _, file := range s.files {
+		size += file.size
+	}
+	return size
+}
+
+// discardNewest deletes a file that got no packets.
+func (s *shelf) discardNewest() {
+	_, _ = s.dir.remove(s.files[len(s.files)-1].name) // The failure that emptied it has been told.
+	s.files = s.files[:len(s.files)-1]
+	s.made--
 }
 
 // create makes the file for a fault, under a name that is free for its report too.

@@ -100,6 +100,21 @@ func TestAStallOutlastsTheRing(t *testing.T) {
 	}
 }
 
+func TestARingThatIsLargerThanItsDiskGoesOnTurning(t *testing.T) {
+	client, _, m := mountedPair(t)
+	client.run("mkdir", "/run/small")
+	client.run("mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", "/run/small")
+	capture := client.live("-w", "/run/small/nfs.pcapng", "-C", "200k", "-W", "100")
+	capture.until("turning", func() bool {
+		m.work(1)
+		return len(client.glob("/run/small/nfs_0002*")) > 0
+	})
+	capture.interrupt()
+	if said := capture.stderr.String(); !strings.Contains(said, "room for only 1.0 MB") || !strings.Contains(said, "fewer files") || strings.Contains(said, "could not be saved") {
+		t.Errorf("it said:\n%s", said)
+	}
+}
+
 func TestARingOutlastsAFullDisk(t *testing.T) {
 	client, _, m := mountedPair(t)
 	client.run("mkdir", "/run/small")
