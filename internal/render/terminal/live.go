@@ -45,6 +45,7 @@ type LiveStatus struct {
 	Clients        int   // of the last minute
 	Calls          uint64
 	Encrypted      uint64 // of Calls
+	Others         uint64 // calls to other programs than NFS
 	Dropped, Holes uint64
 	DropsKnown     bool
 	Warnings       []string // of the capture, such as a full disk
@@ -154,7 +155,13 @@ func (v liveScreen) drawTitle() {
 	if v.Page != LanesPage && v.outagesGoing() > 0 { // That page has the banner.
 		facts = append(facts, text{"OUTAGE", bad}, spaces(3))
 	}
-	facts = append(facts, text{s: wholeSeconds(v.Now-v.Origin) + "   " + units.Plural(v.Calls, "NFS call") + "   "}, drops)
+	calls, others := wholeSeconds(v.Now-v.Origin)+"   "+units.Plural(v.Calls, "NFS call"), ", "+units.Plural(v.Others, "other")
+	const leastTitle = 20
+	// The rates and the lists count the others too.
+	if v.Others > 0 && widthOf(facts)+width(calls+others+drops.s)+leastTitle <= v.Width {
+		calls += others
+	}
+	facts = append(facts, text{s: calls + "   "}, drops)
 	title := v.keepStart("nfssniff: "+v.clean(v.Title), v.Width-widthOf(facts)-3)
 	v.line(append([]text{{title, strong}, spaces(v.Width - width(title) - widthOf(facts))}, facts...)...)
 }

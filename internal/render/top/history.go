@@ -55,6 +55,7 @@ type history struct {
 	ticks     [windowTicks]tick
 	calls     uint64 // NFS calls, however old
 	encrypted uint64 // of those
+	others    uint64 // calls to MOUNT, NLM and the like
 }
 
 func newHistory(catalog event.Catalog, clock event.Clock) *history {
@@ -67,7 +68,7 @@ func newHistory(catalog event.Catalog, clock event.Clock) *history {
 }
 
 func (h *history) clear() {
-	h.calls, h.encrypted = 0, 0
+	h.calls, h.encrypted, h.others = 0, 0, 0
 	for i := range h.ticks {
 		h.ticks[i].number = -1
 	}
@@ -80,6 +81,8 @@ func (h *history) addCall(e *event.Call) *cell {
 		if e.Encrypted() {
 			h.encrypted++
 		}
+	} else {
+		h.others++
 	}
 	t, c := h.spread(&e.Span, e, summary.GlyphOf(e), summary.TotalsOf(e))
 	if t == nil {

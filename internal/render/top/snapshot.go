@@ -80,7 +80,7 @@ func (b *Board) snapshot() *snapshot {
 	s.addActors(ticks, b.catalog)
 	s.nameServers(b.catalog)
 	s.status = terminal.LiveStatus{
-		Now: now, Calls: b.told.calls + b.untold.calls, Encrypted: b.told.encrypted + b.untold.encrypted,
+		Now: now, Calls: b.told.calls + b.untold.calls, Encrypted: b.told.encrypted + b.untold.encrypted, Others: b.told.others + b.untold.others,
 		Clients: len(s.actors[terminal.ClientList]), Rates: []terminal.Rates{b.rates(now, shortTicks), b.rates(now, windowTicks)},
 	}
 	result := s.snapshot
