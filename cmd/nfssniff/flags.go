@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,8 +120,10 @@ func (o *options) addChoice(c *choice, name, usage string, valid ...string) {
 // captures returns the input that the arguments and -r name.
 func (o *options) captures(args []string) (pipeline.Input, error) {
 	names := slices.Concat(o.read, args)
-	stdin := slices.Index(names, "-")
+	stdin, stray := slices.Index(names, "-"), slices.IndexFunc(names, isStrayTime)
 	switch {
+	case stray >= 0 && o.filter.From+o.filter.To != "":
+		return pipeline.Input{}, fmt.Errorf("%s is no file; put a date and its time in quotes, as in: --from '2026-12-25 %[1]s'", names[stray])
 	case len(names) == 0:
 		return pipeline.Input{}, errors.New("name a capture file, or - for standard input; to see a report first, try 'nfssniff demo'")
 	case stdin >= 0 && slices.Contains(names[stdin+1:], "-"):
@@ -130,6 +134,17 @@ func (o *options) captures(args []string) (pipeline.Input, error) {
 		return pipeline.Input{}, fmt.Errorf("-o %s would overwrite the capture", o.output)
 	}
 	return pipeline.Files(names, o.stdin), nil
+}
+
+var timeOfDay = regexp.MustCompile(`^\d\d?:\d\d(:\d\d)?$`)
+
+// isStrayTime reports whether a word is a time that the shell has parted from its date.
+func isStrayTime(word string) bool {
+	if !timeOfDay.MatchString(word) {
+		return false
+	}
+	_, err := os.Lstat(word)
+	return err != nil
 }
 
 // job returns the analysis that the flags ask for, less its input.

@@ -100,7 +100,7 @@ func rejectMistypedCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 || args[0] == "" || strings.ContainsAny(args[0], `./\`) || args[0] == "-" {
 		return nil
 	}
-	if _, err := os.Lstat(args[0]); err == nil {
+	if _, err := os.Lstat(args[0]); err == nil || isStrayTime(args[0]) { // That has a message of its own.
 		return nil
 	}
 	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {

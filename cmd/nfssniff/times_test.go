@@ -56,3 +56,11 @@ func TestATimeOutsideTheCaptureSaysWhatItCovers(t *testing.T) {
 		t.Errorf("the warning is %q, or the report is not complete", got.stderr)
 	}
 }
+
+func TestADateAndTimeWithoutQuotesGetsThem(t *testing.T) {
+	for _, line := range []string{"--from 2026-12-25 03:54 @du-all", "calls @du-all --to 2026-12-25 03:54"} {
+		if got := execute(t, nil, line); got.code != exitUsage || !strings.Contains(got.stderr, "'2026-12-25 03:54'") {
+			t.Errorf("%s: exit %d, and %q", line, got.code, got.stderr)
+		}
+	}
+}

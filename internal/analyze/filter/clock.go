@@ -33,6 +33,7 @@ var (
 	// clockText has a date, a time, AM or PM, a zone, and the year where date(1) puts it. Only the time is needed.
 	clockText = regexp.MustCompile(`^(?:(.+?)[T ])??(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?([A-Z]{1,5}|[+-]\d\d(?::?\d\d)?)?( \d{4})?$`)
 	weekday   = regexp.MustCompile(`^(MON|TUE|WED|THU|FRI|SAT|SUN),? `)
+	wholeHour = regexp.MustCompile(`(^| )(\d\d?) ?([AP]M)\b`)
 	epochText = regexp.MustCompile(`^@\d+(\.\d+)?$`)
 
 	// None has both the day and the month as numbers before the year, since countries differ on their order.
@@ -48,7 +49,7 @@ func parseClockTime(text string, local *time.Location, endOfDay bool) (clockTime
 		return clockTime{instant.UTC(), wholeDate, time.UTC}, nil
 	}
 	text = strings.Trim(strings.ToUpper(strings.Join(strings.Fields(text), " ")), "[]")
-	text = weekday.ReplaceAllString(text, "")
+	text = wholeHour.ReplaceAllString(weekday.ReplaceAllString(text, ""), "$1$2:00$3")
 	if date, has, ok := parseDate(text); ok && has != noDate {
 		if endOfDay {
 			date = date.Add(day - time.Nanosecond)
