@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"runtime/debug"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
@@ -35,7 +34,7 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	if err != nil {
 		return err
 	}
-	if err := spareCapture(o.output); err != nil {
+	if err := spareOriginals(o.output); err != nil {
 		return err
 	}
 	job.Reading = freeBetweenReads(o.showProgress)
@@ -68,23 +67,14 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 	return nil
 }
 
-// rescueOnceStopped keeps a result that cannot be made again. Ctrl-C ends a whole pipeline,
-// so the reader in "| tee FILE" is gone before the result is written.
-func (o *options) rescueOnceStopped(ctx context.Context, target *output.Target) {
-	interrupt.OutliveReaders()
-	target.Rescue = func() io.Writer {
-		if ctx.Err() == nil {
-			return nil
-		}
-		o.say("the output's reader has gone, so the result follows here")
-		return o.stderr
-	}
-}
-
-// spareCapture refuses a capture as the file of -o. It cannot be made again, and "-o *.pcap" is an easy slip.
-func spareCapture(path string) error {
-	if path != "-" && capture.IsFile(path) {
+// spareOriginals refuses a capture or a key of scrub as the file of -o. They cannot be made again, and "-o *.pcap" is an easy slip.
+func spareOriginals(path string) error {
+	switch {
+	case path == "-":
+	case capture.IsFile(path):
 		return fmt.Errorf("-o %s would overwrite a capture; name another file, or remove that one first", path)
+	case isKey(path):
+		return fmt.Errorf("-o %s would overwrite the key of a scrubbed capture; name another file", path)
 	}
 	return nil
 }

@@ -38,6 +38,20 @@ func TestAReportOnAPipeOutlivesItsTerminalAndItsReader(t *testing.T) {
 	}
 }
 
+func TestAReportWithNoReaderLeftGoesToAFile(t *testing.T) {
+	capture := plainSample(t, "bulk")
+	t.Chdir(t.TempDir())
+	command := subprocess(t, "none", "live -r -")
+	command.Stdout, command.Stderr = brokenPipe(t), brokenPipe(t)
+	stdin, err := command.StdinPipe()
+	check(t, errors.Join(err, command.Start()))
+	_, err = stdin.Write(capture)
+	check(t, errors.Join(err, command.Process.Signal(syscall.SIGHUP), command.Wait()))
+	if files := glob(t, ".", "nfssniff-*.txt"); len(files) != 1 || !strings.HasPrefix(string(readFile(t, files[0])), "NFSv3") {
+		t.Errorf("it left %q", files)
+	}
+}
+
 func TestAWarningThatNobodyReadsDoesNotCostTheFile(t *testing.T) {
 	command := subprocess(t, "none", "--client 192.0.2.99 -o out.json "+sample.Path(t, "healthy"))
 	t.Chdir(t.TempDir())

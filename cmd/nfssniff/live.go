@@ -39,7 +39,8 @@ func newLiveCommand(p *process) *cobra.Command {
 On a terminal, a screen shows rates, findings and the busiest files; press ? for
 its keys. Elsewhere, each new finding is a line on standard error. Quitting,
 Ctrl-C, SIGTERM, SIGHUP and --duration all end with the full report, on standard
-output or in the file of -o.
+output or in the file of -o. If the terminal has gone, it is left in a file named
+nfssniff-DATE-*, in the working directory or else in /tmp.
 
 It captures port 2049 and the portmapper, and follows the ports that MOUNT, NLM,
 callbacks and NFS itself turn out to use. It never contacts a server.

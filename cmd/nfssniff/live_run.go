@@ -31,7 +31,7 @@ func (l *liveOptions) liveJob() (pipeline.Job, error) {
 	job, err := l.job()
 	job.MaxIdle = liveMaxIdle
 	if err == nil {
-		err = spareCapture(l.output)
+		err = spareOriginals(l.output)
 	}
 	return job, err
 }

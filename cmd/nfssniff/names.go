@@ -57,7 +57,7 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 		if err != nil {
 			return err
 		}
-		if err := spareCapture(path); err != nil {
+		if err := spareOriginals(path); err != nil {
 			return err
 		}
 		if !flags.Changed("uid") {

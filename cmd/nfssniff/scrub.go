@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfssniff/nfssniff/internal/capture"
 	"github.com/nfssniff/nfssniff/internal/capture/savefile"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/report"
@@ -18,14 +21,21 @@ import (
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
-// scrubComment is in the header of each copy, where Wireshark shows it to the receiver.
-const scrubComment = "Made by nfssniff scrub. Zeros stand for file contents, and bytes of 0xff for what was not understood."
+// These are in the header of each copy, where Wireshark shows them to the receiver.
+const (
+	scrubComment      = "Made by nfssniff scrub. Zeros stand for file contents, and bytes of 0xff for what was not understood."
+	anonymizedComment = scrubComment + " Names, addresses and users have been replaced."
+)
+
+// readOnlyCompressions are those that a name could promise, and that are not written.
+var readOnlyCompressions = []string{".xz", ".bz2", ".lz4", ".zip"}
 
 // scrubOptions holds the flags of scrub.
 type scrubOptions struct {
 	*options
 	anonymize bool
 	keyPath   string
+	keyIsNew  bool
 }
 
 func newScrubCommand(p *process) *cobra.Command {
@@ -79,8 +89,12 @@ func (s *scrubOptions) check(input pipeline.Input) error {
 		return errors.New("name the copy with -o, as in: nfssniff scrub nfs.pcap -o vendor.pcapng")
 	case output.LeadsToTerminal(s.output, s.stdout):
 		return errors.New("a terminal cannot show a capture; give -o a file, or redirect the output")
-	case !toStream && capture.IsFile(s.output) && !isScrubbed(s.output): // Only a copy can be made again.
-		return spareCapture(s.output)
+	case slices.Contains(readOnlyCompressions, strings.ToLower(filepath.Ext(s.output))):
+		return fmt.Errorf("-o %s: scrub compresses only as .gz or .zst", s.output)
+	case !toStream && !hasComment(s.output, scrubComment) && spareOriginals(s.output) != nil: // Only a copy can be made again.
+		return spareOriginals(s.output)
+	case !toStream && !s.anonymize && hasComment(s.output, anonymizedComment):
+		return fmt.Errorf("-o %s is an anonymized copy, and this one would have the real names; add --anonymize, or name another file", s.output)
 	case !s.anonymize && changed("key"):
 		return errors.New("--key needs --anonymize")
 	case !s.anonymize:
@@ -99,13 +113,28 @@ func (s *scrubOptions) check(input pipeline.Input) error {
 	return nil
 }
 
-func isScrubbed(path string) bool {
+// readRegular returns what read says of a file, or false unless that is a regular one. To read from a pipe would wait.
+func readRegular(path string, read func(io.Reader) bool) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	return savefile.HasComment(path, file, scrubComment)
+	return read(file)
+}
+
+func hasComment(path, comment string) bool {
+	return readRegular(path, func(r io.Reader) bool { return savefile.HasComment(path, r, comment) })
+}
+
+func isKey(path string) bool {
+	return readRegular(path, func(r io.Reader) bool {
+		_, err := pseudonym.Read(r)
+		return err == nil
+	})
 }
 
 func (s *scrubOptions) run(ctx context.Context, input pipeline.Input) error {
@@ -121,7 +150,11 @@ func (s *scrubOptions) run(ctx context.Context, input pipeline.Input) error {
 		return err
 	}
 	defer target.Discard()
-	file := savefile.NewFile(s.output, scrubComment, target)
+	comment := scrubComment
+	if key != nil {
+		comment = anonymizedComment
+	}
+	file := savefile.NewFile(s.output, comment, target)
 	outcome, err := pipeline.Scrub(ctx, pipeline.Job{Input: input, Reading: s.showProgress}, key, file)
 	if ctx.Err() != nil && !input.Stream { // A stream has no other end.
 		return notWritten(s.output)
@@ -139,7 +172,7 @@ func (s *scrubOptions) run(ctx context.Context, input pipeline.Input) error {
 	if err != nil {
 		return err
 	}
-	for _, line := range report.Scrubbed(outcome, s.output, s.keyPath) {
+	for _, line := range report.Scrubbed(outcome, s.output, s.keyPath, s.keyIsNew) {
 		s.say("%s", line)
 	}
 	return nil
@@ -150,7 +183,7 @@ func (s *scrubOptions) openKey() (*pseudonym.Key, *output.Target, error) {
 	if !s.anonymize {
 		return nil, nil, nil
 	}
-	key, err := readKey(s.keyPath)
+	key, err := s.readKey()
 	if pathErr, isOfPath := errors.AsType[*fs.PathError](err); isOfPath {
 		err = pathErr.Err
 	}
@@ -162,12 +195,13 @@ func (s *scrubOptions) openKey() (*pseudonym.Key, *output.Target, error) {
 }
 
 // readKey returns a new key if there is none yet.
-func readKey(path string) (*pseudonym.Key, error) {
-	info, err := os.Stat(path)
+func (s *scrubOptions) readKey() (*pseudonym.Key, error) {
+	info, err := os.Stat(s.keyPath)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.Size() == 0 && !info.IsDir()) { // As mktemp makes it, or /dev/null.
+		s.keyIsNew = true
 		return pseudonym.New(), nil
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(s.keyPath)
 	if err != nil {
 		return nil, err
 	}

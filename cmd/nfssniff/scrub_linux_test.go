@@ -11,7 +11,7 @@ func TestAFullDiskLeavesNeitherHalfACopyNorHalfAKey(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "a.pcap", payroll("salaries").Pcap())
 	writeFile(t, "b.pcap", payroll("pensions").Pcap())
-	scrub(t, "--anonymize a.pcap -o old.pcapng")
+	scrubCopy(t, "--anonymize a.pcap -o old.pcapng")
 	before := fmt.Sprint(filesHere(t))
 	for flags, full := range map[string]string{
 		"-o old.pcapng": "old.pcapng", "-o new.pcapng": "new.pcapng", "-o /dev/null --key old.key": "old.key", "-o /dev/null --key new.key": "new.key",

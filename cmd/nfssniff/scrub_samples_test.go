@@ -82,8 +82,9 @@ func TestEverySampleGivesTheSameReportAfterScrub(t *testing.T) {
 	for _, path := range everySample(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			copied, before := filepath.Join(t.TempDir(), "copy.pcapng"), jsonReportOf(t, path)
+			before := jsonReportOf(t, path)
 			for flag, keep := range map[string]func(string, any) bool{"--anonymize=false": outlastsScrub, "--anonymize": outlastsAnonymize} {
+				copied := filepath.Join(t.TempDir(), "copy.pcapng")
 				got := executeArgs(t, nil, nil, "scrub", flag, path, "-o", copied)
 				if got.code != exitResult || strings.Contains(got.stderr, "understood") || strings.Contains(got.stderr, "warning") {
 					t.Fatalf("%s: got %+v", flag, got)
@@ -145,7 +146,7 @@ func TestTsharkCountsTheSameCallsAfterScrub(t *testing.T) {
 			directory := t.TempDir()
 			original, copied := filepath.Join(directory, "original.pcap"), filepath.Join(directory, "copy.pcapng.gz")
 			writeFile(t, original, plainSample(t, name))
-			scrub(t, "--anonymize "+original+" -o "+copied)
+			scrubCopy(t, "--anonymize "+original+" -o "+copied)
 			before := countsOfTshark(t, original)
 			if diff := cmp.Diff(before, countsOfTshark(t, copied)); diff != "" || len(before) < 4 {
 				t.Errorf("of %d kinds of packet (-before +after):\n%s", len(before), diff)

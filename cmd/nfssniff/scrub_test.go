@@ -18,8 +18,8 @@ import (
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
-// scrub returns what a command that must succeed has said.
-func scrub(t *testing.T, line string) string {
+// scrubCopy returns what a command that must succeed has said.
+func scrubCopy(t *testing.T, line string) string {
 	t.Helper()
 	got := execute(t, nil, "scrub "+line)
 	if got.code != exitResult || got.stdout != "" {
@@ -69,14 +69,17 @@ func TestScrubLeavesOutCommentsAndSaysWhatStays(t *testing.T) {
 	writeFile(t, "in.pcapng", file.Bytes())
 	names := []string{"salaries", "personnel", "accounting", "\x0a\x0b\x0c\x0d", "\x00\x00\x12\x67"}
 	for flag, reveals := range map[string]string{"": "--anonymize replaces those", "--anonymize": "the tree's shape"} {
-		said := scrub(t, flag+" in.pcapng -o out.pcapng")
-		if !strings.Contains(said, "with 3 calls to out.pcapng") || !strings.Contains(said, "left out 28 B of file contents") || !strings.Contains(said, reveals) {
+		said := scrubCopy(t, flag+" in.pcapng -o out.pcapng")
+		if !strings.Contains(said, "with 3 calls to out.pcapng") || !strings.Contains(said, "file contents, which were 28 B") || !strings.Contains(said, reveals) {
 			t.Errorf("%q: said %s", flag, said)
 		}
 		for _, marker := range append(names, remark, "director") {
 			if stays := flag == "" && slices.Contains(names, marker); bytes.Contains(readFile(t, "out.pcapng"), []byte(marker)) != stays {
 				t.Errorf("%q: want %t for whether %q stays", flag, stays, marker)
 			}
+		}
+		if err := os.Remove("out.pcapng"); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
@@ -85,10 +88,12 @@ func TestTheKeyTranslatesBackAndIsUsedAgain(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "a.pcap", payroll("salaries").Pcap())
 	writeFile(t, "b.pcap", payroll("pensions").Pcap())
-	scrub(t, "--anonymize a.pcap -o a.pcapng.gz")
-	scrub(t, "--anonymize b.pcap -o b.pcapng.zst --key a.key")
-	scrub(t, "--anonymize a.pcap -o again.pcapng.gz --key a.key")
-	scrub(t, "--anonymize a.pcap -o other.pcapng.gz")
+	first, second := scrubCopy(t, "--anonymize a.pcap -o a.pcapng.gz"), scrubCopy(t, "--anonymize b.pcap -o b.pcapng.zst --key a.key")
+	if !strings.Contains(first, "made a new key in a.key") || !strings.Contains(second, "used the key that was in a.key") {
+		t.Errorf("it said:\n%s%s", first, second)
+	}
+	scrubCopy(t, "--anonymize a.pcap -o again.pcapng.gz --key a.key")
+	scrubCopy(t, "--anonymize a.pcap -o other.pcapng.gz")
 	if files := filesHere(t); files["a.pcapng.gz"] != files["again.pcapng.gz"] || files["a.pcapng.gz"] == files["other.pcapng.gz"] || len(files) != 8 {
 		t.Errorf("among %d files, the copies do not follow their keys", len(files))
 	}
@@ -129,7 +134,7 @@ func TestScrubOfADamagedCaptureWritesWhatItCan(t *testing.T) {
 	}
 	file := wiretest.Pcap(lossy)
 	writeFile(t, "in.pcap", file[:len(file)/2])
-	said := scrub(t, "in.pcap -o out.pcapng")
+	said := scrubCopy(t, "in.pcap -o out.pcapng")
 	for _, want := range []string{"warning: in.pcap is cut short at byte", "whose call was not captured", "in which no start of an RPC message was found"} {
 		if !strings.Contains(said, want) {
 			t.Errorf("%q is not in: %s", want, said)
@@ -141,6 +146,22 @@ func TestScrubOfADamagedCaptureWritesWhatItCan(t *testing.T) {
 	}
 }
 
+func TestScrubNamesOnlyTheDamageThatThereIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	c := payroll("salaries")
+	c.TCP("192.0.2.11:40000", "192.0.2.1:80").Send([]byte("GET / HTTP/1.1\r\n\r\n"))
+	packets := c.Packets()
+	writeFile(t, "in.pcap", wiretest.Pcap(packets))
+	if said := scrubCopy(t, "in.pcap -o out.pcapng"); !strings.Contains(said, "left out 1 packet of other traffic\n") || strings.Contains(said, "snap length") {
+		t.Errorf("of a clean capture it said:\n%s", said)
+	}
+	packets[0].Data, packets[len(packets)-2].Data = packets[0].Data[:30], packets[len(packets)-2].Data[:100]
+	writeFile(t, "in.pcap", wiretest.Pcap(packets))
+	if said := scrubCopy(t, "in.pcap -o out.pcapng"); !strings.Contains(said, ", or with damaged headers") || !strings.Contains(said, "the snap length had cut") {
+		t.Errorf("of a damaged one it said:\n%s", said)
+	}
+}
+
 func TestScrubRefusesAndChangesNoFile(t *testing.T) {
 	unread := sample.Path(t, "healthy")
 	t.Chdir(t.TempDir())
@@ -149,7 +170,7 @@ func TestScrubRefusesAndChangesNoFile(t *testing.T) {
 	writeFile(t, "web.pcap", web.Pcap())
 	writeFile(t, "in.pcap", payroll("salaries").Pcap())
 	writeFile(t, "tls.key", []byte("This belongs to another program.\n"))
-	scrub(t, "--anonymize in.pcap -o copy.pcapng")
+	scrubCopy(t, "--anonymize in.pcap -o copy.pcapng")
 	writeFile(t, "cut.key", bytes.TrimSuffix(readFile(t, "copy.key"), []byte("end\n")))
 	before := fmt.Sprint(filesHere(t))
 	for _, test := range []struct {
@@ -163,6 +184,9 @@ func TestScrubRefusesAndChangesNoFile(t *testing.T) {
 		{"copy.pcapng -o copy.pcapng", exitUsage, "would overwrite the capture"},
 		{". -o copy.pcapng", exitUsage, "would overwrite the capture"},
 		{"-o in.pcap " + unread, exitUsage, "in.pcap"},
+		{"in.pcap -o copy.key", exitUsage, "would overwrite the key"},
+		{"in.pcap -o copy.pcapng", exitUsage, "would have the real names"},
+		{"in.pcap -o out.pcapng.xz", exitUsage, "only as .gz or .zst"},
 		{"in.pcap -o out --key out.key", exitUsage, "--key needs --anonymize"},
 		{"--anonymize in.pcap -o -", exitUsage, "needs a file for its key"},
 		{"--anonymize in.pcap -o out --key -", exitUsage, "needs a file for its key"},

@@ -23,7 +23,7 @@ type Target struct {
 	// If file is temporary, it takes the place of path. It may have no name until Commit.
 	path, temporary string
 
-	// Rescue, if set, is called if a pipe's reader has gone before the first byte.
+	// Rescue, if set, is called if a pipe's reader or a terminal has gone before the first byte.
 	// It returns where the result goes instead, or nil.
 	Rescue func() io.Writer
 	begun  bool
@@ -96,7 +96,7 @@ func (t *Target) Write(p []byte) (int, error) {
 	n, err := t.out.Write(p)
 	first := !t.begun && n == 0
 	t.begun = true
-	if first && t.Rescue != nil && errors.Is(err, syscall.EPIPE) {
+	if first && t.Rescue != nil && (errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.EIO)) {
 		if spare := t.Rescue(); spare != nil {
 			t.out = rescued{spare}
 			return t.Write(p)

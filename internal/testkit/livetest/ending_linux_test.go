@@ -80,6 +80,13 @@ func (p *process) untilKilled() {
 }
 
 func TestAClosedTerminalLeavesTheReport(t *testing.T) {
+	t.Run("with -o", func(t *testing.T) { closeTerminal(t, reportFile, "-o", reportFile) })
+	t.Run("without", func(t *testing.T) { closeTerminal(t, "/run/nfssniff-*.json") })
+}
+
+// closeTerminal expects the report in the one file that matches a pattern.
+func closeTerminal(t *testing.T, pattern string, args ...string) {
+	t.Helper()
 	client, _, m := mountedPair(t)
 	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
 	must(t, err)
@@ -100,14 +107,14 @@ func TestAClosedTerminalLeavesTheReport(t *testing.T) {
 	defer held.Close()
 
 	// A session's leader takes the first terminal that it opens for its own.
-	shell := []string{"sh", "-c", `TERM=xterm exec "$@" <>"$0" >&0 2>&0`, terminal}
-	p := client.startWith(nil, nil, slices.Concat(shell, liveCommand(t, "-o", reportFile))...)
+	shell := []string{"sh", "-c", `cd / && TMPDIR=/run TERM=xterm exec "$@" <>"$0" >&0 2>&0`, terminal}
+	p := client.startWith(nil, nil, slices.Concat(shell, liveCommand(t, args...))...)
 	const alternateScreen = "\x1b[?1049h"
 	p.until("showing the screen", func() bool { return strings.Contains(screen.String(), alternateScreen) })
 	want := m.work(2)
 	must(t, master.Close())
 	p.output()
-	parseReport(t, client.run("cat", reportFile)).expectCalls(t, want)
+	parseReport(t, client.run("sh", "-c", "cat "+pattern)).expectCalls(t, want)
 }
 
 func TestUnderNohupTheCaptureGoesOn(t *testing.T) {
