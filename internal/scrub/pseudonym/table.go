@@ -107,7 +107,8 @@ type reader struct {
 
 func (r *reader) take(line string) error {
 	r.number++
-	switch line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); {
+	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+	switch {
 	case line == "" || line[0] == '#':
 	case !r.begun && line == firstLine:
 		r.begun = true

@@ -78,16 +78,17 @@ func (h *Half) readMark(data []byte) []byte {
 			h.derail()
 		} else {
 			h.body.size += h.left
-			h.keepMark()
+			if h.shared.KeepMarks {
+				h.body.place.add(h.mark)
+			}
 		}
 	}
 	return data
 }
 
-func (h *Half) keepMark() {
-	marks := &h.body.place.Marks
-	if h.shared.KeepMarks && (h.mark&lastFragment == 0 || *marks != nil) && len(*marks) < maxKeptMarks {
-		*marks = append(*marks, h.mark)
+func (p *Place) add(mark uint32) {
+	if (mark&lastFragment == 0 || p.Marks != nil) && len(p.Marks) < maxKeptMarks {
+		p.Marks = append(p.Marks, mark)
 	}
 }
 
