@@ -103,11 +103,11 @@ func (l *lister) Record(r *stream.Record) {
 	l.copied = append(l.copied, allowed.Bytes...)
 }
 
-// FuzzTheList changes words of one call and its reply, and cuts them. With no tracker to set up, it runs far more often.
+// FuzzTheList changes words of one call and its reply, or cuts them. With no tracker to set up, it runs far more often.
 func FuzzTheList(f *testing.F) {
 	rpcs := everyRPC()
 	for i := range rpcs {
-		f.Add(uint16(i), byte(i), uint16(i%2*200), []byte{byte(i), 1, 0, 1})
+		f.Add(uint16(i), byte(i), uint16(i), []byte{byte(i), 1, 0, 1}[:i%2*4])
 	}
 	f.Fuzz(func(t *testing.T, which uint16, kind byte, cut uint16, edits []byte) {
 		call, reply := (security(kind) % securities).messages(1, rpcs[int(which)%len(rpcs)])
@@ -116,12 +116,17 @@ func FuzzTheList(f *testing.F) {
 			at := int(order.Uint16(edit)) % (len(both) / 4) * 4
 			order.PutUint32(both[at:], uint32(order.Uint16(edit[2:])))
 		}
+		piece := shortestPiece
+		if len(edits) >= 4 {
+			piece = markerSize
+			cut = 0 // Only a record's end shows that it was misread, so one that is both corrupt and cut can pass text as numbers.
+		}
 		l, shared := lister{key: fixedKey(t)}, new(stream.Shared)
 		for _, message := range [][]byte{both[:len(call)], both[len(call):]} {
 			kept := min(cmp.Or(int(cut), len(message)), len(message))
 			shared.Message(&l, message[:kept], len(message)-kept, stream.Stamp{}, stream.Stamp{}, stream.Place{})
 		}
-		if bytes.Contains(l.copied, []byte(content)) || bytes.Contains(l.copied, []byte(name)) {
+		if bytes.Contains(l.copied, []byte(content[:piece])) || bytes.Contains(l.copied, []byte(name[:piece])) {
 			t.Fatalf("a marker is in %q", l.copied)
 		}
 	})

@@ -68,7 +68,7 @@ func (in *intake) Segment(way exchange.Way, s *packet.Segment, w *packet.Walker)
 	f.conn.ofNFS = f.conn.ofNFS || way.OnNFSPort()
 	sent := segmentOf(s, w)
 	seq := s.Seq
-	if s.Flags&packet.SYN != 0 {
+	if s.Flags&packet.SYN != 0 { // It takes a number of its own, before any data.
 		seq++
 	}
 	sent.flow, sent.offset = f, f.offsetOf(seq, w.Now.Frame)

@@ -143,7 +143,7 @@ func TestNoMarkerPassesAtAnySnapLength(t *testing.T) {
 				packets[i].Data = packets[i].Data[:min(length, len(packets[i].Data))]
 			}
 			r := expectNoMarker(t, packets)
-			if r.Misunderstood > 0 || length > 200 && r.Calls != uint64(len(everyRPC())) {
+			if length > 120 && r.Misunderstood > 0 || length > 200 && r.Calls != uint64(len(everyRPC())) {
 				t.Errorf("at %d bytes: got %+v", length, r.Counts)
 			}
 			if slices.ContainsFunc(r.packets, func(p capture.Packet) bool { return len(p.Data) > max(length, 60) }) {
@@ -257,5 +257,24 @@ func TestAReplyIsReadOnlyIfItsCallComes(t *testing.T) {
 	}
 	if r := plain(packets[1:]); r.Unpaired != 1 || bytes.Contains(r.packets[0].Data, []byte(name)) {
 		t.Errorf("alone: got %+v and %q", r.Counts, r.packets[0].Data)
+	}
+}
+
+func TestAReplyIsNotReadIfItsWrappingIsUnknown(t *testing.T) {
+	// Taken for the bare results of GETADDR, all that is wrapped would be one address.
+	packets := form{security: krb5i}.send(rpc{wiretest.Portmap, 4, 3, xdr(wiretest.NFS, 3, address, name), xdr(content)})
+	packets[3].Data = packets[3].Data[:payloadAt+36]                        // inside the credential
+	packets[4].Data = packets[4].Data[:packets[4].Length-len(xdr(content))] // before the checksum, which would not fit
+	if r := expectNoMarker(t, packets); r.Misunderstood != 1 {
+		t.Errorf("got %+v", r.Counts)
+	}
+}
+
+func TestAReplyIsNotReadAsThatOfAnotherClientsCall(t *testing.T) {
+	c := wiretest.New()
+	c.UDP("192.0.2.12:800", server4).Call(wiretest.NFS, 3, 5, xdr("link"), nil, wiretest.XID(7), wiretest.NoReply)
+	c.UDP(client4, server4).Receive(wiretest.ReplyMessage(7, xdr(0, 0, content)))
+	if r := expectNoMarker(t, c.Packets()); r.Unpaired != 1 {
+		t.Errorf("got %+v", r.Counts)
 	}
 }

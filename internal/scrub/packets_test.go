@@ -53,11 +53,12 @@ func TestNoMarkerPassesAroundARecord(t *testing.T) {
 	for _, p := range (form{}).send(rpc{wiretest.NFS, 3, 12, xdr(padded, padded), xdr(0, 0, 0)}) {
 		p = withOptions(p, "\x07\x0c"+content[:10], "")
 		copy(p.Data[tcpAt+12+tcpChecksumAt:], content[:4]) // and the urgent pointer
+		p.Data[tcpAt+12+tcpOffsetAt] |= 0x0f               // the reserved bits
 		const vlan = "\x81\x00\x00\x07"
 		packets = append(packets, withData(p, []byte(content[:12]+vlan), p.Data[12:], []byte(content)))
 	}
 	r := expectNoMarker(t, packets)
-	if found := plain(packets).find(contentByte, 3); found != nil || r.Calls != 1 || r.Misunderstood > 0 {
+	if found := plain(packets).find(contentByte, 3); found != nil || r.Calls != 1 || r.Misunderstood > 0 || r.packets[0].Data[tcpAt+tcpOffsetAt] != 0x50 {
 		t.Errorf("got %+v, and padding in %q", r.Counts, found)
 	}
 }
@@ -150,5 +151,55 @@ func TestARecordEndsWhereTheNextIsFound(t *testing.T) {
 		if reach := f.fill(got, 1); string(got) != "aabb\x00\x00" || reach != 4 {
 			t.Errorf("got %q up to %d", got, reach)
 		}
+	}
+}
+
+func TestSequenceNumbersMayWrapAndTheClockMayBeSetBack(t *testing.T) {
+	c := wiretest.New()
+	conn := c.TCP(client4, server4)
+	conn.MSS = 50
+	conn.SetSeq(1<<32-500, 1<<32-100)
+	conn.Handshake()
+	for range 20 {
+		conn.Call(wiretest.NFS, 3, 3, xdr("dir", "a name"), xdr(2, 0))
+	}
+	packets := c.Packets()
+	for i := range packets[len(packets)/2:] {
+		packets[len(packets)/2+i].Time -= int64(time.Hour)
+	}
+	for i, got := range plain(packets).packets {
+		if want := packets[i]; !bytes.Equal(got.Data[payloadAt:], want.Data[payloadAt:]) || got.Time != want.Time {
+			t.Fatalf("packet %d: got %+v, want %+v", i, got, want)
+		}
+	}
+}
+
+func TestAUDPChecksumIsNeverZero(t *testing.T) {
+	const checksumAt, xidAt = tcpAt + udpChecksumAt, tcpAt + udpSize
+	call := form{udp: true}.send(nfs3()[0])[:1]
+	copy(call[0].Data[xidAt:], plain(call).packets[0].Data[checksumAt:][:2]) // This makes the sum all ones.
+	if got := order.Uint16(plain(call).packets[0].Data[checksumAt:]); got != 0xffff {
+		t.Errorf("got %#x", got)
+	}
+}
+
+func TestOnlySoManyServersAreRemembered(t *testing.T) {
+	s := New(Options{}, new(result))
+	for port := range maxServers {
+		s.intake.servers[endpoint{port: uint16(port)}] = true
+	}
+	feed(s, form{}.send(nfs3()[0]))
+	if got := len(s.intake.servers); got != maxServers || s.Counts().Calls != 1 {
+		t.Errorf("got %d servers and %+v", got, s.Counts())
+	}
+}
+
+func TestDataInASYNKeepsItsPlace(t *testing.T) {
+	packets := form{}.send(nfs3()[0])
+	call := packets[3].Data[payloadAt:]
+	packets[0] = withData(packets[0], packets[0].Data, call) // as in TCP Fast Open, and it is sent again after the handshake
+	order.PutUint16(packets[0].Data[ipAt+2:], uint16(packets[0].Length-ipAt))
+	if got := plain(packets).packets[0].Data[payloadAt:]; !bytes.Equal(got, call) {
+		t.Errorf("got %q, want %q", got, call)
 	}
 }

@@ -126,13 +126,14 @@ func copyCall(c *copier, h *decode.Header) {
 func copyReply(c *copier, h *decode.Header) {
 	c.keep(8) // XID, type
 	c.commit()
-	results := unknown
-	if h != nil {
-		results = wrapped(h, procedureOf(h).results, gssContext)
-	}
 	if c.upTo(denied) == denied {
 		refusal(c)
 		return
+	}
+	results := unknown
+	// If Kerberos signs the reply and the call's credential was cut, the results may be wrapped or encrypted.
+	if h != nil && (h.Auth != decode.AuthOther || c.ahead() != flavorGSS) {
+		results = wrapped(h, procedureOf(h).results, gssContext)
 	}
 	authVerifier(c)
 	outcome := c.upTo(maxSmall)
