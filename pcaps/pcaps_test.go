@@ -47,7 +47,7 @@ func TestTheLabHasAScenarioForEverySampleAndNoOther(t *testing.T) {
 	for i := range saved {
 		saved[i], _, _ = strings.Cut(filepath.Base(saved[i]), ".")
 	}
-	wantScenarios(t, "lab/client", append(saved, "overhead", "without")) // Those two save nothing that is kept.
+	wantScenarios(t, "lab/client", append(saved, "overhead", "ports", "without")) // Those save nothing that is kept.
 }
 
 func TestTheSamplesStayUnder8MB(t *testing.T) {

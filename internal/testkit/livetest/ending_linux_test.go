@@ -144,7 +144,9 @@ func TestNobodyNeedReadStandardError(t *testing.T) {
 
 func TestAReportWhoseReaderHasGoneIsOnStandardError(t *testing.T) {
 	client, _, m := mountedPair(t)
-	heard, unheard := client.startWith(brokenPipe(t), nil, liveCommand(t)...), client.startWith(brokenPipe(t), brokenPipe(t), liveCommand(t)...)
+	heard := client.startWith(brokenPipe(t), nil, liveCommand(t)...)
+	// With no reader of standard error either, and no directory for a file, the report has nowhere to go.
+	unheard := client.startWith(brokenPipe(t), brokenPipe(t), append([]string{"env", "--chdir=/", "TMPDIR=/"}, liveCommand(t)...)...)
 	heard.untilCapturing()
 	unheard.untilCapturing()
 	want := m.work(2)
