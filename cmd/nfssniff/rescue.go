@@ -27,7 +27,7 @@ func (o *options) rescueOnceStopped(ctx context.Context, target *output.Target) 
 }
 
 // rescueFile makes a private file in the working directory, or else among the temporary files.
-// It stays open until the process ends, and is nil if neither can be written to.
+// It stays open until the process ends.
 func (o *options) rescueFile() io.Writer {
 	extension := o.outputFormat()
 	if extension == formatText {
@@ -38,5 +38,5 @@ func (o *options) rescueFile() io.Writer {
 			return file
 		}
 	}
-	return nil
+	return o.stderr // Writing there fails, so the exit status shows the loss.
 }
