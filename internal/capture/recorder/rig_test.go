@@ -152,11 +152,11 @@ func (r *rig) read(names ...string) (c contents) {
 	defer source.Close()
 	for {
 		var p capture.Packet
-		if err := source.Next(&p); errors.Is(err, io.EOF) {
+		err := source.Next(&p)
+		if errors.Is(err, io.EOF) {
 			break
-		} else {
-			r.must(err)
 		}
+		r.must(err)
 		p.Data, p.Notes = append([]byte(nil), p.Data[:4]...), append([]byte(nil), p.Notes...)
 		if c.packets == 0 {
 			c.first = p
