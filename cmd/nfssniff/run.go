@@ -17,6 +17,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/system/child"
 	"github.com/nfssniff/nfssniff/internal/system/interrupt"
+	"github.com/nfssniff/nfssniff/internal/system/oserror"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
@@ -131,14 +132,13 @@ func (l *liveOptions) start(cmd *exec.Cmd) (*child.Process, error) {
 }
 
 func (l *liveOptions) notStarted(name string, err error) error {
-	switch pathErr, isOfPath := errors.AsType[*fs.PathError](err); {
+	switch {
 	case errors.Is(err, exec.ErrNotFound) && l.getenv("SUDO_UID") != "":
 		return exitStatus{exitNotFound, fmt.Errorf("cannot run %s: it is not in sudo's PATH, so give its whole path", name)}
 	case errors.Is(err, exec.ErrNotFound):
 		return exitStatus{exitNotFound, fmt.Errorf("cannot run %s: it is not in PATH", name)}
-	case isOfPath:
-		err = pathErr.Err
 	}
+	err = oserror.Cause(err)
 	if errors.Is(err, fs.ErrNotExist) {
 		return exitStatus{exitNotFound, fmt.Errorf("cannot run %s: %w", name, err)}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/scrub/pseudonym"
+	"github.com/nfssniff/nfssniff/internal/system/oserror"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -184,11 +185,8 @@ func (s *scrubOptions) openKey() (*pseudonym.Key, *output.Target, error) {
 		return nil, nil, nil
 	}
 	key, err := s.readKey()
-	if pathErr, isOfPath := errors.AsType[*fs.PathError](err); isOfPath {
-		err = pathErr.Err
-	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot use %s as the key: %w; name another file with --key", s.keyPath, err)
+		return nil, nil, fmt.Errorf("cannot use %s as the key: %w; name another file with --key", s.keyPath, oserror.Cause(err))
 	}
 	target, err := output.OpenPrivate(s.keyPath)
 	return key, target, err

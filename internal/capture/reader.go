@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+
+	"github.com/nfssniff/nfssniff/internal/system/oserror"
 )
 
 const magicSize = 4
@@ -78,10 +79,7 @@ func newReader(name string, in io.Reader, file io.Closer, how reading) (*reader,
 
 // named puts the file's name, once, before the cause.
 func named(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
+	return fmt.Errorf("%s: %w", name, oserror.Cause(err))
 }
 
 func peekMagic(in *bufio.Reader) ([]byte, error) {

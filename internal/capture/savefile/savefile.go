@@ -2,13 +2,12 @@
 package savefile
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/system/oserror"
 	"github.com/nfssniff/nfssniff/internal/system/privilege"
 )
 
@@ -56,7 +55,7 @@ func claim(file *os.File, owner *privilege.Account) error {
 	}
 	if info.Mode().Perm() != Private {
 		if err := file.Chmod(Private); err != nil {
-			return fmt.Errorf("it cannot be made private: %w", cause(err))
+			return fmt.Errorf("it cannot be made private: %w", oserror.Cause(err))
 		}
 	}
 	// A link must not hand over a file that the user never named.
@@ -66,19 +65,12 @@ func claim(file *os.File, owner *privilege.Account) error {
 	return file.Truncate(0)
 }
 
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
-
 // Describe says that a file cannot be written, and why. For nil it returns nil.
 func Describe(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", path, cause(err))
+	return fmt.Errorf("cannot write %s: %w", path, oserror.Cause(err))
 }
 
 // Whole is a new file that takes each write wholly or not at all.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io"
-	"io/fs"
 	"math"
 	"net/netip"
 	"os"
@@ -16,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/nfssniff/nfssniff/internal/system/oserror"
 )
 
 const (
@@ -57,11 +58,8 @@ func Load(sources []Source) ([]*List, error) {
 	var lists []*List
 	for _, source := range sources {
 		list, err := load(source)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source.Path, err)
+			return nil, fmt.Errorf("%s: %w", source.Path, oserror.Cause(err))
 		}
 		lists = append(lists, list)
 	}

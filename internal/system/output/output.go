@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/nfssniff/nfssniff/internal/system/oserror"
 )
 
 // Target is standard output, a device, a pipe, or a file that changes only once
@@ -168,12 +170,10 @@ func (t *Target) describe(err error) error {
 	if err == nil {
 		return nil
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
 		err = linkErr.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", t.name, err)
+	return fmt.Errorf("cannot write %s: %w", t.name, oserror.Cause(err))
 }
 
 // held is a result on its way to a file that is already open.
