@@ -43,7 +43,7 @@ func (o *options) deliver(produce producer, inputs ...pipeline.Input) error {
 		return failure{err}
 	}
 	defer target.Discard()
-	ctx, stop := untilInterrupt(o.command.Context())
+	ctx, stop := interrupt.Context(o.command.Context())
 	defer stop()
 	if target.Replaces() { // A warning that nobody reads must not cost the file.
 		interrupt.OutliveReaders()

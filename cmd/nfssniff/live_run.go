@@ -48,7 +48,7 @@ func (l *liveOptions) run() error {
 	if err != nil {
 		return err
 	}
-	signalled, release := untilInterrupt(l.command.Context())
+	signalled, release := interrupt.Context(l.command.Context())
 	defer release()
 	interrupt.OutliveReaders()
 	running, stopFor := context.WithCancelCause(signalled)

@@ -12,7 +12,6 @@ import (
 	"syscall"
 
 	"github.com/nfssniff/nfssniff/internal/format/safe"
-	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 )
 
 func main() {
@@ -73,6 +72,3 @@ func run(ctx context.Context, args []string, p *process) int {
 func (p *process) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(p.stderr, "nfssniff:", safe.Text(strings.TrimSpace(fmt.Sprintf(format, args...))))
 }
-
-// untilInterrupt is cancelled by a signal that asks the program to end.
-var untilInterrupt = interrupt.Context

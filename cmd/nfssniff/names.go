@@ -13,6 +13,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/names/namelist"
 	"github.com/nfssniff/nfssniff/internal/names/walk"
+	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
 
@@ -66,7 +67,7 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 		if !flags.Changed("gid") {
 			options.GID = uint32(os.Getgid())
 		}
-		ctx, stop := untilInterrupt(command.Context())
+		ctx, stop := interrupt.Context(command.Context())
 		defer stop()
 		err = p.writeNames(ctx, options, path)
 		switch {

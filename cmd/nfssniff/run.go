@@ -106,7 +106,7 @@ func (l *liveOptions) runCommand(args []string) error {
 	go func() {
 		end := running.Wait()
 		// From now on, signals are this process's own. The first changes nothing, as the report is on its way.
-		_, _ = untilInterrupt(context.Background())
+		_, _ = interrupt.Context(context.Background())
 		running.Release()
 		name := safe.UTF8(filepath.Base(args[0]))
 		in.local.EndCommand(note.Command{Name: name, PID: end.PID, Wall: int64(end.Wall), Status: end.Status, Signal: end.Signal})

@@ -18,6 +18,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/scrub/pseudonym"
+	"github.com/nfssniff/nfssniff/internal/system/interrupt"
 	"github.com/nfssniff/nfssniff/internal/system/oserror"
 	"github.com/nfssniff/nfssniff/internal/system/output"
 )
@@ -73,7 +74,7 @@ uncompressed, unless its name ends in .gz or .zst.`,
 		if err := s.check(input); err != nil {
 			return err
 		}
-		ctx, stop := untilInterrupt(command.Context())
+		ctx, stop := interrupt.Context(command.Context())
 		defer stop()
 		if err := s.run(ctx, input); err != nil {
 			return failure{err}
@@ -85,6 +86,10 @@ uncompressed, unless its name ends in .gz or .zst.`,
 
 func (s *scrubOptions) check(input pipeline.Input) error {
 	toStream := s.output == "-" || output.IsStream(s.output, s.stdout)
+	var overwrites error
+	if !toStream && !hasComment(s.output, scrubComment) { // Only a copy can be made again.
+		overwrites = spareOriginals(s.output)
+	}
 	switch changed := s.command.Flags().Changed; {
 	case s.output == "":
 		return errors.New("name the copy with -o, as in: nfssniff scrub nfs.pcap -o vendor.pcapng")
@@ -92,8 +97,8 @@ func (s *scrubOptions) check(input pipeline.Input) error {
 		return errors.New("a terminal cannot show a capture; give -o a file, or redirect the output")
 	case slices.Contains(readOnlyCompressions, strings.ToLower(filepath.Ext(s.output))):
 		return fmt.Errorf("-o %s: scrub compresses only as .gz or .zst", s.output)
-	case !toStream && !hasComment(s.output, scrubComment) && spareOriginals(s.output) != nil: // Only a copy can be made again.
-		return spareOriginals(s.output)
+	case overwrites != nil:
+		return overwrites
 	case !toStream && !s.anonymize && hasComment(s.output, anonymizedComment):
 		return fmt.Errorf("-o %s is an anonymized copy, and this one would have the real names; add --anonymize, or name another file", s.output)
 	case !s.anonymize && changed("key"):

@@ -26,9 +26,8 @@ type Reading struct {
 // Moment is an analysis of a stream between two batches. It is valid until the next.
 type Moment struct {
 	Reading
-	Now      int64                     // the latest packet or heartbeat
-	Findings func() []diagnose.Finding // of the whole capture
-	Recent   func() Recent
+	Now    int64 // the latest packet or heartbeat
+	Recent func() Recent
 	// Held yields the selected calls that no sink has had yet, each with whether it has ended. Hindsight may
 	// yet change such a call's cause and wait. The pointer must not be kept.
 	Held iter.Seq2[*event.Call, bool]

@@ -155,8 +155,7 @@ func (s *reportSinks) moment(reading analyze.Reading, untold *present) *analyze.
 	s.window.Advance(s.clock.Now())
 	return &analyze.Moment{
 		Reading: reading, Now: s.clock.Now(), Catalog: untold.model.Catalog(), Held: untold.held, Outages: untold.outages(),
-		Findings: s.analysis.Findings,
-		Recent:   func() analyze.Recent { return s.window.Recent(s.clock, s.analysis.Findings()) },
+		Recent: func() analyze.Recent { return s.window.Recent(s.clock, s.analysis.Findings()) },
 	}
 }
 
