@@ -74,6 +74,7 @@ type Call struct {
 
 	XID, UID uint32
 	Holder   HostID // for a refused lock or a delayed call, the client with the lock or delegation, if seen
+	Writer   HostID // for a Reread, the client whose change made it needed, if seen
 
 	// File is what the call is about. For a call that names a directory entry, that
 	// is the entry's file if it is known, and otherwise the directory.

@@ -35,6 +35,8 @@ type Details struct {
 	Rival       HostID        // another client that has used the same
 	Tested      decode.Status // the first state that a TEST_STATEID found bad, or OK
 
+	Remover HostID // for a stale handle, another client that was seen to remove or replace the file
+
 	SillyName, FormerName string // The second is "" if the rename was not seen.
 	Opener                HostID // who renamed it, or 0
 }

@@ -39,6 +39,11 @@ const (
 
 	// MaxConnections is the most that nconnect allows (NFS_MAX_CONNECTIONS in fs/nfs/fs_context.c).
 	MaxConnections = 16
+	// SessionSlots and MaxSessionSlots are the default of max_session_slots, and the most that has an effect
+	// (NFS4_DEF_SLOT_TABLE_SIZE and NFS4_MAX_SLOT_TABLE in fs/nfs/nfs4session.h).
+	SessionSlots, MaxSessionSlots = 64, 1024
+	// RPCSlots is the default of sunrpc.tcp_max_slot_table_entries (RPC_MAX_SLOT_TABLE in include/linux/sunrpc/xprt.h).
+	RPCSlots = 65536
 	// MaxIOSize is the most that wsize and rsize allow (NFS_MAX_FILE_IO_SIZE in include/linux/nfs_xdr.h).
 	MaxIOSize = 1 << 20
 	// ReadAhead is the default of read_ahead_kb, in bytes (VM_READAHEAD_PAGES in include/linux/pagemap.h).

@@ -119,6 +119,9 @@ func (c *caches) makeOpen(h *held) {
 
 // refresh applies the attributes in a reply. With own set, a difference is the client's own work.
 func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
+	if own && h.Status == decode.OK {
+		c.files.changed(v)
+	}
 	if !attr.Valid {
 		if own && h.Status == decode.OK { // The next attributes must not pass for another client's work.
 			v.change = 0
@@ -142,7 +145,7 @@ func (c *caches) refresh(h *held, v *view, attr *decode.Attr, own bool) {
 		h.mark(event.Unchanged, !changed)
 	}
 	if changed {
-		v.flags |= changedElsewhere
+		v.flags |= changedElsewhere | outdone
 		id, _ := c.files.viewOf(v.client, v.file)
 		c.reads.At(uint32(id)).invalidate()
 	}
@@ -202,7 +205,10 @@ func (c *caches) foundMissing(h *held, dir *view, name []byte) {
 
 // read takes a successful READ.
 func (c *caches) read(h *held, id event.ViewID, op *decode.Op) {
-	h.mark(event.Reread, c.reads.At(uint32(id)).again(op.Offset, op.Count))
+	if c.reads.At(uint32(id)).again(op.Offset, op.Count) {
+		h.Marks |= event.Reread
+		h.Writer = c.files.writer(c.files.view(id))
+	}
 }
 
 func (c *caches) forget(id event.ViewID) {

@@ -68,6 +68,9 @@ func (t *faults) explain(h *held, call *decode.Call) {
 	if ownership, known := t.files.ownership(guard); known && h.Fault == event.AccessDenied {
 		d.OwnerOf, d.Ownership = t.files.shown.Path(guard), ownership
 	}
+	if h.Status == decode.Stale {
+		d.Remover = t.files.remover(h.Client, cmp.Or(h.Dir, h.File)) // A call on a name has only the directory's handle.
+	}
 	if silly, found := names.Silly.Oldest(h.File); found && h.File != h.Dir && h.Status.String() == "NOTEMPTY" {
 		h.Fault, d.SillyName, d.FormerName, d.Opener = event.SillyRename, silly.Name, silly.Former, silly.Client
 	}

@@ -22,10 +22,11 @@ type files struct {
 }
 
 type fileState struct {
-	view  event.ViewID // the first of a list
-	pins  uint32       // the held calls that refer to the file
-	used  uint32       // when it was last used: see usedStamp
-	owner uint16       // see owners
+	view    event.ViewID // the first of a list
+	changer event.HostID // the client that last changed or removed it, or 0
+	pins    uint32       // the held calls that refer to the file
+	used    uint32       // when it was last used: see usedStamp
+	owner   uint16       // see owners
 }
 
 func viewHash(client event.HostID, file event.FileID) uint32 {
@@ -178,6 +179,8 @@ const (
 	locked                                 // The client has locked it.
 	lockedLocally                          // It has done so without telling the server, as under nolock.
 	changedElsewhere                       // Another client has changed it.
+	outdone                                // The latest change that the client knows of was not its own.
+	unlinked                               // The client has removed or replaced it.
 	listed                                 // The client has listed this directory.
 	mountPoint                             // It has been weighed as an export under its present name.
 )

@@ -140,10 +140,13 @@ func (l *learner) learnEntry(h *held, op *decode.Op, dir event.FileID, own, main
 		}
 	case op.Status != decode.OK:
 	case op.Kind == decode.KindRemove:
-		l.changedByClient(h, names.Child(dir, op.Name), &decode.Attr{})
+		file := names.Child(dir, op.Name)
+		l.changedByClient(h, file, &decode.Attr{})
+		l.files.unlinked(h.Client, file)
 		names.Remove(dir, op.Name)
 	case op.Kind == decode.KindRename:
 		to := names.Intern(h.Server, op.ToHandle)
+		l.files.unlinked(h.Client, names.Child(to, op.ToName))
 		l.changedByClient(h, names.Rename(dir, op.Name, to, op.ToName), &decode.Attr{})
 		l.changedByClient(h, to, &op.ToAttr)
 		names.Silly.Note(to, op.ToName, op.Name, h.Client)

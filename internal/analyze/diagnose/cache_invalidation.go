@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"cmp"
+
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
@@ -17,15 +19,17 @@ const Reread Variant = "reread"
 
 // CacheInvalidation is the evidence of cache-invalidation.
 type CacheInvalidation struct {
-	Passes  uint64 `json:"passes"` // times that a file was read again from its start
-	Bytes   uint64 `json:"bytes"`
-	Recalls uint64 `json:"recalls"` // of delegations
+	Passes    uint64       `json:"passes"` // times that a file was read again from its start
+	Bytes     uint64       `json:"bytes"`
+	Recalls   uint64       `json:"recalls"`    // of delegations
+	WrittenBy event.Client `json:"written_by"` // the latest other client that was seen to make such a change
 }
 
 // cacheInvalidation finds files that are read again after another client's change.
 type cacheInvalidation struct {
 	tally
 	CacheInvalidation
+	writer event.HostID
 }
 
 func (d *cacheInvalidation) observe(c *event.Call) {
@@ -36,6 +40,7 @@ func (d *cacheInvalidation) observe(c *event.Call) {
 		return
 	}
 	d.add(c)
+	d.writer = cmp.Or(c.Writer, d.writer)
 	d.Bytes += uint64(c.Bytes)
 	if c.Offset == 0 {
 		d.Passes++
@@ -46,5 +51,7 @@ func (d *cacheInvalidation) diagnose() Diagnosis {
 	if d.Passes < fewRereads || !d.reaches(d.Passes, manyRereads) && !d.costs(noticeable) || !d.standsOut() {
 		return Diagnosis{}
 	}
-	return Diagnosis{Variant: Reread, Evidence: d.CacheInvalidation}
+	e := d.CacheInvalidation
+	e.WrittenBy = d.doctor.catalog.Client(d.writer)
+	return Diagnosis{Variant: Reread, Evidence: e}
 }

@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"math/bits"
+
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/linux"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
@@ -79,6 +81,12 @@ func (f *Flushes) Explains(flushes uint64) bool {
 type CloseFlush struct {
 	Flushes
 	ClosesSeen uint64 `json:"closes_seen"` // flushes that a CLOSE on the wire followed
+}
+
+// BackgroundBytes is a vm.dirty_background_bytes under which writeback would begin within the first quarter of
+// a typical burst. It is at least one full WRITE, and at most 256 MiB, which a link of LinkRate sends in two seconds.
+func (e *CloseFlush) BackgroundBytes() uint64 {
+	return 1 << (bits.Len64(min(max(e.Bytes/max(e.Count, 1)/4, linux.MaxIOSize), 256<<20)) - 1)
 }
 
 // SyncWrites is the evidence of sync-writes.

@@ -93,16 +93,16 @@ func TestRulesOfWriteError(t *testing.T) {
 	once := func(status string) diagnose.Failure { return failure("WRITE", status, 1) }
 	checkRules(t, "write-error", []rule{
 		{"One WRITE that finds no space is enough.",
-			given(full, otherWork(1000)).gives(diagnose.NoSpace, 1, 1, ms, e{decode.NoSpc, 100, failed(once("NOSPC"))}).losingData(),
+			given(full, otherWork(1000)).gives(diagnose.NoSpace, 1, 1, ms, e{Status: decode.NoSpc, Bytes: 100, Failed: failed(once("NOSPC"))}).losingData(),
 			given(record.resent())},
 		{"A COMMIT counts, and a call whose caller sees the error at once does not.",
-			given(commit.named("COMMIT").got(decode.IO)).gives(diagnose.IOError, 1, 1, ms, e{decode.IO, 0, failed(failure("COMMIT", "IO", 1))}).losingData(),
+			given(commit.named("COMMIT").got(decode.IO)).gives(diagnose.IOError, 1, 1, ms, e{Status: decode.IO, Bytes: 0, Failed: failed(failure("COMMIT", "IO", 1))}).losingData(),
 			given(call(decode.KindCreate).got(decode.IO))},
 		{"The first status decides.",
-			given(quota, broken.times(2)).gives(diagnose.OverQuota, 3, 1, 3*ms, e{decode.DQuot, 300, failed(failure("WRITE", "IO", 2), once("DQUOT"))}).losingData(),
-			given(broken, quota).gives(diagnose.IOError, 2, 1, 2*ms, e{decode.IO, 200, failed(once("IO"), once("DQUOT"))}).losingData()},
+			given(quota, broken.times(2)).gives(diagnose.OverQuota, 3, 1, 3*ms, e{Status: decode.DQuot, Bytes: 300, Failed: failed(failure("WRITE", "IO", 2), once("DQUOT"))}).losingData(),
+			given(broken, quota).gives(diagnose.IOError, 2, 1, 2*ms, e{Status: decode.IO, Bytes: 200, Failed: failed(once("IO"), once("DQUOT"))}).losingData()},
 		{"A failure that a retry mended does not decide.",
-			given(quota.retried(), broken).gives(diagnose.IOError, 2, 1, 2*ms, e{decode.IO, 100, failed(once("IO"))}).losingData(),
+			given(quota.retried(), broken).gives(diagnose.IOError, 2, 1, 2*ms, e{Status: decode.IO, Bytes: 100, Failed: failed(once("IO"))}).losingData(),
 			given(quota.retried())},
 		{"A status with no variant of its own is another.", given(record.failing("INVAL")).is(diagnose.OtherStatus), given(record.failing("FBIG")).is(diagnose.TooLarge)},
 	})

@@ -1,9 +1,12 @@
 package diagnose_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
@@ -46,4 +49,75 @@ func TestLockWaitLastsUntilTheGrantAndNamesTheHolder(t *testing.T) {
 	wantFigures(t, f, 1, 1, 2*time.Second)
 	wantText(t, f.Client.String()+" "+f.Seen, "192.0.2.11 1 lock request")
 	wantText(t, f.Seen, "held by 192.0.2.12")
+}
+
+func TestCacheInvalidationNamesTheWriterOnlyIfItsChangeWasTheLast(t *testing.T) {
+	write := func(other *wiretest.Client) { other.Write("state", 0, 10, wiretest.FileSync) }
+	for name, test := range map[string]struct {
+		change func(l lab, other *wiretest.Client)
+		named  bool
+	}{
+		"another client writes": {func(_ lab, other *wiretest.Client) { write(other) }, true},
+		"the server writes after it": {func(l lab, other *wiretest.Client) {
+			write(other)
+			l.server.Change("state")
+		}, false},
+		"and it has seen that too": {func(l lab, other *wiretest.Client) {
+			write(other)
+			l.Sleep(10 * time.Second)
+			l.server.Change("state")
+			other.GetAttr("state")
+		}, false},
+	} {
+		l := newLab()
+		other := l.server.Mount("192.0.2.12")
+		l.server.AddFile("state", 1<<20)
+		l.Lookup("state")
+		for range 26 {
+			test.change(l, other)
+			l.GetAttr("state")
+			l.Read("state", 0, 8192)
+		}
+		wantOtherClient(t, name, l, "cache-invalidation", test.named)
+	}
+}
+
+func TestAStaleFileNamesWhoRemovedIt(t *testing.T) {
+	for name, test := range map[string]struct {
+		change func(other *wiretest.Client)
+		named  bool
+	}{
+		"removed": {func(other *wiretest.Client) { other.Remove("data") }, true},
+		"replaced": {func(other *wiretest.Client) {
+			other.Create("new")
+			other.Rename("new", "data")
+		}, true},
+		"only written": {func(other *wiretest.Client) { other.Write("data", 0, 10, wiretest.FileSync) }, false},
+	} {
+		l := newLab()
+		l.server.AddFile("data", 1<<20)
+		l.Lookup("data")
+		handle := l.server.Handle("data")
+		test.change(l.server.Mount("192.0.2.12"))
+		const nfs, read, write, stale = 100003, 6, 7, 70
+		l.Call(nfs, 3, read, wiretest.XDR(handle, uint64(0), 10), wiretest.XDR(stale, false))
+		l.Call(nfs, 3, write, wiretest.XDR(handle, uint64(0), 4, 0, "data"), wiretest.XDR(stale, false, false))
+		wantOtherClient(t, name, l, "stale-handle", test.named)
+		wantOtherClient(t, name, l, "write-error", test.named)
+	}
+}
+
+// wantOtherClient checks whether a kind of finding names 192.0.2.12 in what was seen and in its cure.
+func wantOtherClient(t *testing.T, name string, l lab, kind string, named bool) {
+	t.Helper()
+	all := findings(t, l.Source())
+	at := slices.IndexFunc(all, func(f report.Finding) bool { return f.Kind == kind })
+	if at < 0 {
+		t.Fatalf("%s: no %s among %+v", name, kind, all)
+	}
+	for _, text := range []string{all[at].Seen, all[at].Do} {
+		if strings.Contains(text, "192.0.2.12") != named {
+			t.Errorf("%s: %s says %q", name, kind, text)
+		}
+	}
 }

@@ -1,6 +1,9 @@
 package diagnose
 
-import "github.com/nfssniff/nfssniff/internal/event"
+import (
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/linux"
+)
 
 const (
 	// mostSlots is the largest fixed number of calls that is looked for. It is the largest that guides to tuning have suggested.
@@ -21,6 +24,11 @@ type SlotLimit struct {
 	Slots     uint64 `json:"slots"`
 	Streams   uint64 `json:"streams"` // files that take turns, or 0 if unknown
 	RoundTrip int64  `json:"round_trip"`
+}
+
+// MoreSlots is a max_session_slots that doubles the session's, and is no less than the default.
+func (e *SlotLimit) MoreSlots() uint64 {
+	return min(max(2*e.Slots, linux.SessionSlots), linux.MaxSessionSlots)
 }
 
 // slotLimit finds calls that queue in the client because only so many may be in flight.

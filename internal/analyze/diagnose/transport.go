@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"math/bits"
 	"net/netip"
 	"time"
 
@@ -53,6 +54,12 @@ type TCPWindow struct {
 	Transport
 	Flight uint64 `json:"bytes_in_flight"` // on one connection
 	Window uint64 `json:"window_bytes"`    // 0 if unknown
+}
+
+// BufferBytes is a size of socket buffer that would fill LinkRate. Linux keeps up to half of a buffer for its own
+// records. It is never under 32 MiB, so that the advice does not lower the limit that a kernel has by default.
+func (e *TCPWindow) BufferBytes() uint64 {
+	return 1 << bits.Len64(max(uint64(2*LinkRate*float64(e.RoundTrip)/1e9), 32<<20)-1)
 }
 
 // rates follows how steady a transfer's rate is.

@@ -23,17 +23,22 @@ var variantOfStatus = map[string]Variant{
 
 // WriteError is the evidence of write-error.
 type WriteError struct {
-	Status decode.Status `json:"status"` // the first that no retry mended
-	Bytes  uint64        `json:"bytes"`  // in the WRITEs that failed and were not sent again
+	Status    decode.Status `json:"status"`     // the first that no retry mended
+	Bytes     uint64        `json:"bytes"`      // in the WRITEs that failed and were not sent again
+	RemovedBy event.Client  `json:"removed_by"` // as in StaleHandle
 	Failed
 }
 
 // writeError finds data that the server refused after write() had succeeded.
-type writeError struct{ failureTally }
+type writeError struct {
+	failureTally
+	remover event.HostID
+}
 
 func (d *writeError) observe(c *event.Call) {
 	if c.Fault == event.DataDropped {
 		d.addFailure(c, failureKey{})
+		d.remover = cmp.Or(d.remover, c.Details.Remover)
 	}
 }
 
@@ -43,6 +48,6 @@ func (d *writeError) diagnose() Diagnosis {
 		return Diagnosis{}
 	}
 	first := d.kept[slices.IndexFunc(d.kept, func(f keptFailure) bool { return f.reachedProgram() })].key.status
-	e := WriteError{first, d.client.ledger.Refused, failures}
+	e := WriteError{first, d.client.ledger.Refused, d.doctor.catalog.Client(d.remover), failures}
 	return Diagnosis{Variant: cmp.Or(variantOfStatus[first.String()], OtherStatus), Evidence: e, LosesData: true}
 }
