@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
@@ -71,25 +72,26 @@ func headline(r *analyze.Result) Remark {
 	case !slow && work.Wait == 0:
 		return Remark{"", "Nothing stands out. The capture shows no wait, so NFS is not why any work was slow.", Good}
 	case !slow && len(r.Findings) == 0:
-		return Remark{"", "Nothing stands out. NFS is not why the work was slow: " + waitedOnly(r) + ".", Good}
+		return Remark{"", "Nothing stands out. If the work was slow, NFS is not why: " + waitedOnly(r) + ".", Good}
 	case !slow:
-		return Remark{"", "NFS is not why the work was slow: " + waitedOnly(r) + ".", Strong}
+		return Remark{"", "If the work was slow, NFS is not why: " + waitedOnly(r) + ".", Strong}
 	case party == event.Unknown && !r.WaitMatters && (len(r.Findings) == 0 || r.Obstacle() == analyze.MostlyNoReply || r.Unsure() > 0):
 		return Remark{"", noVerdict(r), Strong}
 	case party == event.Unknown && work.Budget.Largest() != event.Unknown:
-		return Remark{"", "The wait is short: " + waitedOnly(r) + ".", Strong}
+		return Remark{"", "NFS took little time: " + waitedOnly(r) + ".", Strong}
 	case party == event.Unknown:
-		return Remark{"", "The capture cannot tell whether the network or the server has this wait of " + units.Duration(work.Wait) + ".", Strong}
+		return Remark{"", upperFirst(theClients(r)) + " waited " + units.Duration(work.Wait) + ", and the capture cannot tell whether for the network or for the server.", Strong}
 	}
 	who, why := blame(party, r)
 	if words := obstacleWords[r.Obstacle()]; words != "" {
-		why += ". But " + words + ", which can hide the cause"
+		why += ". That may not be the whole cause, since " + words
 	}
 	switch {
 	case r.Partial:
 		return Remark{"", fmt.Sprintf("The selected calls wait mostly for %s: %s.", who, why), Strong}
 	case work.Own()-r.Unsure() > work.Wait+r.Unsure() && r.Obstacle() != analyze.MostlyNoReply:
-		return Remark{"", fmt.Sprintf("Most of the time is the client's own. Its wait is mostly for %s: %s.", who, why), Strong}
+		return Remark{"", fmt.Sprintf("NFS takes only a part of the time: %s waited for it %s out of %s. That wait is mostly due to %s: %s.",
+			theClients(r), units.Duration(work.Wait), units.Duration(work.Wall), who, why), Strong}
 	}
 	return Remark{"", fmt.Sprintf("This is slow because of %s: %s.", who, why), Strong}
 }
@@ -97,8 +99,8 @@ func headline(r *analyze.Result) Remark {
 var faultWords = map[string]string{
 	"server-stall": "the server stopped answering", "network-outage": "the network or a host was down", "mtu-black-hole": "the network drops large packets",
 	"server-restart": "the server restarted or was away", "mount-refused": "a mount was refused", "access-denied": "the server denied access",
-	"write-error": "written data was lost", "stale-handle": "files went stale", "state-recovery": "NFSv4 state had to be recovered",
-	"rewrite-loop": "written data is not being committed", "silly-rename": "a directory could not be removed", "failing-calls": "calls failed",
+	"write-error": "written data was lost", "stale-handle": "files that were in use are gone", "state-recovery": "a client had to recover its open files and locks",
+	"rewrite-loop": "the same data is written again and again", "silly-rename": "a directory could not be removed", "failing-calls": "calls failed",
 }
 
 // faultHeadline says what broke, and how much of the wait that explains.
@@ -110,6 +112,8 @@ func faultHeadline(r *analyze.Result) Remark {
 			words := faultWords[f.Kind]
 			if stillStopped(f) {
 				words = "the NFS service went away and is not back"
+			} else if f.Variant == diagnose.SomeCalls {
+				words = "the server left some calls unanswered"
 			}
 			faults.addNew(true, words)
 			cost += f.Cost
@@ -119,10 +123,10 @@ func faultHeadline(r *analyze.Result) Remark {
 	switch party, _ := r.Bottleneck(); {
 	case !r.WaitMatters:
 	case 10*cost >= wait:
-		text += fmt.Sprintf(" That takes %s of the %s of waiting.", units.Duration(min(cost, wait)), units.Duration(wait))
+		text += " That accounts for " + partOfWait(min(cost, wait), wait) + " for NFS."
 	case party != event.Unknown:
 		who, why := blame(party, r)
-		text += fmt.Sprintf(" The wait is mostly for %s: %s.", who, why)
+		text += fmt.Sprintf(" Apart from that, the wait is mostly due to %s: %s.", who, why)
 	}
 	return Remark{"", text, Warning}
 }
@@ -131,9 +135,9 @@ func faultHeadline(r *analyze.Result) Remark {
 func waitedOnly(r *analyze.Result) string {
 	work := &r.Runs.Total
 	if r.Partial || r.LargeShare() {
-		return fmt.Sprintf("%s waited only %s in all", theClients(r), units.Duration(work.Wait))
+		return fmt.Sprintf("%s waited for it only %s in all", theClients(r), units.Duration(work.Wait))
 	}
-	return fmt.Sprintf("%s waited only %s of %s", theClients(r), units.Duration(work.Wait), units.Duration(work.Wall))
+	return fmt.Sprintf("%s waited for it only %s out of %s", theClients(r), units.Duration(work.Wait), units.Duration(work.Wall))
 }
 
 func theClients(r *analyze.Result) string {
@@ -151,24 +155,33 @@ var partyNames = [event.Parties]string{event.Network: "the network", event.Serve
 // blame names a party, and gives the figures against it.
 func blame(party event.Party, r *analyze.Result) (who, why string) {
 	work := &r.Runs.Total
-	calls := fmt.Sprintf("%s, %s", units.Plural(r.Summary.NFS.Calls, "call"), pace(work.InFlight()))
-	share := fmt.Sprintf("%s of the %s of waiting", units.Duration(work.Budget[party]), units.Duration(work.Wait))
+	share := partOfWait(work.Budget[party], work.Wait)
 	switch second, tied := r.RunnerUp(); {
 	case tied:
-		return partyNames[party] + " and " + partyNames[second], fmt.Sprintf("they take %s and %s of the %s of waiting",
+		return partyNames[party] + " and " + partyNames[second], fmt.Sprintf("they account for %s and %s of the %s spent waiting",
 			units.Duration(work.Budget[party]), units.Duration(work.Budget[second]), units.Duration(work.Wait))
 	case party == event.OtherClients:
-		return partyNames[party], "their locks and delegations take " + share
+		return partyNames[party], "files that they had locked or were caching account for " + share
 	case party == event.Server:
-		return partyNames[party], "it takes " + share
+		return partyNames[party], "it accounts for " + share
 	case 2*work.Trips >= work.Budget[party] && work.RoundTrip() > 0:
-		why = fmt.Sprintf("%s, across %s", calls, units.Duration(work.RoundTrip()))
+		why = fmt.Sprintf("%s went out %s, and each needed %s to get to the server and back",
+			units.Plural(r.Summary.NFS.Calls, "call"), pace(work.InFlight()), units.Duration(work.RoundTrip()))
 		if !confirmed(r.Summary.Links) {
-			return "the round trip", why + ", which may be the hosts' own time as well as the network's"
+			return "the round trip", why + ". Some of that may be delay inside the hosts, and not in the network"
 		}
 		return "the network's round trip", why
 	}
-	return partyNames[party], "getting the data across takes " + share
+	return partyNames[party], "getting the data across it accounts for " + share
+}
+
+// partOfWait is like "1.91 s of the 2.26 s spent waiting".
+func partOfWait(part, wait int64) string {
+	some := units.Duration(part)
+	if some == units.Duration(wait) {
+		some = "all"
+	}
+	return some + " of the " + units.Duration(wait) + " spent waiting"
 }
 
 // pace says how many calls were in flight.
@@ -176,5 +189,5 @@ func pace(inFlight float64) string {
 	if inFlight < 1.5 {
 		return "one at a time"
 	}
-	return fmt.Sprintf("%.1f at a time", inFlight)
+	return fmt.Sprintf("about %.0f at a time", inFlight)
 }

@@ -19,22 +19,22 @@ var obstacleWords = map[analyze.Obstacle]string{
 	analyze.MostlyNoReply:   "the capture has no reply to most of these calls",
 	analyze.MostlyMalformed: "most of these calls are cut short or malformed",
 	analyze.UnreadPackets:   "calls or replies may be in packets that cannot be read",
-	analyze.OpenCall:        "the capture ends with a call open, as it would if the mount had hung there",
-	analyze.LongWriteback:   "the client was writing in the background for much of the time, and the wire does not show whether that held the program back",
-	analyze.UnmeasuredLink:  "the capture shows little wait, but the network's round trip is unknown and may add to it",
-	analyze.SmallSelection:  "the filter leaves only a little wait",
+	analyze.OpenCall:        "the capture ends while a call is waiting for its reply, as it would if the mount had hung",
+	analyze.LongWriteback:   "the client was writing in the background for much of the time, and packets do not show whether that held the program back",
+	analyze.UnmeasuredLink:  "the network's round trip could not be measured, and may add to the little wait that shows",
+	analyze.SmallSelection:  "the selected calls waited too little to judge the whole job by",
 }
 
 // noVerdict says why a capture with little wait cannot clear NFS.
 func noVerdict(r *analyze.Result) string {
 	if nfs := &r.Summary.NFS; r.Obstacle() == analyze.PartlyUnread {
-		return fmt.Sprintf("No verdict on %s that cannot be read, and little wait in the other %s.",
+		return fmt.Sprintf("There is no verdict, since %s cannot be read. The other %s waited little.",
 			units.Plural(nfs.Unread(), "call"), units.Count(nfs.Calls-nfs.Unread()))
 	}
 	if r.Gaps().InUnread {
-		return "No verdict: " + hiddenByUnread(&r.Health) + "."
+		return "There is no verdict, since " + hiddenByUnread(&r.Health) + "."
 	}
-	return "No verdict: " + obstacleWords[r.Obstacle()] + "."
+	return "There is no verdict, since " + obstacleWords[r.Obstacle()] + "."
 }
 
 // conclusion says what the wait went to, and what could not be seen of it.
@@ -47,12 +47,17 @@ func conclusion(r *analyze.Result) (remarks []Remark) {
 	}
 	elsewhere := func(l summary.Link) bool { return l.Vantage != event.AtClient && r.Attributed == 0 && r.Command == nil }
 	if _, slow := r.Bottleneck(); !slow && len(r.Findings) == 0 && slices.ContainsFunc(r.Summary.Links, elsewhere) {
-		remarks = append(remarks, Remark{"", "A call that was lost before the place of capture does not show. If a mount hung, capture on its client.", Faint})
-	}
-	if r.Found() > r.Runs.Total.Wait+int64(time.Millisecond) { // Less would not show in the rounded costs.
-		remarks = append(remarks, Remark{"", "Some findings are about the same calls, so their costs add up to more than that.", Faint})
+		remarks = append(remarks, Remark{"", "A call that was lost before it reached the capturing host does not show here. If a mount hung, capture on its client.", Faint})
 	}
 	return remarks
+}
+
+// overlapNote warns that the findings' costs must not be added up. It is "" if they may be.
+func overlapNote(r *analyze.Result) string {
+	if r.Found() <= r.Runs.Total.Wait+int64(time.Millisecond) { // Less would not show in the rounded costs.
+		return ""
+	}
+	return "Some findings are about the same calls, so their costs add up to more than the whole wait of " + units.Duration(r.Runs.Total.Wait) + "."
 }
 
 func hiddenByKerberos(sum *summary.Summary) string {
@@ -60,7 +65,7 @@ func hiddenByKerberos(sum *summary.Summary) string {
 	if slices.Contains(sum.Versions(), event.Version{Major: 4}) {
 		hidden = "NFSv4's operations, " + hidden
 	}
-	return "Under krb5p the wire shows procedures and latencies, but not " + hidden + "."
+	return "Kerberos encrypts these calls (sec=krb5p), so the capture shows their procedures and times, but not " + hidden + "."
 }
 
 // waitSentence sets the wait against wall time, and says what it went to.
@@ -70,11 +75,11 @@ func waitSentence(r *analyze.Result) string {
 	if r.Command != nil {
 		wall = max(wall, r.Command.Wall)
 	}
-	sentence := fmt.Sprintf("The client waited %s of %s (%s)", units.Duration(wait), units.Duration(wall), units.Percent(wait, wall))
+	sentence := fmt.Sprintf("The client waited for NFS %s out of %s (%s)", units.Duration(wait), units.Duration(wall), units.Percent(wait, wall))
 	if len(sum.Clients) > 1 {
-		sentence = fmt.Sprintf("In %s, %s waited %s in all", units.Duration(wall), units.Plural(len(sum.Clients), "client"), units.Duration(wait))
+		sentence = fmt.Sprintf("Within %s, %s waited for NFS %s in all", units.Duration(wall), units.Plural(len(sum.Clients), "client"), units.Duration(wait))
 	}
-	return sentence + ": " + stepShares(work) + "."
+	return sentence + ". The wait went to: " + stepShares(work) + "."
 }
 
 func noCalls(r *analyze.Result) string {
@@ -89,5 +94,5 @@ func (r *Report) NoTimeline() string {
 	if r.Selected > 0 {
 		return ""
 	}
-	return "There is no file to show: " + noCalls(r.Result) + ". " + r.Headline.Text + " nfssniff report says more."
+	return "There is no file to show: " + noCalls(r.Result) + ". " + r.Headline.Text + " For more, run nfssniff report."
 }

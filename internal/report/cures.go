@@ -2,62 +2,126 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
-const asyncRisk = "An async export loses data if the server crashes"
+// Advice that several findings give.
+const (
+	asyncExport   = "Or, if the export is sync and its data can be made again, ask for async in the server's /etc/exports (then exportfs -ra)"
+	asyncRisk     = "With async, a crash of the server loses data that programs believe is saved"
+	onTheServer   = "Or run the job on the server, directly in the exported directory"
+	moreThreads   = "more NFS threads (on Linux, threads= under [nfsd] in /etc/nfs.conf, then a restart of nfs-server)"
+	newConnection = "unmount all of this server's exports on the client, and mount them again"
+	withGigabits  = "if the network carries 1 Gbit/s"
+)
 
-// saving is a sentence to append to a cure. The subject says which of its choices the figure is for.
-func (f *Finding) saving(subject string) string {
-	if f.Cure.Saves <= 0 {
-		return ""
+// advice is a finding's cure. Each line is something to type, to change or to ask for.
+type advice struct {
+	lines []Remark
+	gain  string // what that saves, or ""
+}
+
+// say adds sentences, each on a line of its own. It skips an empty one.
+func (a *advice) say(sentences ...string) {
+	for _, sentence := range sentences {
+		if sentence != "" {
+			a.lines = append(a.lines, Remark{"", sentence, Good})
+		}
 	}
-	return fmt.Sprintf(". %s would save up to %s (an estimate)", subject, units.Duration(f.Cure.Saves))
+}
+
+// command adds a line to type, after a sentence that says where.
+func (a *advice) command(where, line string) {
+	a.lines = append(a.lines, Remark{"", where + ":", Good}, Remark{"", line, Verbatim})
+}
+
+// saves gives the estimate of a cure, if it has one. The condition says what the figure assumes, and may be empty.
+func (a *advice) saves(cure diagnose.Cure, condition string) {
+	if cure.Saves > 0 {
+		a.gain = strings.TrimSuffix(fmt.Sprintf("up to %s (an estimate), %s", units.Duration(cure.Saves), condition), ", ")
+	}
+}
+
+// spares gives the estimate of a change of mount options.
+func (a *advice) spares(r *diagnose.Remedy) {
+	a.gain = fmt.Sprintf("about %s of waiting and %s of the client's %s (an estimate), with %s",
+		units.Duration(r.Least), units.Count(r.Calls), units.Plural(r.NFSCalls, "call"), r.Options)
+	if units.Duration(r.Most) != units.Duration(r.Least) {
+		a.gain += ". With the client's own work for those calls, it may be as much as " + units.Duration(r.Most)
+	}
+}
+
+// String is the advice as one paragraph.
+func (a *advice) String() string {
+	var all phrases
+	for _, line := range a.lines {
+		if line.Tone == Verbatim {
+			all[len(all)-1] += " " + line.Text
+		} else {
+			all = append(all, line.Text)
+		}
+	}
+	all.add(a.gain != "", "That saves "+a.gain)
+	return all.sentences()
+}
+
+// remarks is the advice under its labels.
+func (a *advice) remarks() []Remark {
+	all := slices.Clone(a.lines)
+	all[0].Label = "Do"
+	if a.gain != "" {
+		all = append(all, Remark{"Saves", upperFirst(a.gain), Good})
+	}
+	return all
 }
 
 // speedUp sets the cure for calls that have to be sent, by where their time went.
-// together and fewer say how this work is done in parallel, and with fewer calls.
+// together and fewer say how this work is done in parallel, and with fewer calls. They are empty if the finding has said that.
 func (f *Finding) speedUp(together, fewer string) {
-	subject := ""
-	f.Risk = "None"
+	condition := ""
 	switch f.Cure.Way {
 	case diagnose.InParallel:
-		f.advice, subject = together+", or do the work on the server", fmt.Sprint("Doing ", diagnose.Jobs, " at a time")
+		f.do.say(together, onTheServer)
+		condition = fmt.Sprintf("with %d files at a time", diagnose.Jobs)
 	case diagnose.Nearer:
-		f.advice, subject = fewer+", do the work on the server, or move the client nearer to it", "A round trip of "+units.Duration(diagnose.NearTrip)
+		f.do.say(fewer, "Or run the job on the server, or on a client that is nearer to it")
+		condition = "if the round trip to the server were " + units.Duration(diagnose.NearTrip)
 	case diagnose.OnTheServer:
-		f.advice, subject = fewer+", or do the work on the server", "Leaving out the network"
+		f.do.say(fewer, onTheServer)
+		condition = "if the job ran on the server"
 	case diagnose.FasterStorage:
-		f.advice, subject = together+", or use faster storage or an async export", "Not waiting for the disk"
-		f.Risk = asyncRisk
+		f.do.say(together, "Or ask the server's admin for faster storage", asyncExport)
+		condition, f.Risk = "if the server did not wait for its disk", asyncRisk
 	case diagnose.FasterServer:
-		f.advice = fewer + ", or find what keeps the server busy: its processors, its threads, or its disks (iostat -x)"
-		subject = "A server that answered at once"
+		f.do.say(fewer, "Or find out what slows the server: ask for the output of top and iostat -x 1 there, during the job")
+		condition = "if the server answered at once"
 	case diagnose.Stalled:
-		f.advice = "One call stalled, and has most of this cost. Find its time with nfssniff calls --slower-than 2s, and look there in the logs of the server and the network"
+		f.do.say("One stalled call has most of this cost. Find its time with nfssniff calls --slower-than 2s, and look at that time in the logs of the server and the network")
 	default:
-		f.advice = fewer + ", or do the work on the server. To see where the time goes, capture both directions of a mount over TCP"
+		f.do.say(fewer, onTheServer, "To see whether the time goes to the network or the server, capture both directions of a mount that uses TCP")
 	}
-	f.Do = f.advice + f.saving(subject)
+	f.do.saves(f.Cure, condition)
 }
 
 // remount says how to apply a remedy so that no other option overrides it.
 func remount(r *diagnose.Remedy) string {
-	text := "mount "
+	options := "the mount options"
 	switch {
 	case r.Unsure:
-		text += some(r.Mounts, "or") + ", whichever has the files, "
+		options = "the options of " + some(r.Mounts, "or") + " (whichever has the files)"
 	case len(r.Mounts) > 0:
-		text += some(r.Mounts, "and") + " "
+		options = "the options of " + some(r.Mounts, "and")
 	}
-	if r.Remove != "" {
-		text += "without " + r.Remove + ", and "
+	change := fmt.Sprintf("add %s to %s", r.Options, options)
+	switch {
+	case r.Remove != "":
+		change = fmt.Sprintf("remove %s from %s, add %s at their end", r.Remove, options, r.Options)
+	case r.Last:
+		change = fmt.Sprintf("add %s at the end of %s", r.Options, options)
 	}
-	text += "with " + r.Options
-	if r.Last {
-		text += " after the other options"
-	}
-	return text
+	return change + ", then unmount and mount again"
 }

@@ -33,12 +33,23 @@ func NewDiff(c *compare.Comparison) *Diff {
 		func(r Remark) bool { return r.Text == "" })
 	d.Parties.Rows = diffParties(c)
 	d.Steps.Rows, d.Extras = diffSteps(c)
-	d.Steps.Notes = []string{fmt.Sprintf("Of the difference, %s comes from the number of calls, %s from the wait for each, and %s from the client.",
-		signed(c.FromCount), signed(c.FromLatency), signed(c.FromClient))}
+	d.Steps.Notes = sourcesOfDifference(c)
 	if hidden := c.A.Encrypted + c.B.Encrypted; hidden > 0 {
 		d.Warning = "krb5p hides the files and sizes of " + units.Plural(hidden, "call") + ", so the work is only partly known."
 	}
 	return d
+}
+
+// sourcesOfDifference divides the difference by where it comes from. It has no sentence if there is none.
+func sourcesOfDifference(c *compare.Comparison) []string {
+	var parts phrases
+	parts.add(c.FromCount != 0, signed(c.FromCount)+" comes from how many calls there are")
+	parts.add(c.FromLatency != 0, signed(c.FromLatency)+" comes from how long each call takes")
+	parts.add(c.FromClient != 0, signed(c.FromClient)+" comes from the client's time between calls")
+	if len(parts) == 0 {
+		return nil
+	}
+	return []string{"Of the difference, " + parts.and() + "."}
 }
 
 // Incomparable says why a result cannot be a side of a comparison, or returns "" if it can.

@@ -24,32 +24,33 @@ var measureWords = map[compare.Measure]struct {
 func (d *Diff) explain() {
 	for _, x := range d.Differences {
 		words := measureWords[x.Measure]
-		d.WorkDifferences = append(d.WorkDifferences, fmt.Sprintf("%s %s against %s", words.name, words.format(x.A), words.format(x.B)))
+		d.WorkDifferences = append(d.WorkDifferences, fmt.Sprintf("%s %s in %s and %s in %s", words.format(x.A), words.name, d.A.Name, words.format(x.B), d.B.Name))
 	}
 	d.Title, d.Protocol = d.title(), d.protocol()
 	fast, slow, sign := d.Order()
 	switch d.Verdict {
 	case compare.NoDifference:
-		d.Seen = fmt.Sprintf("%s against %s; the wall times are within %d%%", units.Plural(d.A.Calls, "call"), units.Count(d.B.Calls), compare.NoisePercent)
+		d.Seen = fmt.Sprintf("%s makes %s and %s makes %s. Their times differ by at most %d%%, which can be chance",
+			upperFirst(d.A.Name), units.Plural(d.A.Calls, "call"), d.B.Name, units.Count(d.B.Calls), compare.NoisePercent)
 	case compare.MoreCalls:
 		d.moreCalls()
 	case compare.SlowerCalls:
 		d.slowerCalls()
 	case compare.Client:
-		d.Seen = fmt.Sprintf("The client: %s spends %s more with no call outstanding", slow.Name, units.Duration(sign*d.FromClient))
+		d.Seen = fmt.Sprintf("The difference is in the client: %s spends %s more between calls, when it is not waiting for NFS", slow.Name, units.Duration(sign*d.FromClient))
 		d.Likely = "The application paused or computed for longer, or its machine was busier, than in " + fast.Name
 		if d.Protocol != "" {
 			d.Likely += "; or this NFS version costs the client more"
 		}
 	}
 	if len(d.Differences) > 0 {
-		d.Likely = "The jobs differ, or a cache served one of them. Compare the medians, not the totals"
+		d.Likely = "The jobs differ, or a cache served one of them. So compare the median time of a call in the table, and not the totals"
 	}
 	d.interruption()
 }
 
 var interruptionWords = map[event.Step]string{
-	event.StepOutage: "An outage", event.StepReconnect: "A lost connection", event.StepRecover: "Recovery of NFSv4 state",
+	event.StepOutage: "An outage", event.StepReconnect: "A lost connection", event.StepRecover: "Getting open files and locks back",
 }
 
 // interruption overrules the other reasons if work stood still for most of the difference.
@@ -73,12 +74,12 @@ func (d *Diff) interruption() {
 func (d *Diff) moreCalls() {
 	fast, slow, sign := d.Order()
 	step := d.Main.Step
-	d.Seen = fmt.Sprintf("More calls in the step %q: %s in %s against %s (of all kinds, %s against %s)", step,
-		units.Count(slow.Steps[step].Calls), slow.Name, units.Count(fast.Steps[step].Calls), units.Count(slow.Calls), units.Count(fast.Calls))
-	d.Likely = cmp.Or(whyMoreCalls[step], "Other mount options, or another NFS version")
+	d.Seen = fmt.Sprintf("More calls: %s makes %s for the step %q, and %s makes %s", slow.Name,
+		units.Count(slow.Steps[step].Calls), step, fast.Name, units.Count(fast.Steps[step].Calls))
+	d.Likely = cmp.Or(whyMoreCalls[step], "The mount options or the NFS versions differ")
 	if d.Reason == compare.ListedInBulk {
-		d.Seen += fmt.Sprintf(": %s got attributes in bulk from listings, and %s asks file by file", fast.Name, slow.Name)
-		d.Likely = "Names stay cached while attributes expire (acregmin, 3 s by default)"
+		d.Seen += fmt.Sprintf(". %s gets the files' sizes and times along with each listing, and %s asks file by file", upperFirst(fast.Name), slow.Name)
+		d.Likely = "The client still has the listings cached, but trusts sizes and times for as little as 3 s (the mount option acregmin)"
 	}
 	if d.HandlingShows {
 		d.Likely += ". Each call also costs the client time, which would explain its extra " + units.Duration(sign*d.FromClient)
@@ -88,31 +89,31 @@ func (d *Diff) moreCalls() {
 var whySlowerCalls = map[event.Step]string{
 	event.StepLock:      "Another client held the lock for longer",
 	event.StepReconnect: "The server restarted, or the network failed",
-	event.StepOutage:    "The server stalled, or the network failed. nfssniff report says which, and when",
-	event.StepRecover:   "The client lost its NFSv4 state. nfssniff report says which",
+	event.StepOutage:    "The server stalled, or the network failed. Run nfssniff report on that capture to see which, and when",
+	event.StepRecover:   "The client lost its open files or locks. Run nfssniff report on that capture to see why",
 }
 
 func (d *Diff) slowerCalls() {
 	fast, slow, sign := d.Order()
 	d.Seen = fmt.Sprintf("Slower calls: %s waits %s more in the step %q", slow.Name, units.Duration(sign*(d.Main.Extra-d.Main.FromCount)), d.Main.Step)
 	d.Likely = cmp.Or(whySlowerCalls[d.Main.Step], slowerParty(fast, slow))
-	byDisk := fmt.Sprintf("Slower calls: in %s, those that must reach the disk take %s; others, %s", slow.Name, longer(d.Disk), longer(d.Other))
+	byDisk := fmt.Sprintf("Slower calls: in %s, a call that must reach the disk takes %s, and any other takes %s", slow.Name, longer(d.Disk), longer(d.Other))
 	if slow.RoundTrip() > 0 && fast.RoundTrip() > slow.RoundTrip()+int64(time.Millisecond) { // Less can be the hosts' jitter.
 		byDisk += fmt.Sprintf(". That is apart from its shorter round trip, %s against %s", units.Duration(slow.RoundTrip()), units.Duration(fast.RoundTrip()))
 	}
 	switch d.Reason {
 	case compare.LessParallel:
-		d.Seen += fmt.Sprintf(", with %.1f calls in flight against %.1f", slow.InFlight(), fast.InFlight())
-		d.Likely = "Less is done in parallel"
+		d.Seen += fmt.Sprintf(". On average it has %.1f calls under way at once, and %s has %.1f", slow.InFlight(), fast.Name, fast.InFlight())
+		d.Likely = "The job does less in parallel"
 	case compare.FewStalled:
-		d.Seen += ", though its median is no higher"
-		d.Likely = "A few calls stalled; nfssniff calls --slower-than lists them"
+		d.Seen += ", though a typical call takes no longer"
+		d.Likely = "A few calls stalled. To list them, use nfssniff calls --slower-than 100ms"
 	case compare.DiskOnly:
 		d.Seen = byDisk
 		d.Likely = fmt.Sprintf("The export is sync in %s and async in %s, or the server's storage has lost its write cache or is busier", slow.Name, fast.Name)
 	case compare.DiskAndOthers:
 		d.Seen = byDisk
-		d.Likely += ": the delay is not confined to the disk"
+		d.Likely += ", since calls that need no disk are slower too"
 	case compare.Farther:
 		d.Seen = fmt.Sprintf("Slower calls: the round trip is %s in %s and %s in %s", units.Duration(slow.RoundTrip()), slow.Name, units.Duration(fast.RoundTrip()), fast.Name)
 		d.Likely = "The client is farther from the server, or the route between them is longer"
@@ -123,9 +124,9 @@ func (d *Diff) slowerCalls() {
 
 func slowerParty(fast, slow *compare.Side) string {
 	if fast.Budget.Largest() == event.Unknown || slow.Budget.Largest() == event.Unknown {
-		return "A busier server or a slower network"
+		return "The server is busier, or the network is slower"
 	}
-	return "A busier server"
+	return "The server is busier"
 }
 
 func (d *Diff) title() string {
@@ -142,7 +143,7 @@ func (d *Diff) title() string {
 		work = ", but it is not the same work: " + strings.Join(d.WorkDifferences, "; ")
 	}
 	name := upperFirst(d.B.Name)
-	return fmt.Sprintf("%s %s (%s to %s)%s", name, change, units.Duration(d.A.Wall), units.Duration(d.B.Wall), work)
+	return fmt.Sprintf("%s %s (%s against %s)%s", name, change, units.Duration(d.B.Wall), units.Duration(d.A.Wall), work)
 }
 
 // protocol names a change of version, with the one step that a version can lack.
@@ -161,13 +162,13 @@ func (d *Diff) protocol() string {
 }
 
 var whyMoreCalls = map[event.Step]string{
-	event.StepRevalidate:  "Cached attributes had expired, or are kept for less time (actimeo, acregmin, noac, cto)",
-	event.StepLookUp:      "Names are not cached: lookupcache=none or positive, or a cold cache",
+	event.StepRevalidate:  "The cached sizes and times had expired, or the mount keeps them for less time (its options actimeo, acregmin, noac and cto)",
+	event.StepLookUp:      "The mount has the option lookupcache=none (or positive, if the names do not exist), or the client's cache of names was empty",
 	event.StepList:        "Directory listings were not cached, or the directories had changed",
-	event.StepRead:        "A smaller rsize, or less read-ahead",
-	event.StepSyncWrite:   "Each write is flushed: O_SYNC, fsync, or the sync or noac mount option",
-	event.StepOpenClose:   "Each open goes to the server: NFSv4 with no delegation",
-	event.StepCheckAccess: "Permissions are not cached: more users, or shorter attribute timeouts",
+	event.StepRead:        "The mount has a smaller rsize, or the client reads less ahead",
+	event.StepSyncWrite:   "Each write goes to the server at once, because of O_SYNC, fsync(), or the mount option sync or noac",
+	event.StepOpenClose:   "Under NFSv4, each open() goes to the server, unless the server lets the client handle it (a delegation)",
+	event.StepCheckAccess: "The client checks permissions more often, because there are more users or the mount caches for less time (actimeo)",
 }
 
 func longer(nanos int64) string {

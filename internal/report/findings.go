@@ -2,17 +2,14 @@ package report
 
 import (
 	"fmt"
-	"path"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
-// namedClients is how many of a group's clients are listed.
-const namedClients = 3
+// noRisk is the Risk of a cure that gives up nothing. Only JSON shows it.
+const noRisk = "None"
 
 // Finding is a diagnosis with its sentences.
 type Finding struct {
@@ -26,11 +23,12 @@ type Finding struct {
 	Change   Change
 	Filter   string // a Wireshark display filter that shows its calls
 
-	advice string // Do without its figures, if other findings may have the same
-	brief  bool   // What is likely goes without saying, and no one call is worth a look.
+	rival string // says what another client has to do with it, or is ""
+	do    advice // the lines of Do
+	brief bool   // What is likely goes without saying, and no one call is worth a look.
 
-	ofFault bool                                  // Risk is that of the fault, and not of the cure.
-	causes  struct{ seen, likely, cures phrases } // the lines of Seen, Likely and Do, if calls failed
+	ofFault bool                           // Risk is that of the fault, and not of the cure.
+	causes  struct{ seen, likely phrases } // the lines of Seen and Likely, if calls failed
 }
 
 // Describe makes the sentences of each finding from its evidence.
@@ -38,7 +36,7 @@ func Describe(findings []diagnose.Finding) []Finding {
 	all := make([]Finding, len(findings))
 	for i := range all {
 		f := &all[i]
-		f.Finding = findings[i]
+		f.Finding, f.Risk = findings[i], noRisk
 		f.Filter, f.Who, f.Change = f.wiresharkFilter(), culprits(&f.Finding), changeOf(&f.Finding)
 		switch e := f.Evidence.(type) {
 		case diagnose.CloseFlush:
@@ -110,6 +108,7 @@ func Describe(findings []diagnose.Finding) []Finding {
 		default:
 			panic(fmt.Sprintf("report: there are no sentences for %T", e))
 		}
+		f.Do = f.do.String()
 		if f.Client.Doubtful {
 			doubtCaches(f)
 		}
@@ -117,34 +116,40 @@ func Describe(findings []diagnose.Finding) []Finding {
 	return all
 }
 
-func (f *Finding) cost() string { return units.Duration(f.Cost) }
+// cost ends a title, after "cost" or "costs".
+func (f *Finding) cost() string {
+	if f.Cost == 0 { // Nobody waits for a background write, and a call without its reply has no length.
+		return "no waiting, as far as the capture shows"
+	}
+	return units.Duration(f.Cost)
+}
 
 // where names the file that has most of the cost, or else counts the files.
-func (f *Finding) where() string { return f.whereOf("file", "") }
+func (f *Finding) where() string { return f.whereOf("file") }
+
+// whereOf counts by another noun.
+func (f *Finding) whereOf(noun string) string {
+	switch {
+	case f.Files == 0:
+		return "files that the capture does not show"
+	case f.Files == 1:
+		return quoted(f.Examples[0].Path)
+	case f.MainFile:
+		return fmt.Sprintf("%s (mostly %s)", units.Plural(f.Files, noun), quoted(f.Examples[0].Path))
+	}
+	return units.Plural(f.Files, noun)
+}
 
 // which is like where, for a finding whose cost is beside the point.
 func (f *Finding) which() string {
 	if f.Files > 1 && f.MainFile {
-		return path.Base(f.Examples[0].Path) + " and " + units.Plural(f.Files-1, "other file")
+		return quoted(f.Examples[0].Path) + " and " + units.Plural(f.Files-1, "other file")
 	}
 	return f.where()
 }
 
 // harm gives what the fault itself puts at risk, for a finding whose cure gives up nothing.
 func (f *Finding) harm(text string) { f.Risk, f.ofFault = text, true }
-
-// whereOf counts by another noun. If it adds an aside, it closes that with end.
-func (f *Finding) whereOf(noun, end string) string {
-	switch {
-	case f.Files == 0:
-		return "files that the capture does not show"
-	case f.Files == 1:
-		return path.Base(f.Examples[0].Path)
-	case f.MainFile:
-		return units.Plural(f.Files, noun) + ", most of it in " + path.Base(f.Examples[0].Path) + end
-	}
-	return units.Plural(f.Files, noun)
-}
 
 func (f *Finding) wiresharkFilter() string {
 	var terms, xids []string
@@ -168,88 +173,4 @@ func (f *Finding) TitleWithClient() string {
 		return f.Title
 	}
 	return f.Title + " (client " + client(f.Client) + ")"
-}
-
-// Entry is the findings of one kind, in the words of the worst client's.
-type Entry struct {
-	diagnose.Group
-	Title   string
-	Details []Remark
-}
-
-// Entries groups ranked findings by kind. The note explains that, if it joined any.
-func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, note string) {
-	said := map[string]bool{}
-	for _, g := range diagnose.Groups(findings) {
-		worst := &Describe(g.Findings[:1])[0]
-		if worst.brief && said[worst.advice] {
-			worst.Do, worst.Risk = "As above"+worst.saving("That"), "None"
-		}
-		said[worst.advice] = worst.advice != ""
-		e := Entry{Group: g, Title: worst.Title}
-		if _, outages := worst.Evidence.(diagnose.Outage); outages && len(g.Findings) > 1 {
-			e.Details = make([]Remark, 1)
-			e.Title, e.Details[0] = severalOutages(g, worst)
-		} else if len(g.Findings) > 1 {
-			e.Title = fmt.Sprintf("%s (the worst of %s; %s for all of them)", worst.Title, units.Plural(len(g.Findings), "client"), toll(g.Cost, g.Calls))
-			e.Details = []Remark{{"Clients", worstClients(g), Plain}}
-			note = "Like findings are grouped, and the details are the worst client's. --client picks another; --format json lists all."
-		} else if nameClient {
-			e.Title = worst.TitleWithClient()
-		}
-		e.Details = append(e.Details, worst.details()...)
-		entries = append(entries, e)
-	}
-	return entries, note
-}
-
-func (f *Finding) details() []Remark {
-	all := []Remark{{"Seen", f.Seen, Plain}, {"Likely", f.Likely, Plain}, {"Do", f.Do, Good}}
-	if c := &f.causes; len(c.seen) > 1 {
-		all = slices.Concat(c.seen.lines("Seen", Plain), c.likely.lines("Likely", Plain), c.cures.lines("Do", Good))
-	}
-	if f.Certain {
-		all[1].Label = "Cause"
-	}
-	all = slices.Concat([]Remark{{"Process", f.Who, Plain}}, all, []Remark{{"Change", f.Change.How, Good}, {"", f.Change.Line, Verbatim}})
-	risk := Remark{"Risk", f.Risk, Warning}
-	if f.ofFault {
-		risk.Label = "Impact"
-	}
-	all = append(all, risk, f.inWireshark())
-	return slices.DeleteFunc(all, func(r Remark) bool {
-		return r.Text == "" || r.Text == "None" || f.brief && (r.Label == "Likely" || r.Tone == Faint)
-	})
-}
-
-// toll is the time that a finding cost, or its calls if it cost none.
-func toll(cost int64, calls uint64) string {
-	if cost > 0 {
-		return units.Duration(cost)
-	}
-	return units.Plural(calls, "call")
-}
-
-func worstClients(g diagnose.Group) string {
-	var names []string
-	cost, calls := g.Cost, g.Calls
-	for _, f := range g.Findings[:min(len(g.Findings), namedClients)] {
-		names = append(names, fmt.Sprintf("%s (%s)", client(f.Client), toll(f.Cost, f.Calls)))
-		cost, calls = cost-f.Cost, calls-f.Calls
-	}
-	if more := len(g.Findings) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %s more (%s)", units.Count(more), toll(cost, calls)))
-	}
-	return strings.Join(names, ", ")
-}
-
-func (f *Finding) inWireshark() Remark {
-	if len(f.Frames) == 0 && f.Filter != "" {
-		return Remark{"Filter", "for Wireshark: " + f.Filter, Faint}
-	}
-	numbers := make([]string, len(f.Frames))
-	for i, frame := range f.Frames {
-		numbers[i] = strconv.FormatUint(frame, 10)
-	}
-	return Remark{"Frames", strings.Join(numbers, ", "), Faint}
 }

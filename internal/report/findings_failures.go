@@ -8,22 +8,23 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
+	"github.com/nfssniff/nfssniff/internal/format/safe"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 )
 
-// failed says what happened to some calls, such as "CREATE on /export/a failed with ACCES (permission denied) for uid 0".
+// failed says what happened to some calls, such as "The CREATE call for /a by uid 0 failed with ACCES (permission denied)".
 func failed(x *diagnose.Failure) string {
-	text := x.Proc
+	text := "The " + x.Proc + " call"
 	if x.Proc == "NULL" {
 		text = "The client's test of the service (a NULL call)"
 	}
 	if x.Path != "" {
-		text += " on " + x.Path
+		text += " for " + x.Path
+	}
+	if x.UID != nil {
+		text += fmt.Sprint(" by uid ", *x.UID)
 	}
 	text += " failed with " + explained(x.Status, x.AuthError)
-	if x.UID != nil {
-		text += fmt.Sprint(" for uid ", *x.UID)
-	}
 	if x.Calls > 1 {
 		text += fmt.Sprintf(", as did %s", units.Plural(x.Calls-1, "more call"))
 	}
@@ -56,15 +57,15 @@ func (f failureFinding) sayEach(failures []diagnose.Failure, seen func(*diagnose
 		}
 		f.causes.seen = append(f.causes.seen, letter+failed[i].sentences())
 		f.causes.likely = append(f.causes.likely, letter+r.likely)
-		f.causes.cures = append(f.causes.cures, letter+r.cure)
+		f.do.say(letter + r.cure)
 	}
-	f.Seen, f.Likely, f.Do, f.Risk = f.causes.seen.sentences(), f.causes.likely.sentences(), f.causes.cures.sentences(), "None"
+	f.Seen, f.Likely = f.causes.seen.sentences(), f.causes.likely.sentences()
 }
 
 func (f failureFinding) mountRefused(e diagnose.MountRefused) {
 	server := address(e.Server)
 	if f.Variant == diagnose.NoService {
-		f.Title, f.Risk = "The server refuses connections, so nothing can be mounted", "None"
+		f.Title = "The server refuses connections, so nothing can be mounted"
 		outageFinding(f).noService(server)
 		return
 	}
@@ -85,7 +86,7 @@ func (f failureFinding) mountRefused(e diagnose.MountRefused) {
 		return failed(&caller)
 	}, func(x *diagnose.Failure) reason { return whyNoMount(x, address(f.Client.Addr), server) })
 	if slices.ContainsFunc(e.Failures, func(x diagnose.Failure) bool { return x.WhyNoMount() == diagnose.InsecurePort }) {
-		f.Risk = "With insecure, any user of a client can claim any uid"
+		f.Risk = "With the export option insecure, any user on a client can pose as any other user"
 	}
 }
 
@@ -96,25 +97,28 @@ func whyNoMount(x *diagnose.Failure, client, server string) reason {
 	}
 	switch x.WhyNoMount() {
 	case diagnose.NotExported:
-		return reason{fmt.Sprintf("The export list does not give %s to %s", export, client), fmt.Sprintf("Check the export list on %s (exportfs -v), and add %s", server, client)}
+		return reason{
+			fmt.Sprintf("The server does not export %s to %s", export, client),
+			fmt.Sprintf("On %s, add %s to the line for %s in /etc/exports, and run exportfs -ra", server, client, export),
+		}
 	case diagnose.NoSuchPath:
 		return reason{
 			fmt.Sprintf("The server has no %s, or does not export it to %s", export, client),
-			"Check the path against the export list. Under NFSv4, paths start at the export that has fsid=0, if there is one",
+			"Compare the path with what exportfs -v lists on the server. If an export there has fsid=0, NFSv4 paths start from that directory",
 		}
 	case diagnose.InsecurePort:
 		return reason{
-			fmt.Sprintf("The server wants a privileged port for %s, or does not export it to %s", export, client),
-			"Mount with resvport, and keep any NAT from changing the port; or export with insecure",
+			fmt.Sprintf("The server accepts mounts of %s only from a port below 1024, or does not export it to %s", export, client),
+			"Remove noresvport from the mount options. If it is not there, NAT probably changes the port on the way, so ask the server's admin for the export option insecure",
 		}
 	case diagnose.NoVersion:
 		if x.Proc == "GETPORT" || x.Proc == "GETADDR" {
 			return reason{
 				"The NFS service is not running, or does not offer this version of NFS",
-				fmt.Sprintf("See what the server offers (rpcinfo -p %s). Start the service, turn this version on, or ask for another", server),
+				fmt.Sprintf("See what the server offers (rpcinfo -p %s). Start its NFS service, or mount with a vers= that it lists", server),
 			}
 		}
-		return reason{"The server does not offer this version of NFS", fmt.Sprintf("See which versions it has (rpcinfo -p %s), and turn this one on or ask for another", server)}
+		return reason{"The server does not offer this version of NFS", fmt.Sprintf("See which versions it has (rpcinfo -p %s), and mount with one of those as vers=", server)}
 	case diagnose.Credential:
 		return whyCredential(x)
 	}
@@ -125,25 +129,27 @@ func whyCredential(x *diagnose.Failure) reason {
 	switch {
 	case strings.HasPrefix(x.AuthError, "RPCSEC_GSS"):
 		return reason{"The Kerberos ticket has expired, or the server cannot check it", "Get a new ticket (kinit), and check the keytabs and clocks of both hosts"}
-	case x.AuthError == "AUTH_TOOWEAK" || x.Status == "WRONGSEC":
+	case x.Status == "WRONGSEC":
+		return reason{"The export asks for another kind of authentication, such as Kerberos", "Run exportfs -v on the server, and mount with the sec= that it shows"}
+	case x.AuthError == "AUTH_TOOWEAK":
 		return reason{
-			"The export asks for another security flavour, such as krb5, or for a privileged port",
-			"Compare the export's sec= and secure (exportfs -v) with what the client uses",
+			"The export asks for another kind of authentication, such as Kerberos, or for a client port below 1024",
+			"Run exportfs -v on the server, and mount with the sec= that it shows. If it shows secure, also mount without noresvport",
 		}
 	}
-	return reason{"The server does not accept the client's credential, or no longer exports to this client", "Check the export list (exportfs -v), and how the server looks up users and hosts"}
+	return reason{"The server does not accept the client's credential, or no longer exports to this client", "On the server, check that exportfs -v lists this client, and that the names of the user and the client can be looked up (getent passwd, getent hosts)"}
 }
 
 func (f failureFinding) accessDenied(e diagnose.AccessDenied) {
 	f.Title = fmt.Sprintf("The server denied %s%s", units.Plural(f.Calls, "call"), f.failedOn(e.Failed))
 	f.sayEach(e.Failures, func(x *diagnose.Failure) string {
 		if o := x.Owner; o != nil && x.Status != "ROFS" && x.Status != "AUTH_ERROR" {
-			return fmt.Sprintf("%s; %s belongs to %d:%d, with mode %04o", failed(x), quoted(o.Path), o.UID, o.GID, o.Mode)
+			return fmt.Sprintf("%s. %s belongs to uid %d and gid %d, and has mode %04o", failed(x), quoted(o.Path), o.UID, o.GID, o.Mode)
 		}
 		return failed(x)
 	}, whyDenied)
 	if slices.ContainsFunc(e.Failures, func(x diagnose.Failure) bool { return x.WhyDenied() == diagnose.RootSquash }) {
-		f.Risk = "With no_root_squash, root on the client is root on the export"
+		f.Risk = "With no_root_squash, whoever is root on the client can read and change every file of the export"
 	}
 }
 
@@ -159,7 +165,7 @@ func (f failureFinding) failedOn(e diagnose.Failed) string {
 	case f.Files > uint64(len(names)):
 		names = append(names, "other files")
 	}
-	return " on " + names.and()
+	return " for " + names.and()
 }
 
 // quoted is the last name of a path, in quotes so that it does not read as a word of the sentence.
@@ -168,28 +174,28 @@ func quoted(file string) string { return `"` + path.Base(file) + `"` }
 func whyDenied(x *diagnose.Failure) reason {
 	switch x.WhyDenied() {
 	case diagnose.ReadOnly:
-		return reason{"The export is read-only, or the server's file system turned read-only after an error", "Check the export's ro or rw (exportfs -v), and the server's log"}
+		return reason{"The export is read-only, or the server's file system turned read-only after an error", "If exportfs -v on the server shows ro, ask for rw. Otherwise look in its log for errors of the disk (journalctl -k)"}
 	case diagnose.Credential:
 		return whyCredential(x)
 	case diagnose.RootSquash:
 		return reason{
-			"The usual reason is root squash: the server takes uid 0 for an anonymous user. An immutable file, or a security module such as SELinux, stops root too",
-			"If the export has root_squash (exportfs -v), work as the files' owner or on the server, or export with no_root_squash. If not, check lsattr and the audit log there",
+			"The usual reason is root squash: the server treats the client's root as the user nobody. An immutable file, or a security module such as SELinux, stops root too",
+			"If exportfs -v on the server shows root_squash, run the job as the files' owner, or ask for no_root_squash. If not, check the file there with lsattr, and look in the audit log",
 		}
 	case diagnose.ManyGroups:
-		return reason{"The user is in 16 groups or more, and only 16 fit in a call", "Let the server look the groups up itself (rpc.mountd --manage-gids)"}
+		return reason{"The user is in 16 groups or more, and a call carries only 16, so the server may not know of the group that gives access", "Ask the server's admin to have it look the groups up itself (on Linux, manage-gids=y under [mountd] in /etc/nfs.conf, then a restart of nfs-server)"}
 	}
-	return reason{"The user lacks that right on the server, which goes by the uid's number", "Change the owner, the mode or the ACL, and check that the user has the same uid on both hosts"}
+	return reason{"The user lacks that right on the server, which knows users by their number (uid) and not by their name", "Check that id USER prints the same numbers on both hosts. If so, ask the file's owner for access (chmod, chown or setfacl)"}
 }
 
 func (f failureFinding) failingCalls(e diagnose.FailingCalls) {
 	first := e.Failures[0]
 	f.Title = fmt.Sprintf("%s of %s failed with %s", units.Count(first.Calls), units.Plural(max(e.NFSCalls, first.Calls), "call"), explained(first.Status, ""))
 	if f.Variant == diagnose.Loop {
-		f.Title = fmt.Sprintf("%s is retried in a loop for %s, and keeps failing with %s", first.Proc, units.Duration(first.Wait), explained(first.Status, ""))
+		f.Title = fmt.Sprintf("The client has retried a %s call for %s, and it keeps failing with %s", first.Proc, units.Duration(first.Wait), explained(first.Status, ""))
 	}
 	f.sayEach(e.Failures, failed, func(x *diagnose.Failure) reason {
-		list := fmt.Sprintf("nfssniff calls --errors --proc %s lists the calls", x.Proc)
+		list := fmt.Sprintf("To list the calls, use nfssniff calls --errors --proc %s", x.Proc)
 		switch words := statusWords[x.Status]; {
 		case words.cure != "":
 			return reason{words.likely, words.cure + ". " + list}
@@ -208,43 +214,49 @@ func (f failureFinding) stateRecovery(e diagnose.StateRecovery) {
 	}
 	seen.add(e.Sessions > 0, "The client set up a new session "+times(e.Sessions))
 	if e.Tests > 0 {
-		seen = append(seen, fmt.Sprintf("It tested its states with %s, which found %s", units.Plural(e.Tests, "TEST_STATEID"), cmp.Or(e.Tested, "nothing wrong")))
+		seen = append(seen, fmt.Sprintf("The client sent %s to check its opens and locks. The server found %s",
+			units.Plural(e.Tests, "TEST_STATEID call"), explained(cmp.Or(e.Tested, "nothing wrong"), "")))
 	}
-	const uniqueID = "nfs4_unique_id (in /etc/modprobe.d: options nfs nfs4_unique_id=NAME)"
+	const ownName, uniqueID = " a host name of its own. Or put this line in /etc/modprobe.d/nfs.conf, with a different NAME on each client, and reboot", "options nfs nfs4_unique_id=NAME"
 	f.Seen = seen.sentences()
 	f.harm("Locks that the client held may be lost, and then its reads and writes fail with EIO")
-	f.Title = "The client keeps repairing its NFSv4 state, which costs " + f.cost()
+	f.Title = "The client keeps repairing its open files and locks, which costs " + f.cost()
 	f.Likely = "The client and the server disagree about an open, a lock or a delegation, and the repair does not settle it"
-	f.Do = "Close the file or mount again to end it, and report it with this capture to the makers of the client and the server"
+	const reportIt = "Report it with this capture to the makers of the client and the server"
 	switch f.Variant {
 	case diagnose.SharedClientID:
-		f.Title = fmt.Sprintf("%s and %s share one client ID, and recovering from that costs %s", client(f.Client), client(e.SharedWith), f.cost())
+		f.Title = fmt.Sprintf("The server takes %s and %s for one client, which costs %s", client(f.Client), client(e.SharedWith), f.cost())
+		f.rival = client(f.Client) + " and " + client(e.SharedWith) + " go by the same name"
 		f.Seen = fmt.Sprintf("Both call themselves \"%s\". %s", e.ClientOwner, f.Seen)
-		f.Likely = "The hosts have the same name, so the server takes them for one client. Each time that one of them introduces itself, the server drops the state of the other"
-		f.Do = "Give each host its own name, or its own " + uniqueID + ", and mount again"
+		f.Likely = "The hosts have the same name, and NFSv4 tells clients apart by that. Each time that one of them introduces itself, the server forgets the open files and locks of the other"
+		f.do.command("Give each client"+ownName, uniqueID)
 	case diagnose.Revoked:
-		f.Title = "The server took away the client's NFSv4 state, and recovering costs " + f.cost()
-		f.Likely = "The client could not renew its lease in time, or did not return a delegation, or an administrator revoked it"
-		f.Do = "Look in the logs of both hosts for a pause of the client or the network that outlasted the lease"
+		f.Title = "The server took away the client's open files and locks, and getting them back costs " + f.cost()
+		f.Likely = "The server did not hear from the client in time (its lease ran out), the client did not give a delegation back, or an administrator took them away"
+		f.do.say("Look in the logs of both hosts, before " + logTime(f.From) + ", for a pause of the client or the network. On Linux, a lease lasts 90 s by default")
 	case diagnose.LostSession:
 		f.Title = "The server no longer knew the client, and recovering costs " + f.cost()
-		f.Likely = "The server restarted, the client's lease ran out, or another host uses the same client ID"
-		f.Do = "Look in the server's log. If it did not restart, give each host its own name, or its own " + uniqueID
+		f.Likely = "The server restarted, it did not hear from the client in time, or another client has the same host name"
+		f.do.say(serverLog + " at " + logTime(f.From) + " for a restart")
+		f.do.command("If there was none, give each client"+ownName, uniqueID)
 	case diagnose.TestLoop:
-		f.Likely = "The server says that some state is revoked, and the client cannot find which or cannot free it"
-		f.Do = "Mount again to end it, and report it with this capture to the makers of the client and the server. Turning delegations off on the server often avoids it"
+		f.Likely = "The server says that it has taken back an open file, a lock or a delegation, and the client cannot find which or cannot let go of it"
+		f.do.say("To end it, unmount and mount again", reportIt, "Meanwhile, it often helps to turn delegations off on the server (on Linux, sysctl -w fs.leases-enable=0, which also affects Samba)")
+	default:
+		f.do.say("To end it, close the file, or unmount and mount again", reportIt)
 	}
 }
 
 func (f failureFinding) sillyRename(e diagnose.SillyRename) {
 	file, host := "a removed file", "a client"
-	f.Seen = fmt.Sprintf("Removing %s failed with NOTEMPTY, and it holds %s", e.Directory, e.Name)
+	f.Seen = fmt.Sprintf("Removing %s failed with NOTEMPTY (the directory is not empty). It holds %s", e.Directory, e.Name)
 	if e.Former != "" {
-		file, host = e.Former, client(e.OpenOn)
+		file, host = quoted(e.Former), client(e.OpenOn)
 		f.Seen += fmt.Sprintf(", to which %s had renamed %s", host, file)
 	}
-	f.Title = fmt.Sprintf("%s cannot be removed, because %s in it is still open", path.Base(e.Directory), file)
-	f.Likely = "A client keeps a removed file under a .nfs name until its last user closes it"
-	f.Do = fmt.Sprintf("On %s, find the process that has that name open (lsof or fuser), close the file, and then remove the directory", host)
-	f.Risk = "Removing the .nfs file from another host gives that process a stale handle"
+	f.Title = fmt.Sprintf("The directory %s cannot be removed, because %s in it is still open", quoted(e.Directory), file)
+	f.Likely = "When a program removes a file that is still open, its client keeps the file under a hidden .nfs name until it is closed"
+	f.do.command("On "+host+", find the process that has the file open. In that directory, run", "fuser -v "+safe.Shell(e.Name))
+	f.do.say("End that process, or have it close the file. Then remove the directory")
+	f.Risk = "If you remove the .nfs file from another host, that process gets a stale file handle (ESTALE)"
 }

@@ -1,8 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -10,24 +11,26 @@ import (
 	"github.com/nfssniff/nfssniff/internal/linux"
 )
 
+const packFiles = "Pack the small files into a few large ones"
+
 // stepWords say what a step does to some files, and how to do it with fewer calls.
 var stepWords = [event.Steps]struct{ doing, fewer string }{
-	event.StepOther:         {"Other work on", "Make fewer of these calls (the table of procedures names them)"},
-	event.StepCreate:        {"Creating", "Send one archive in place of many files"},
-	event.StepFlushAtClose:  {"Flushing", "Write fewer, larger files"},
-	event.StepSyncWrite:     {"Syncing", "Sync less often"},
-	event.StepSetTimes:      {"Setting the times of", "Leave the times unset (tar -m, cp without -p)"},
-	event.StepSetAttributes: {"Setting the attributes of", "Change only the files that need it"},
-	event.StepList:          {"Listing", "List less of the tree"},
-	event.StepRevalidate:    {"Checking the attributes of", "Open or stat fewer files"},
-	event.StepLookUp:        {"Looking up", "Use fewer files"},
-	event.StepCheckAccess:   {"Checking access to", "Use fewer files"},
-	event.StepRead:          {"Reading", "Keep the data in few large files or a local copy"},
-	event.StepOpenClose:     {"Opening and closing", "Pack small files into few large ones"},
-	event.StepRemove:        {"Removing", "Rename the tree aside and remove it in the background"},
-	event.StepRename:        {"Renaming", "Rename a directory in place of its files"},
-	event.StepLock:          {"Locking and unlocking", "Do more under each lock"},
-	event.StepRecover:       {"Recovering the state of", "Look in the server's log for why the state was lost"},
+	event.StepOther:         {"Other work on", "Find these calls in the table of procedures below, and have the program make fewer"},
+	event.StepCreate:        {"Creating", "Copy one archive in place of many files, and unpack it on the server"},
+	event.StepFlushAtClose:  {"Sending the written data of", "Write fewer and larger files, such as one archive"},
+	event.StepSyncWrite:     {"Syncing", "Have the program call fsync() less often"},
+	event.StepSetTimes:      {"Setting the times of", "Do not restore the times: use tar -m, or cp without -p"},
+	event.StepSetAttributes: {"Setting the owner, mode or size of", "Change only the files that need it, as with find ! -user NAME -exec chown NAME {} +"},
+	event.StepList:          {"Listing", "List less of the tree, as with find -maxdepth or -prune"},
+	event.StepRevalidate:    {"Checking the size and times of", "Have the program call open() and stat() less often"},
+	event.StepLookUp:        {"Looking up", packFiles},
+	event.StepCheckAccess:   {"Checking the permissions of", packFiles},
+	event.StepRead:          {"Reading", "Pack the data into a few large files, or read a copy on a local disk"},
+	event.StepOpenClose:     {"Opening and closing", packFiles},
+	event.StepRemove:        {"Removing", "Move the tree aside with mv, and remove it in the background"},
+	event.StepRename:        {"Renaming", "Rename one directory in place of its files, or write each file under its final name (rsync --inplace)"},
+	event.StepLock:          {"Locking and unlocking", "Have the program do more work under each lock"},
+	event.StepRecover:       {"Getting back the opens and locks of", "Look in the server's log for why it forgot them"},
 }
 
 func (f *Finding) manyCalls(e diagnose.ManyCalls) {
@@ -35,7 +38,7 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 	if e.Step == event.StepReconnect {
 		f.Title = "Waiting for a connection to the server costs " + f.cost()
 		f.Seen, f.Likely = "The client had no connection, and was trying to make one", "The server or the network was down"
-		f.Do, f.Risk = "Look in the logs of both hosts at that time", "None"
+		f.do.say("Look in the logs of both hosts at " + logTime(f.From))
 		return
 	}
 	if e.Step == event.StepCopy {
@@ -44,37 +47,42 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 	}
 	words := stepWords[e.Step]
 	f.Title = fmt.Sprintf("%s %s costs %s", words.doing, f.stepObject(e), f.cost())
-	if !e.Whole {
-		f.Title += " more"
-	}
-	f.Seen = fmt.Sprintf("%s of %s on average, %s", units.Plural(f.Calls, "call"), units.Duration(e.Mean), pace(f.InFlight))
+	seen := phrases{took(f.Calls, "call", e.Mean)}
 	if e.Bytes > 0 {
-		f.Seen = fmt.Sprintf("%s of %s on average: %s", units.Plural(f.Calls, "call"), units.Duration(e.Mean), moved(e.Transfer))
+		seen.add(true, "The client moved "+moved(e.Transfer))
+	} else if f.Calls > 1 {
+		seen[0] += ", and the client sent " + pace(f.InFlight)
 	}
-	if 2*f.Budget[event.Unknown] < f.Cost {
-		f.Seen += ". The server needs " + units.Duration(e.Served) + " for each"
-	}
+	seen.add(2*f.Budget[event.Unknown] < f.Cost, "The server itself needed "+units.Duration(e.Served)+byNumber(f.Calls, "", " for each"))
+	seen.add(overlaps(f, e.Mean), overlapped)
+	seen.add(!e.Whole, "Another finding has further calls of this kind, which are not counted here")
+	f.Seen = seen.sentences()
 	f.Likely = "Each call waits for the network and for the server, and the program needs many"
 	if f.Variant == diagnose.Few {
-		f.Likely = "These calls were slow by themselves; nfssniff calls --slower-than lists them"
+		f.Likely = "Each of these calls was slow by itself"
+		words.fewer = fmt.Sprintf("To see which calls these are, use nfssniff calls --slower-than %s", time.Duration(e.Mean/2).Truncate(time.Millisecond))
 	}
 	if e.Step == event.StepRead && e.Bytes >= f.Files*linux.MaxIOSize { // The files are large already.
-		words.fewer = "Keep a local copy of the data"
+		words.fewer = "If the data is read more than once, keep a copy on a local disk"
 	}
-	f.speedUp("Work on several files at once", words.fewer)
+	f.speedUp("Work on several files at once, as with xargs -P 8 or make -j 8", words.fewer)
 }
 
 func (f *Finding) serverCopies(e diagnose.ManyCalls) {
-	f.Title = fmt.Sprintf("Copying %s on the server costs %s", f.stepObject(e), f.cost())
-	f.Seen = fmt.Sprintf("%s of %s on average: each COPY or CLONE until the server was done, and any COMMIT of it. The data did not cross the network",
-		units.Plural(f.Calls, "call"), units.Duration(e.Mean))
-	f.Likely = "The server copies the data itself, at the speed of its storage"
+	f.Title = fmt.Sprintf("Copying to %s within the server costs %s", f.stepObject(e), f.cost())
+	f.Seen = "The client had the server copy the data itself (COPY or CLONE), so it did not cross the network. " + took(f.Calls, "call", e.Mean)
+	f.Likely = "The copy goes at the speed of the server's storage"
 	if f.Variant != diagnose.Few {
-		f.speedUp("Copy several files at once", "Copy fewer files")
+		f.speedUp("Copy several files at once, as with xargs -P 8", "Copy fewer files")
 		return
 	}
-	f.Do, f.Risk = "Copy less, or find what limits the server's disks (iostat -x)", "None"
+	f.do.say("Copy less, or ask the server's admin what limits its disks (iostat -x 1)")
 }
+
+const overlapped = "Some calls were under way together, so the wait is less than the sum of their times"
+
+// overlaps reports whether a reader who multiplies a finding's calls by their mean time would get a quarter more than its cost.
+func overlaps(f *Finding, mean int64) bool { return 4*int64(f.Calls)*mean > 5*f.Cost }
 
 // stepObject says what the calls of a many-calls were about.
 func (f *Finding) stepObject(e diagnose.ManyCalls) string {
@@ -83,7 +91,7 @@ func (f *Finding) stepObject(e diagnose.ManyCalls) string {
 	case e.Step == event.StepLookUp: // A name that is missing leads to no file.
 		object = units.Plural(f.Calls, "name")
 	case f.Files <= 1 || f.MainFile && e.Whole:
-		return f.whereOf("file", ",")
+		return f.where()
 	case !e.Whole: // Some of the files belong to another finding.
 		object = "files"
 	case e.Step == event.StepList:
@@ -96,51 +104,53 @@ func (f *Finding) stepObject(e diagnose.ManyCalls) string {
 }
 
 func (f *Finding) callPerEntry(e diagnose.CallPerEntry) {
-	var calls, causes, cures, risks phrases
+	var calls, causes, risks phrases
 	say := func(count uint64, noun, cause, cure, risk string) {
-		if count > 0 {
-			calls = append(calls, units.Plural(count, noun))
-		}
+		calls.add(count > 0, units.Plural(count, noun))
 		if 10*count >= f.Calls {
-			causes, cures = append(causes, cause), append(cures, cure)
+			causes = append(causes, cause)
+			f.do.say(cure)
 			risks.add(risk != "", risk)
 		}
 	}
-	plus := "Drop nordirplus from the mount, or turn READDIRPLUS on at the server"
+	plus := "Remove nordirplus from the mount options, then unmount and mount again. If it is not there, ask the server's admin to turn READDIRPLUS on"
 	if e.Plus > 0 {
-		plus = "Split large directories, for which Linux leaves READDIRPLUS after the first call"
+		plus = "Split large directories, since Linux gets only the first part of one with its attributes (READDIRPLUS)"
 	}
-	say(e.Lookups, "LOOKUP", "The listing brings only names", plus, "")
-	say(e.ACLs, "ACL request", "No listing brings ACLs", "On NFSv3, mount with noacl", "With noacl, the client cannot show or change ACLs")
-	say(e.XAttrs, "extended attribute request", "No listing brings extended attributes", "Leave extended attributes out if the job can", "Attributes that are left out are not copied")
-	f.Title = fmt.Sprintf("A call for each name in a listing costs %s over %s", f.cost(), f.where())
-	f.Seen = fmt.Sprintf("Listings of %s were followed by %s, of %s on average", units.Plural(e.Names, "name"), strings.Join(calls, " and "), units.Duration(e.Mean))
-	f.Likely = "A program such as ls -l asks about each file. " + strings.Join(causes, ". ")
-	f.Do = strings.Join(cures, ". ") + ". Or ask only for the names, as ls without -l does" + f.saving("That")
-	f.Risk = "None"
-	if len(risks) > 0 {
-		f.Risk = strings.Join(risks, ". ")
-	}
+	say(e.Lookups, "LOOKUP call", "The listing brings only the names, without sizes and times", plus, "")
+	say(e.ACLs, "ACL request", "No listing brings access control lists (ACLs)",
+		"Under NFSv3, add noacl to the mount options, then unmount and mount again", "With noacl, the client cannot show or change ACLs")
+	say(e.XAttrs, "extended attribute request", "No listing brings extended attributes",
+		"If the job does not need extended attributes, leave them out (rsync without -X)", "Extended attributes that are left out are not copied")
+	f.Risk = cmp.Or(risks.sentences(), noRisk)
+	f.Title = fmt.Sprintf("Asking about %s one by one after a listing costs %s", f.where(), f.cost())
+	f.Seen = fmt.Sprintf("The client listed %s, and then sent %s. Those took %s", units.Plural(e.Names, "name"), calls.and(), each(f.Calls, e.Mean))
+	f.Likely = "A program such as ls -l wants the details of each file. " + causes.sentences()
+	f.do.say("Or ask only for the names, as ls -f does")
+	f.do.saves(f.Cure, "if none of these calls is left")
 }
 
 func (f *Finding) relisting(e diagnose.Relisting) {
-	where := f.whereOf("directory", ",")
-	f.Risk = "None"
+	where := f.whereOf("directory")
 	if f.Variant == diagnose.CookieLoop {
-		f.Title = fmt.Sprintf("The listing of %s goes round in a loop, and costs %s", where, f.cost())
-		f.Seen = fmt.Sprintf("The client asked to go on from the same cookie %s within one listing", units.Plural(e.Repeats, "more time"))
-		f.Likely = "The server gives two entries the same cookie, or never says that the directory ends"
-		f.Do = "Report it to the server's vendor. Meanwhile, moving the files to a new directory gives them new cookies"
+		f.Title = fmt.Sprintf("The listing of %s goes round in a loop, which costs %s", where, f.cost())
+		f.Seen = fmt.Sprintf("Within one listing, the client came back to the same position (its cookie) %s", times(e.Repeats))
+		f.Likely = "The server gives two names the same position, or never says that the directory ends"
+		f.do.say("Report it to the server's vendor", "Meanwhile, move the files to a new directory on the server, which gives them new positions")
 		return
 	}
 	f.Title = fmt.Sprintf("Listing %s again and again costs %s", where, f.cost())
-	f.Seen = fmt.Sprintf("%s from the start, with %s in all", units.Plural(e.Passes, "listing"), units.Plural(e.Names, "name"))
-	f.Likely = "Any change to a directory drops the client's copy of its listing. The capture does not show who changes it"
+	f.Seen = fmt.Sprintf("The client read the whole listing %s, which came to %s", times(e.Passes), units.Plural(e.Names, "name"))
+	const dropped = "the directory, and at each change the client drops its cached listing"
 	switch {
 	case e.ChangedBy == f.Client:
-		f.Likely = "This client changes the directory between its listings, and each change drops its copy of the listing"
+		f.Likely = "This client itself changes " + dropped
 	case e.ChangedBy.Addr.IsValid():
-		f.Likely = client(e.ChangedBy) + " changes the directory, and each change drops this client's copy of the listing"
+		f.Likely = client(e.ChangedBy) + " changes " + dropped
+		f.rival = client(e.ChangedBy) + " keeps changing a directory that " + client(f.Client) + " lists"
+	default:
+		f.Likely = "Another host changes " + dropped + ". To see which, capture on the server"
 	}
-	f.Do = "Split the directory so that what changes is small, or list it less often" + f.saving("Listing it once")
+	f.do.say("Move the files that come and go to a small directory of their own", "Or list the directory less often")
+	f.do.saves(f.Cure, "if it were listed only once")
 }

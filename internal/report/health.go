@@ -55,14 +55,14 @@ func (r *Report) addHealth() {
 
 // clockSteps counts the stamps that were out of line, and says what was done about them.
 func clockSteps(h *exchange.Health) Symptom {
-	y := Symptom{"clock_steps", h.ClockSteps, "wild timestamp", "or backward step of the clock", "taken out of all durations", false}
+	y := Symptom{"clock_steps", h.ClockSteps, "wrong timestamp", "or backward step of the clock", "no duration in this report includes the jump", false}
 	switch {
 	case h.SmallSteps == h.ClockSteps:
-		y.noun, y.what, y.advice = "backward step", "of the clock, under a second", "a latency across one is wrong by that much"
+		y.noun, y.what, y.advice = "backward step", "of the clock, under a second", "a call that spans such a step looks shorter than it was"
 	case h.ClockSteps > 1:
 		y.what = "or backward steps of the clock"
 		if h.SmallSteps > 0 {
-			y.advice += ", but for " + units.Count(h.SmallSteps) + " under a second"
+			y.advice += ", except for " + units.Count(h.SmallSteps) + " of under a second"
 		}
 	}
 	return y
@@ -102,20 +102,19 @@ func (r *Report) addData() {
 	doubts.add(r.Filter != "", "the filter may leave out WRITEs or their COMMITs")
 	r.DataDoubts = doubts
 
-	r.DataRemarks = []Remark{{"Data", fmt.Sprintf("%s written: %s committed, %s written again, %s left uncommitted",
-		units.Bytes(l.Written), orNone(l.Committed, units.Bytes), orNone(l.Again, units.Bytes), orNone(l.Uncommitted(), units.Bytes)), Plain}}
-	switch refused := units.Bytes(l.Refused) + " refused by the server, and dropped"; {
-	case l.Written == 0:
-		r.DataRemarks[0].Text = refused
-	case l.Refused > 0:
-		r.DataRemarks[0].Text += ". Another " + refused
-	}
+	var fates phrases
+	written := units.Bytes(l.Written) + " was written, and the server confirmed that "
+	fates.add(l.Written > 0 && l.Uncommitted() == 0, written+"all of it is stored")
+	fates.add(l.Uncommitted() > 0, written+orNone(l.Committed, units.Bytes)+" of it is stored. "+units.Bytes(l.Uncommitted())+" is not confirmed")
+	fates.add(l.Again > 0, units.Bytes(l.Again)+" had to be written again")
+	fates.add(l.Refused > 0, "The server refused "+units.Bytes(l.Refused)+", which the client then dropped")
+	r.DataRemarks = []Remark{{"Data", fates.sentences(), Plain}}
 	if l.Uncommitted()+l.Refused > 0 {
 		r.DataRemarks[0].Tone = Warning
 	}
 	if len(doubts) > 0 {
-		r.DataRemarks = append(r.DataRemarks, Remark{"", "Uncertain: " + strings.Join(doubts, "; ") + ".", Faint})
+		r.DataRemarks = append(r.DataRemarks, Remark{"", "These figures may be wrong, since " + doubts.and() + ".", Faint})
 	} else if l.Uncommitted() > 0 && (len(r.Findings) == 0 || !r.Findings[0].LosesData) {
-		r.DataRemarks = append(r.DataRemarks, Remark{"", "The client may have committed the rest after the capture ended.", Faint})
+		r.DataRemarks = append(r.DataRemarks, Remark{"", "The server may have confirmed the rest after the capture ended.", Faint})
 	}
 }

@@ -44,7 +44,7 @@ func hostRemarks(sum *summary.Summary) (remarks []Remark) {
 	for _, c := range sum.Clients {
 		sharing[c.Addr]++
 		if c.Doubtful {
-			say(Warning, "%s may be several hosts behind NAT, as nothing ties its connections together. The causes of its GETATTRs and LOOKUPs are uncertain", client(c.Client))
+			say(Warning, "%s may be several hosts behind NAT, since nothing shows that its connections come from one. So findings about its caches may be wrong", client(c.Client))
 		}
 	}
 	for _, c := range sum.Clients {
@@ -62,7 +62,7 @@ func hostRemarks(sum *summary.Summary) (remarks []Remark) {
 		}
 	}
 	if more := len(remarks) - listedHosts; more > 1 {
-		remarks = append(remarks[:listedHosts], Remark{"", units.Count(more) + " more (--format json lists them)", Faint})
+		remarks = append(remarks[:listedHosts], Remark{"", "There are " + units.Count(more) + " more such hosts, which --format json lists", Faint})
 	}
 	if len(remarks) > 0 {
 		remarks[0].Label = "Hosts"

@@ -21,7 +21,7 @@ func KeptHeading(k recorder.Kept) []string {
 		lines = append(lines, "  and "+units.Count(k.MoreNews)+" more")
 	}
 	if k.Late {
-		lines = append(lines, "The ring no longer had the start of the fault. A larger -C or -W would have kept it.")
+		lines = append(lines, "The start of the fault had already been overwritten. A larger -C or -W would have kept it.")
 	}
 	if k.Failed {
 		lines = append(lines, "The capture ends early, since the rest could not be written. The disk may have been full.")
@@ -39,7 +39,7 @@ func Recording(r *recorder.Recorder, o *recorder.Options) (lines []string) {
 	if o.Files == 0 {
 		lines = append(lines, fmt.Sprintf("saving to %s in files of up to %s; without -W, none is ever deleted", r.Pattern(), units.Bytes(o.FileSize)))
 	} else {
-		lines = append(lines, fmt.Sprintf("saving to %s, a ring of %s of up to %s", r.Pattern(), units.Plural(o.Files, "file"), units.Bytes(o.FileSize)))
+		lines = append(lines, fmt.Sprintf("saving to %s, keeping the latest %s of up to %s each", r.Pattern(), units.Plural(o.Files, "file"), units.Bytes(o.FileSize)))
 	}
 	if o.Keep > 0 {
 		lines = append(lines, fmt.Sprintf("the minutes around each fault go to %s, up to %s in all", r.Folder(), units.Bytes(o.Keep)))

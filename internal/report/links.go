@@ -59,7 +59,7 @@ func linkRemarks(sum *summary.Summary) (remarks []Remark) {
 		remarks = append(remarks, remark)
 	}
 	if more := len(sum.Links) - len(remarks); more > 0 {
-		remarks = append(remarks, Remark{"", fmt.Sprintf("%s more (--format json lists them)", units.Count(more)), Faint})
+		remarks = append(remarks, Remark{"", fmt.Sprintf("%s and %s (--format json lists them)", Ellipsis, units.Plural(more, "more pair")), Faint})
 	}
 	if len(remarks) > 0 {
 		remarks[0].Label = "Link"
@@ -72,13 +72,13 @@ func describeLink(l summary.Link) string {
 	switch {
 	case l.Vantage != event.UnknownVantage:
 	case l.UDP:
-		return unknown + "UDP has no acknowledgements to time. The wait is booked as unknown"
+		return unknown + "UDP has no acknowledgements to time. So the wait cannot be divided between the network and the server"
 	case l.Untimed:
 		return unknown + "the capture lacks the replies"
 	case l.ToServer:
-		return unknown + "the client acknowledged nothing promptly. Unless this was captured on the client, it waited longer than shown"
+		return unknown + "the client answered no packet at once. Unless this was captured on the client, it waited longer than shown"
 	default:
-		return unknown + "the server answered nothing promptly. The time in doubt is booked as unknown"
+		return unknown + "the server answered no packet at once. So part of the wait cannot be divided between the network and the server"
 	}
 	text := "a round trip of about " + units.Duration(l.Least)
 	if l.Most > 2*l.Least+int64(time.Millisecond) {
@@ -86,7 +86,7 @@ func describeLink(l summary.Link) string {
 	}
 	text += ", " + capturedAt(l)
 	if !l.Confirmed {
-		text += ". No handshake or bare ACK confirms it, so it may include a host's own time"
+		text += ". It was measured from calls and replies only, so it may include time spent inside a host"
 	}
 	return text
 }
@@ -104,5 +104,5 @@ func transferRemarks(work *runs.Work) (remarks []Remark) {
 }
 
 func transferWords(bytes, rate, size uint64, inFlight float64) string {
-	return fmt.Sprintf("%s at %s/s, in requests of %s, %s", units.Bytes(bytes), units.Bytes(rate), units.Bytes(size), pace(inFlight))
+	return fmt.Sprintf("%s at %s/s, in requests that average %s, %s", units.Bytes(bytes), units.Bytes(rate), units.Bytes(size), pace(inFlight))
 }

@@ -24,17 +24,17 @@ func mountRemarks(r *analyze.Result) []Remark {
 		}
 		lines.add(len(uses) > listedMounts, fmt.Sprintf("%s and %d more, which the JSON lists", Ellipsis, len(uses)-listedMounts))
 	}
-	source := "Assumed: they are not on the wire. Give yours with --mounted-with."
+	source := "These are Linux's defaults, since packets do not show mount options. If yours differ, give them with --mounted-with."
 	switch {
 	case r.Mounts == nil || len(r.Mounts.Mounts) == 0:
 	case r.Mounts.Own && r.MountGiven:
 		source = "These options were read from the client."
 	case r.Mounts.Own:
-		source = "Assumed: most calls went through none of the mounts of the host that took the capture. Give yours with --mounted-with."
+		source = "Linux's defaults are assumed, since most calls went through no mount of the capturing host. If yours differ, give them with --mounted-with."
 	case r.MountGiven:
-		source = "As given by --mounted-with."
+		source = "These options were given with --mounted-with."
 	default:
-		source = "Assumed where --mounted-with has no mount that fits."
+		source = "Linux's defaults are assumed where --mounted-with has no mount that fits."
 	}
 	return slices.Concat(lines.lines("Mount", Plain), []Remark{{"", source, Faint}}, phrases(MountDoubts(r.Mounts)).lines("", Warning), queueRemarks(r))
 }
@@ -53,7 +53,7 @@ func queueRemarks(r *analyze.Result) (remarks []Remark) {
 			q.Dir, units.Duration(q.Queued/int64(q.Calls)), units.Plural(q.Calls, "call"))
 		remark := Remark{label, text, Plain}
 		if q.Queued > q.OnWire {
-			remark.Text, remark.Tone = text+". That is longer than it took on the wire, and the latencies above leave it out. Calls queue for a slot, a connection or room in the socket", Warning
+			remark.Text, remark.Tone = text+". That is longer than the network and the server took, and the times above leave it out. A call queues when too many others are under way, when there is no connection, or when TCP cannot send", Warning
 		}
 		remarks, label = append(remarks, remark), ""
 	}

@@ -77,7 +77,7 @@ func culprits(f *diagnose.Finding) string {
 		case 2*p.SyscallCost > p.Cost:
 			facts.add(true, "mostly in "+syscallName(p.Syscall))
 		}
-		facts.add(2*p.Inferred > p.Calls, "inferred from its use of the files")
+		facts.add(2*p.Inferred > p.Calls, "judging by its use of the files")
 		name := strings.Join(facts, ", ")
 		if (whole-part)*minorShare > whole {
 			name += ": " + units.Percent(part, whole)
@@ -151,16 +151,9 @@ func opening(r *analyze.Result) (remarks []Remark) {
 		remarks = append(remarks, Remark{"", units.Plural(y.Count, y.noun) + " " + y.what + ": " + y.advice + ".", Warning})
 	}
 	if r.Bystanders > 0 {
-		remarks = append(remarks, Remark{"", fmt.Sprintf("%s of other processes %s left out.", units.Plural(r.Bystanders, "call"), isOrAre(r.Bystanders)), Faint})
+		remarks = append(remarks, Remark{"", fmt.Sprintf("%s of other processes %s left out.", units.Plural(r.Bystanders, "call"), byNumber(r.Bystanders, "is", "are")), Faint})
 	}
 	return remarks
-}
-
-func isOrAre(count uint64) string {
-	if count == 1 {
-		return "is"
-	}
-	return "are"
 }
 
 // onMounts is like " on /mnt/src", or "" if the client has not told of its mounts.
@@ -182,13 +175,13 @@ func onMounts(r *analyze.Result) string {
 func uncaptured(r *analyze.Result) Symptom {
 	return Symptom{
 		"uncaptured_calls", r.Trace.Uncaptured, "NFS call", "that the kernel made for the command, and that the capture lacks",
-		"the mount may be hung, so that they never left this host, or it may use another interface, port or network namespace, TLS or RDMA", true,
+		"the mount may be hung, so that they never left this host. Or it uses TLS, RDMA, or an interface, port or network namespace that was not captured", true,
 	}
 }
 
 func processSymptoms(r *analyze.Result) []Symptom {
 	return []Symptom{
-		{"lost_kernel_events", r.Trace.Lost, "event", "of the kernel's trace lost", "their calls have no process", true},
+		{"lost_kernel_events", r.Trace.Lost, "event", "lost from the kernel's trace", "the report cannot name the process behind their calls", true},
 		uncaptured(r),
 		{"unread_notes", r.Losses.UnreadNotes + r.Unread, "note", "on processes or mounts that cannot be read", "the file is damaged, or needs a later nfssniff", true},
 	}

@@ -6,6 +6,8 @@
 package report
 
 import (
+	"strings"
+
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/analyze/runs"
 )
@@ -32,7 +34,7 @@ type Report struct {
 
 	Findings   []Finding // those of the Result
 	Entries    []Entry   // the same, grouped by kind
-	Grouping   string    // a note on that, or "" if no entry has several
+	Grouping   string    // a note on how they are grouped and overlap, or ""
 	Conclusion []Remark  // what the wait went to
 
 	ListedRuns                                           []*runs.Run // those of RunTable
@@ -79,6 +81,8 @@ func New(result *analyze.Result) *Report {
 	r.LinkRemarks, r.TransferRemarks = append(hostRemarks(result.Summary), linkRemarks(result.Summary)...), transferRemarks(&result.Runs.Total)
 	r.Findings = Describe(result.Findings)
 	r.Entries, r.Grouping = Entries(result.Findings, len(result.Summary.Clients) > 1)
+	r.Headline.Text += rivalry(r.Entries)
+	r.Grouping = strings.TrimSpace(overlapNote(result) + " " + r.Grouping)
 	r.addCommand()
 	r.addRuns()
 	r.BreakdownTable, r.ProcedureTable = breakdownTable(result), procedureTable(result.Summary)

@@ -36,16 +36,16 @@ func callSymptoms(r *analyze.Result) []Symptom {
 	}
 	ifHung := ""
 	if r.Obstacle() == analyze.OpenCall {
-		ifHung = "a hung mount sends nothing for a minute, so capture for two, or use nfssniff live"
+		ifHung = "a hung mount may send nothing for a minute, so capture for two minutes, or use nfssniff live"
 	}
 	return []Symptom{
-		{"undecoded_version_calls", nfs.Undecoded, strings.Join(versions, " or ") + " call", "counted and timed, but not decoded", "no files, causes or findings", true},
-		{"encrypted_calls", nfs.Encrypted, "call", "encrypted by krb5p", "counted and timed only; capture a mount with sec=krb5i to see inside", true},
-		{"unknown_operation_calls", r.Losses.UnknownOps, "call", "with an unknown NFSv4 operation", "read only as far as that", true},
-		{"unreadable_calls", r.Malformed(), "call", "cut short or malformed", "files or results may be missing", true},
-		{"replies_lost", nfs.Ended[exchange.ReplyLost], "reply", "missing from the capture", "left out of the wait and the percentiles", true},
+		{"undecoded_version_calls", nfs.Undecoded, strings.Join(versions, " or ") + " call", "counted and timed, but not decoded", "the report has no files or findings for them", true},
+		{"encrypted_calls", nfs.Encrypted, "call", "encrypted by krb5p", "they are only counted and timed. To see inside them, mount with sec=krb5i while you capture", true},
+		{"unknown_operation_calls", r.Losses.UnknownOps, "call", "with an unknown NFSv4 operation", "what follows that operation was not read", true},
+		{"unreadable_calls", r.Malformed(), "call", "cut short or malformed", "their files or results may be missing", true},
+		{"replies_lost", nfs.Ended[exchange.ReplyLost], "reply", "missing from the capture", "the report does not know how long those calls took, and leaves them out of the wait", true},
 		{"unanswered_calls", nfs.Ended[exchange.Unanswered], "call", "never answered", "", false},
-		{"cut_off_calls", nfs.Ended[exchange.CutOff], "call", "still open when the capture ended", ifHung, false},
+		{"cut_off_calls", nfs.Ended[exchange.CutOff], "call", "still waiting for a reply when the capture ended", ifHung, false},
 		{"resent_calls", nfs.Resent, "call", "sent more than once", "", false},
 		{"replies_without_call", r.Health.RepliesWithoutCall, "reply", "to calls that are not in the capture", "", false},
 		{"duplicate_replies", r.Health.DuplicateReplies, "reply", "to calls already answered", "", false},
@@ -57,11 +57,11 @@ func captureSymptoms(r *analyze.Result) []Symptom {
 	return []Symptom{
 		{"dropped_packets", r.Capture.Dropped, "packet", "dropped while capturing", "use a larger buffer: -B for tcpdump, --buffer for live", true},
 		{"holes", h.Holes, "hole", "in the TCP streams (" + units.Bytes(h.LostBytes) + ")", "the capture missed packets, and any calls in them", true},
-		{"passed_bytes", h.PassedBytes, "byte", "passed over to find the start of a call or reply", "", false},
+		{"passed_bytes", h.PassedBytes, "byte", "skipped in search of the start of a call or reply", "", false},
 		{"cut_packets", h.CutPackets, "packet", "cut at " + units.Plural(h.SnapLength, "byte"), "capture with -s 0 to get every name", true},
 		{"cut_headers", h.Walk.Cut, "packet", "cut inside the headers", "capture with -s 0", true},
-		{"one_direction_connections", h.OneDirection, "connection", "seen in one direction only", "capture both to get latencies", true},
-		{"incomplete_datagrams", h.Walk.IncompleteDatagrams, "datagram", "with IP fragments missing", "lost by the network or the capture, or hidden by a filter on the port", true},
+		{"one_direction_connections", h.OneDirection, "connection", "seen in one direction only", "capture both directions to see how long calls take", true},
+		{"incomplete_datagrams", h.Walk.IncompleteDatagrams, "datagram", "with IP fragments missing", "the network or the capture lost them, or a filter by port left them out", true},
 		{"malformed_packets", h.Walk.Malformed, "packet", "with malformed headers", "", true},
 		clockSteps(h),
 		{"duplicate_packets", h.Duplicates + h.Walk.SpareFragments, "packet", "captured twice and counted once", "", false},
@@ -71,20 +71,20 @@ func captureSymptoms(r *analyze.Result) []Symptom {
 
 func limitSymptoms(r *analyze.Result) []Symptom {
 	evicted, model := r.Health.Evicted, r.Losses
-	const limit = "given up at a memory limit"
+	const limit = "forgotten to stay within a limit on memory"
 	return []Symptom{
 		{"evicted_connections", evicted.Connections, "connection", limit, "", true},
-		{"evicted_calls", evicted.Calls, "open call", limit, "", true},
+		{"evicted_calls", evicted.Calls, "unanswered call", limit, "", true},
 		{"evicted_replies", evicted.Replies, "early reply", limit, "", true},
 		{"evicted_holes", evicted.Holes, "TCP hole", limit, "", true},
 		{"evicted_datagrams", r.Health.Walk.EvictedDatagrams, "fragmented datagram", limit, "", true},
 		{"evicted_outages", evicted.Outages, "ended connection", limit, "the time taken to reconnect may be missing", true},
 		{"evicted_records", evicted.Records, "long message", "read only in part", "", true},
-		{"folded_files", model.FoldedFiles, "file", "forgotten at the limit of " + units.Count(model.MaxFiles), "counted with their directories", true},
-		{"decided_early", model.DecidedEarly, "call", "judged without hindsight at a memory limit", "causes may be wrong", true},
-		{"host_overflow_calls", model.HostOverflow, "call", "of hosts past the limit on hosts", "counted as one host", true},
-		{"unlinked_calls", r.Summary.UnlinkedCalls, "call", "of links past the limit on links", "left out of the list of links", false},
-		{"refused_names", model.RefusedNames, "name", "ignored for making a cycle or passing a limit", "", false},
+		{"folded_files", model.FoldedFiles, "file", "forgotten at the limit of " + units.Count(model.MaxFiles), "their calls are counted with their directories. Raise --max-files to keep them", true},
+		{"decided_early", model.DecidedEarly, "call", "judged before the calls that follow were seen, to stay within a limit on memory", "their causes may be wrong", true},
+		{"host_overflow_calls", model.HostOverflow, "call", "from more hosts than can be told apart", "those hosts are counted as one", true},
+		{"unlinked_calls", r.Summary.UnlinkedCalls, "call", "between more pairs of hosts than can be listed", "their round trips are not shown", false},
+		{"refused_names", model.RefusedNames, "name", "ignored, since a directory would be inside itself, a path too deep, or a file would have too many names", "", false},
 	}
 }
 
@@ -96,7 +96,7 @@ func trafficSymptoms(h *exchange.Health) []Symptom {
 	return []Symptom{
 		{"tcp_resent", h.Resent, "TCP segment", "resent", "", false},
 		{"tcp_reordered", h.Reordered, "TCP segment", "out of order", "", false},
-		{"tcp_zero_windows", h.ZeroWindows, "time", "a TCP receive window shut", "", false},
+		{"tcp_zero_windows", h.ZeroWindows, "TCP zero window", "seen, in which a host had no room for more data", "", false},
 		{"fragments", h.Walk.Fragments, "IP fragment", "seen", "", false},
 		{"other_packets", other + h.Walk.NotIP + h.Walk.OtherProtocol, "packet", "of other traffic" + ports(otherPorts), "", false},
 	}

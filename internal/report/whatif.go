@@ -32,7 +32,7 @@ func (r *Report) WhatIf(prediction *diagnose.Prediction) *WhatIf {
 	}
 	p.OutageWait = work.OutageWait()
 	if 100*p.OutageWait > work.Wait { // Less would not show in the rounded figures.
-		p.Outage = fmt.Sprintf("%s of the %s of waiting is an outage, which no mount option or round trip spares. nfssniff report says more.",
+		p.Outage = fmt.Sprintf("%s of the %s spent waiting is an outage, which no mount option or round trip shortens. For more on it, run nfssniff report.",
 			units.Duration(p.OutageWait), units.Duration(work.Wait))
 	}
 	return p
@@ -65,7 +65,7 @@ func (p *WhatIf) changes() (list phrases) {
 	for _, t := range p.Trials[:min(len(p.Trials), listedMounts)] {
 		from := t.From.String()
 		if !t.Setting.Given() {
-			from += " (assumed; --mounted-with gives the real options)"
+			from += " (assumed; if yours differ, give them with --mounted-with)"
 		}
 		if t.Setting.Server.IsValid() {
 			list = append(list, fmt.Sprintf("%s: from %s to %s.", settingName(t.Setting), from, t.To))
@@ -102,8 +102,8 @@ func (p *WhatIf) title() string {
 	case p.Calls == 0:
 		return p.Text + " would save no calls" + partly
 	}
-	return fmt.Sprintf("%s would save about %s of %s (%s) and %s%s", p.Text,
-		units.Count(p.Calls), units.Plural(p.Seen.Calls, "call"), units.Percent(p.Calls, p.Seen.Calls), timeRange(p.Least, p.Most), partly)
+	return fmt.Sprintf("%s would save about %s of %s (%s), and %s%s", p.Text,
+		units.Count(p.Calls), units.Plural(p.Seen.Calls, "call"), units.Percent(p.Calls, p.Seen.Calls), between(p.Least, p.Most), partly)
 }
 
 func (p *WhatIf) moved() string {
@@ -122,46 +122,42 @@ func (p *WhatIf) distanceLimits() (list phrases) {
 	d := &p.Distance
 	list.add(d.Moved && d.Unmeasured > 0, "The round trip is unknown for "+units.Duration(d.Unmeasured)+" of the wait, which is left as it is. "+
 		"It can be measured only over TCP, with both directions in the capture.")
-	list.add(d.Moved && 10*d.Moving >= d.Before && d.Moving > 0, units.Duration(d.Moving)+" of the wait went on moving data, whose rate is taken to stay. "+
-		"Farther away, TCP's window may lower it.")
+	list.add(d.Moved && 10*d.Moving >= d.Before && d.Moving > 0, units.Duration(d.Moving)+" of the wait went on moving data, and the estimate assumes the same rate. "+
+		"Farther away, TCP may move it more slowly.")
 	return list
 }
 
 func (p *WhatIf) price() string {
-	price := "No answer in this capture would have been stale."
-	if p.Stale > 0 {
-		price = units.Plural(p.Stale, "answer") + " in this capture would have been stale."
-	}
 	var longest uint32
 	for _, t := range p.Trials {
 		longest = max(longest, t.To.RegMin, t.To.RegMax, t.To.DirMin, t.To.DirMax)
 	}
-	price += fmt.Sprintf(" Other clients' changes can go unseen for up to %d s", longest)
+	price := fmt.Sprintf("The client then takes up to %d s to notice what other clients change", longest)
 	if p.Any(func(t diagnose.Trial) bool { return !t.To.CTO }) {
-		price += ", even by a new open"
+		price += ", even when a program opens the file anew"
 	}
-	return price + "."
+	return price + ". " + staleness(p.Stale) + "."
 }
 
 func (p *WhatIf) unjudged() (list phrases) {
-	const unseen = " The wire does not show the cache hits that would become "
+	const unseen = " Packets do not show how often the client answered from its cache, so they cannot tell how many more "
 	for _, t := range p.Trials {
 		less := t.Tightened()
-		list.addNew(less.Timeouts != "", "Shorter timeouts: "+less.Timeouts+"."+unseen+"GETATTRs.")
-		list.addNew(less.Sync, "noac also sends each write at once. The wire does not show the application's own writes.")
-		list.addNew(less.CTO, "cto adds a GETATTR to every open. Under nocto, the wire does not show opens.")
-		list.addNew(less.Lookup, "lookupcache="+t.To.Lookup.String()+" keeps fewer names."+unseen+"LOOKUPs.")
+		list.addNew(less.Timeouts != "", "The change caches for less time ("+less.Timeouts+")."+unseen+"GETATTR calls it would send.")
+		list.addNew(less.Sync, "noac also sends each write at once. Packets do not show how many write() calls the program makes, so they cannot tell what that costs.")
+		list.addNew(less.CTO, "cto adds a GETATTR to every open. Under nocto, packets do not show how many opens there are.")
+		list.addNew(less.Lookup, "lookupcache="+t.To.Lookup.String()+" keeps fewer names."+unseen+"LOOKUP calls it would send.")
 	}
 	seen := &p.Seen
 	if !p.Replayed {
 		return list
 	}
-	list.add(p.Unaged() > 0, fmt.Sprintf("Files with no history: %s of %s GETATTRs are the first sight of a file, "+
-		"so the age of its attributes is unknown. Capture from the mount on, or two passes of the job.", units.Count(p.Unaged()), units.Count(seen.GetAttrs)))
+	list.add(p.Unaged() > 0, fmt.Sprintf("%s of %s GETATTRs are for a file that the capture had not shown before, "+
+		"so it is unknown how long the client had cached it. Start the capture before mounting, or capture two runs of the job.", units.Count(p.Unaged()), units.Count(seen.GetAttrs)))
 	list.add(seen.Undecoded > 0, fmt.Sprintf("%s of %s calls could not be read in full.", units.Count(seen.Undecoded), units.Count(seen.Calls)))
 	list.add(seen.Delegations > 0 || seen.Opens > 0 && p.Loosened()&mount.CloseToOpen != 0,
-		fmt.Sprintf("Delegations are the server's choice, and are taken to stay as they were: %s of %s got one. "+
-			"The wire does not show the opens that they spare.", units.Count(seen.Delegations), units.Plural(seen.Opens, "OPEN")))
+		fmt.Sprintf("The server granted a delegation, which lets the client handle further opens itself, for %s of the %s. "+
+			"The estimate assumes that this stays the same.", orNone(seen.Delegations, units.Count), units.Plural(seen.Opens, "OPEN")))
 	list.add(p.Any(func(t diagnose.Trial) bool { return t.From.NoAC && !t.To.NoAC }), "noac also makes writes synchronous. What is gained by ending that is not counted.")
 	return list
 }
@@ -170,19 +166,19 @@ func (p *WhatIf) unjudged() (list phrases) {
 func (p *WhatIf) remaining() (list phrases) {
 	say := func(calls uint64, noun, why string) { list.add(calls > 0, units.Plural(calls, noun)+" "+why) }
 	seen, expired := &p.Seen, p.Seen.KeptExpired
-	say(seen.Opens, "OPEN", "and "+units.Plural(seen.Closes, "CLOSE")+": no mount option spares them, not even nocto. Only a delegation does.")
+	say(seen.Opens, "OPEN", "and "+units.Plural(seen.Closes, "CLOSE")+", which no mount option saves, not even nocto. Only a delegation from the server does.")
 	if p.Any(func(t diagnose.Trial) bool { return t.To.CTO }) {
-		say(seen.KeptOpens, "GETATTR", "at open: close-to-open asks however fresh the cache is, so actimeo does not help. Only nocto does.")
+		say(seen.KeptOpens, "GETATTR", "from open(), which asks the server however fresh the cache is. Only nocto saves them, and that is safe only if no other client changes the files.")
 	} else {
 		expired += seen.KeptOpens
 	}
-	say(expired, "GETATTR", "for attributes that would still have expired.")
+	say(expired, "GETATTR", "because the cached attributes would still expire.")
 	list.add(p.Any(func(t diagnose.Trial) bool { return t.To.Uncached() && !t.To.NoAC }), "The timeouts stay at 0, with or without ac, so no attribute is cached. Try actimeo=1.")
 	if p.To.Stated&mount.Lookups != 0 && p.To.Lookup == mount.LookupAll {
-		say(seen.KeptLookups, "repeated LOOKUP", "of files whose attributes had expired: a GETATTR would take the place of each.")
+		say(seen.KeptLookups, "repeated LOOKUP", "for files whose attributes had expired, so a GETATTR would take the place of each.")
 	} else {
-		say(seen.KeptLookups, "repeated LOOKUP", "that these options do not spare: try lookupcache=all.")
+		say(seen.KeptLookups, "repeated LOOKUP", "that these options do not save. Try lookupcache=all.")
 	}
-	list.add(p.Calls == 0 && len(list) == 0, "Every call: none asks again for attributes or a name that this capture had shown.")
+	list.add(p.Calls == 0 && len(list) == 0, "All the calls, since none of them asks again for something that the client could have cached.")
 	return list
 }

@@ -54,7 +54,7 @@ func NamingAdvice(files []summary.File) []string {
 		return nil
 	}
 	return []string{
-		"The capture lacks some paths. Add --names FILE, made by one of these:",
+		"The capture does not show the names of some files. To see them, make a list with one of these commands, and add --names FILE:",
 		"nfssniff names SERVER:/EXPORT -o FILE",
 		`find MOUNT -xdev -printf '%i %p\n' > FILE`,
 	}
@@ -99,11 +99,47 @@ func upperFirst(text string) string { return strings.ToUpper(text[:1]) + text[1:
 
 func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
 
-func timeRange(least, most int64) string {
+// between is like "between 3.1 s and 3.4 s", or the one figure if both would read the same.
+func between(least, most int64) string {
 	if units.Duration(least) == units.Duration(most) {
 		return units.Duration(least)
 	}
-	return units.Duration(least) + " to " + units.Duration(most)
+	return "between " + units.Duration(least) + " and " + units.Duration(most)
+}
+
+// took is like "6 calls took 0.51 s each on average", or "1 call took 0.28 s".
+func took(count uint64, noun string, mean int64) string {
+	return units.Plural(count, noun) + " took " + each(count, mean)
+}
+
+// each gives the mean time of some calls. It is 0 if the capture has none of their replies.
+func each(count uint64, mean int64) string {
+	switch {
+	case mean == 0:
+		return "a time that the capture does not show"
+	case count == 1:
+		return units.Duration(mean)
+	}
+	return units.Duration(mean) + " each on average"
+}
+
+// ofThem is like "20 of them", for a part of what a sentence has just counted.
+func ofThem(part, all uint64) string {
+	switch {
+	case part == all && all == 1:
+		return "it"
+	case part == all:
+		return "each of them"
+	}
+	return orNone(part, units.Count) + " of them"
+}
+
+// byNumber picks the words that agree with a count.
+func byNumber(count uint64, one, several string) string {
+	if count == 1 {
+		return one
+	}
+	return several
 }
 
 func orNone(n uint64, format func(uint64) string) string {
@@ -113,9 +149,4 @@ func orNone(n uint64, format func(uint64) string) string {
 	return format(n)
 }
 
-func were(count uint64) string {
-	if count == 1 {
-		return "was"
-	}
-	return "were"
-}
+func were(count uint64) string { return byNumber(count, "was", "were") }
