@@ -2,7 +2,7 @@ package capture
 
 import "fmt"
 
-// Limits on input. docs/limits.md states them.
+// Limits on input. docs/limits.md states those that a user can meet.
 const (
 	maxPacket     = 4 << 20   // well above the 512 KiB of Linux's largest offloaded packets
 	maxWireLength = 1 << 30   // no link sends more, and a length must fit in an int of 32 bits

@@ -8,6 +8,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
+// maxExamples is how many examples a finding keeps. The rest are only in its totals.
 const maxExamples = 5
 
 // examples finds the costliest files of a tally in constant space, by the

@@ -256,6 +256,7 @@ func (p *Prediction) judge() {
 	p.Judged = p.Replayed && (p.Calls > 0 || !blind)
 }
 
+// maxStaleFiles is how many files with stale answers are told apart. The rest are only in the count of those answers.
 const maxStaleFiles = 10_000
 
 // StaleFile is a file for which the cache would have given out-of-date answers.
