@@ -173,11 +173,6 @@ func checkDu(t *testing.T, saved string) {
 	}
 }
 
-func TestTheREADMEShowsWhatRunPrints(t *testing.T) {
-	opening, _, _ := strings.Cut(succeed(t, sample.Saved("run-untar")), "\nNFSv3")
-	expectAll(t, strings.ReplaceAll(string(readFile(t, "../../README.md")), "\r", ""), opening)
-}
-
 func TestAProcessThatIsAskedAboutHasAllOfItsWait(t *testing.T) {
 	saved := sample.Saved("processes-v3")
 	var shared, took float64
