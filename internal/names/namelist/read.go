@@ -19,6 +19,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/system/oserror"
 )
 
+// A list is refused if it has a longer line, or if there are more lists.
 const (
 	maxLine  = 1 << 20
 	maxLists = math.MaxUint8
