@@ -54,6 +54,7 @@ func referBack(f *Finding, earlier []*Finding) {
 		case f.Risk != other.Risk || f.ofFault:
 		case len(own) == 0:
 			f.do.lines, f.Risk = []Remark{{"", fmt.Sprint("Do as in finding ", i+1), Good}}, noRisk
+			return // A later finding that refers to the same one would match too.
 		case f.Risk != noRisk && first > 0:
 			f.do.lines, f.Risk = slices.Insert(own, first, Remark{"", fmt.Sprint("Or do as in finding ", i+1), Good}), noRisk
 		}
