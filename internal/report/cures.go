@@ -65,7 +65,7 @@ func (a *advice) String() string {
 			all = append(all, line.Text)
 		}
 	}
-	all.add(a.gain != "", "That saves "+a.gain)
+	all.add(a.gain != "", "The cure saves "+a.gain)
 	return all.sentences()
 }
 

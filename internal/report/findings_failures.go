@@ -103,7 +103,7 @@ func whyNoMount(x *diagnose.Failure, client, server string) reason {
 		}
 	case diagnose.NoSuchPath:
 		return reason{
-			fmt.Sprintf("The server has no %s, or does not export it to %s", export, client),
+			fmt.Sprintf("The server does not have %s, or does not export it to %s", export, client),
 			"Compare the path with what exportfs -v lists on the server. If an export there has fsid=0, NFSv4 paths start from that directory",
 		}
 	case diagnose.InsecurePort:

@@ -115,7 +115,11 @@ func (f *Finding) retransmits(e diagnose.Retransmits) {
 		f.do.say("Run this job on "+other+" too", "Or ask the server's admin to turn delegations off (on Linux, sysctl -w fs.leases-enable=0)")
 		f.Risk = "Without delegations, every open() on every client goes to the server. The setting also ends the leases of other programs there, such as Samba"
 	case diagnose.Delay:
-		f.Seen = fmt.Sprintf("The server told the client to try again later (JUKEBOX or DELAY) for %s", units.Plural(e.Delayed, "call"))
+		delayed := units.Plural(e.Delayed, "call")
+		if e.Delayed < f.Calls {
+			delayed = units.Count(e.Delayed) + " of these " + units.Plural(f.Calls, "call")
+		}
+		f.Seen = "The server told the client to try again later (JUKEBOX or DELAY) for " + delayed
 		f.Likely = "The server is fetching the file from slow storage such as tape, is overloaded, or is waiting for another client to give the file up"
 		f.do.say(fmt.Sprintf("Ask the server's admin what held up %s at %s", f.where(), logTime(f.From)), "No mount option shortens the client's pause before it tries again")
 	case diagnose.Reconnect:
@@ -190,8 +194,11 @@ func seenToRemove(remover event.Client) string {
 
 func (f *Finding) slowServer(e diagnose.SlowServer) {
 	f.Title = "The server is slow even at calls that need no disk, which costs " + f.cost()
-	f.Seen = fmt.Sprintf("%s, and up to %s, though the round trip is only %s. Meanwhile no client was seen to get a quick answer",
-		took(f.Calls, "GETATTR or ACCESS call", e.Mean), units.Duration(e.Longest), units.Duration(e.RoundTrip))
+	f.Seen = took(f.Calls, "GETATTR or ACCESS call", e.Mean) + ", and up to " + units.Duration(e.Longest)
+	if e.RoundTrip > 0 {
+		f.Seen += ", though the round trip is only " + units.Duration(e.RoundTrip)
+	}
+	f.Seen += ". Meanwhile no client was seen to get a quick answer"
 	f.Likely = "All of the server's NFS threads are busy, or are waiting for its storage, so calls queue"
 	if e.LoadedBy.Addr.IsValid() {
 		f.Seen += fmt.Sprintf(". In those seconds, %.0f%% of the time that the server spent on slow calls went to %s", 100*e.Load, client(e.LoadedBy))

@@ -53,14 +53,19 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 	} else if f.Calls > 1 {
 		seen[0] += ", and the client sent " + pace(f.InFlight)
 	}
-	seen.add(2*f.Budget[event.Unknown] < f.Cost, "The server itself needed "+units.Duration(e.Served)+byNumber(f.Calls, "", " for each"))
+	served := units.Duration(e.Served)
+	if e.Served == 0 {
+		served = "next to no time"
+	}
+	seen.add(2*f.Budget[event.Unknown] < f.Cost, "The server itself needed "+served+byNumber(f.Calls, "", " for each"))
 	seen.add(overlaps(f, e.Mean), overlapped)
 	seen.add(!e.Whole, "Another finding has further calls of this kind, which are not counted here")
 	f.Seen = seen.sentences()
 	f.Likely = "Each call waits for the network and for the server, and the program needs many"
 	if f.Variant == diagnose.Few {
-		f.Likely = "Each of these calls was slow by itself"
-		words.fewer = fmt.Sprintf("To see which calls these are, use nfssniff calls --slower-than %s", time.Duration(e.Mean/2).Truncate(time.Millisecond))
+		f.Likely = byNumber(f.Calls, "This call", "Each of these calls") + " was slow by itself"
+		words.fewer = fmt.Sprintf("To see %s, use nfssniff calls --slower-than %s", byNumber(f.Calls, "which call it is", "which calls these are"),
+			time.Duration(e.Mean/2).Truncate(time.Millisecond))
 	}
 	if e.Step == event.StepRead && e.Bytes >= f.Files*linux.MaxIOSize { // The files are large already.
 		words.fewer = "If the data is read more than once, keep a copy on a local disk"

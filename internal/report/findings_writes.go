@@ -32,8 +32,10 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 	}
 	f.Title = fmt.Sprintf("Write %s %s %s costs %s", byNumber(e.Count, "burst", "bursts"), at, f.where(), f.cost())
 	if f.Variant == diagnose.LargeFlushes {
-		f.Seen = fmt.Sprintf("The client sent %s in %s at %s/s, as %s, %s. %s", units.Bytes(e.Bytes), byNumber(e.Count, "one burst", units.Count(e.Count)+" bursts, each"),
-			units.Bytes(uint64(float64(e.Bytes)/units.Seconds(max(e.Time, 1)))), units.Plural(e.Writes, "WRITE call"), pace(f.InFlight), signs)
+		calls := phrases{units.Plural(e.Writes, "WRITE call")}
+		calls.add(e.Commits > 0, units.Plural(e.Commits, "COMMIT call"))
+		f.Seen = fmt.Sprintf("The client sent %s in %s at %s/s. %s. The data took %s, %s", units.Bytes(e.Bytes), byNumber(e.Count, "one burst", units.Count(e.Count)+" bursts,"),
+			units.Bytes(uint64(float64(e.Bytes)/units.Seconds(max(e.Time, 1)))), signs, calls.and(), pace(f.InFlight))
 		f.do.command("To start sending while the program still writes, run this on the client as root (it affects every file system)",
 			fmt.Sprint("sysctl -w vm.dirty_background_bytes=", e.BackgroundBytes()))
 		f.speedUp("", "")
@@ -41,6 +43,12 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 		return
 	}
 	f.Seen = fmt.Sprintf("The client sent %s. %s", pieces(&e.Flushes), signs)
+	switch {
+	case e.Single == e.Count:
+		f.Seen += ". One WRITE call was enough for " + byNumber(e.Count, "it", "each")
+	case e.Single > 0:
+		f.Seen += ". One WRITE call was enough for " + units.Count(e.Single) + " of the pieces"
+	}
 	together, fewer := "Write several files at once, as with xargs -P 8", "Write fewer and larger files, such as one archive"
 	switch {
 	case e.Count >= 2*f.Files:
