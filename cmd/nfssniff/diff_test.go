@@ -18,7 +18,7 @@ func TestDiffTellsTheSamplesApart(t *testing.T) {
 		{"@untar-async @untar-sync", "slower-calls", "sync in B and async in A", true},
 		{"@untar-sync @untar-async", "slower-calls", "sync in A and async in B", true},
 		{"@du-all @du-none", "more-calls", "lookupcache=none", true},
-		{"--runs 1,2 @du-all", "more-calls", "in bulk", true},
+		{"--runs 1,2 @du-all", "more-calls", "along with each listing", true},
 		{"@healthy @healthy", "no-difference", "about as long", true},
 		{"@du-all @untar-sync", "more-calls", "not the same work", false},
 	} {

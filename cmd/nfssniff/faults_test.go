@@ -21,7 +21,7 @@ var faults = map[string]struct {
 }{
 	"frozen-two-jobs":    {"server-stall/some-calls", "", 7.5, 8.5, "OPEN"},
 	"frozen-large-write": {"server-stall/zero-window", "", 7, 8.5, "WRITE"},
-	"frozen-throughout":  {"", "", 0, 0, "if the mount had hung there"},
+	"frozen-throughout":  {"", "", 0, 0, "if the mount had hung"},
 	"dead-link":          {"network-outage/resends", "", 8, 16, `big\.dat`},
 	"calls-dropped":      {"network-outage/resends", unseen, 6, 12, ""},
 	"replies-dropped":    {"network-outage/resends", "", 14.7, 14.9, "out9"}, // All of that CREATE's time is the outage's.

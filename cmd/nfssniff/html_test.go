@@ -12,14 +12,14 @@ func TestCommandsThatWriteHTML(t *testing.T) {
 		text      string
 		timelines int
 	}{
-		"@write-kinds":                         {"close.dat waits 0.64 s", 1},
+		"@write-kinds":                         {"closing &#34;close.dat&#34; costs 0.64 s", 1},
 		"report --file close.dat @write-kinds": {"<b>Only:</b> ", 1},
 		"report --by dir @namespace":           {"<h2>Load</h2>", 1},
-		"report --uid 77 @write-kinds":         {"No verdict: no call was selected.", 0},
+		"report --uid 77 @write-kinds":         {"There is no verdict, since no call was selected.", 0},
 		"demo":                                 {"<h1>demo du</h1>", 2},
 		"diff @untar-async @untar-sync":        {"B is 5.91 s slower than A", 2},
 		"diff --runs 1,5 @write-kinds":         {"Show B in the timelines", 1},
-		"live -r @write-kinds":                 {"close.dat waits 0.64 s", 1},
+		"live -r @write-kinds":                 {"closing &#34;close.dat&#34; costs 0.64 s", 1},
 	} {
 		path := filepath.Join(t.TempDir(), "out.html")
 		if got := execute(t, nil, line+" -o "+path); got.code != exitResult || got.stdout != "" {

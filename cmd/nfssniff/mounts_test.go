@@ -57,8 +57,8 @@ func TestSeveralMountsGiveEachServerItsOwnCure(t *testing.T) {
 		got := underMounts(t, capture, mounts, "--width", "1000")
 		text := strings.Join(strings.Fields(got.stdout), " ")
 		for _, want := range []string{
-			"GETATTR storm: 100 files", "Mount /mnt/one with acregmin=30,acregmax=30 after the other options: by estimate, 300 fewer",
-			"Attributes are not cached: 180 GETATTRs", "two:/export, 18", "calls: actimeo=0,cto,sync",
+			"GETATTR storm: checking 100 files", "Add acregmin=30,acregmax=30 at the end of the options of /mnt/one,", "and 300 of the client's",
+			"caches no file attributes", "again and again, in 180 GETATTR calls", "two:/export, 18", "calls: actimeo=0,cto,sync",
 		} {
 			if !strings.Contains(text, want) || got.stderr != "" {
 				t.Errorf("%q is not in\n%s%s", want, got.stdout, got.stderr)

@@ -54,15 +54,15 @@ func TestReportsTellHostsFromAddresses(t *testing.T) {
 		line        string
 		want, never []string
 	}{
-		{named, "-", []string{"3 clients share the address 192.0.2.11", "b@192.0.2.11 to 192.0.2.1:"}, []string{"lookupcache", "uncertain"}},
+		{named, "-", []string{"3 clients share the address 192.0.2.11", "b@192.0.2.11 to 192.0.2.1:"}, []string{"lookupcache", "uncertain", "caches may be wrong"}},
 		{named, "--client b@192.0.2.11 -", []string{"b@192.0.2.11 → 192.0.2.1", "200 calls"}, nil},
 		{named, "--by client -", []string{"c@192.0.2.11 0.60 s"}, nil},
 		{named, "--format json -", []string{`"client_name": "b"`, `"name": "c"`, `"client": "192.0.2.11"`}, []string{`"client": "b`}},
 		{named, "calls -", []string{"c@192.0.2.11 192.0.2.1"}, nil},
-		{nameless, "-", []string{"This is uncertain: 192.0.2.11 may be several hosts", "The causes of its GETATTRs and LOOKUPs are uncertain"}, nil},
+		{nameless, "-", []string{"This is uncertain: 192.0.2.11 may be several hosts", "findings about its caches may be wrong"}, nil},
 		{nameless, "--format json -", []string{`"may_be_several": true`}, nil},
 		{trunked, "-", []string{
-			"192.0.2.11 → 192.0.2.1:/export", "192.0.2.1 and 192.0.2.2 are one server", "none left uncommitted", "1. The server stopped answering for 8.00 s",
+			"192.0.2.11 → 192.0.2.1:/export", "192.0.2.1 and 192.0.2.2 are one server", "confirmed that all of it is stored", "1. The server stopped answering for 8.00 s",
 		}, []string{"<inode"}},
 		{trunked, "--server 192.0.2.2 --format json -", []string{`"nfs_calls": 32`, `"files": 10`}, nil},
 	} {

@@ -80,12 +80,12 @@ func TestTheOpeningClaimsNoMoreThanWasCaptured(t *testing.T) {
 		{0, "", with(note.Trace{Uncaptured: 9}), "9 NFS calls that the kernel made for the command, and that the capture lacks"},
 		{60, "", with(note.Trace{Uncaptured: 1}), "ran 2.00 s and waited 0.12 s for NFS on /mnt\n"},
 		{60, "", with(note.Trace{Uncaptured: 13}), "ran 2.00 s and waited at least 0.12 s"},
-		{60, "", with(note.Trace{Uncaptured: 13}), "No verdict: the capture lacks calls that the kernel made"},
+		{60, "", with(note.Trace{Uncaptured: 13}), "There is no verdict, since the capture lacks calls that the kernel made"},
 		{60, "", with(note.Trace{Uncaptured: 13}), "unknown 1.88 s\n"},
-		{60, "", ended, "NFS is not why the work was slow: the client waited only 0.12 s of 2.00 s"},
+		{60, "", ended, "If the work was slow, NFS is not why: the client waited for it only 0.12 s out of 2.00 s"},
 		{60, "", note.Append(nil, note.Command{Name: "tar", PID: 7, Wall: 2e8, Traced: true}), "This is slow because of the server"},
 		{0, "--by process", ended, "made no NFS call"},
-		{60, "", with(note.Trace{Lost: 5}), "5 events of the kernel's trace lost"},
+		{60, "", with(note.Trace{Lost: 5}), "5 events lost from the kernel's trace"},
 		{60, "--proc WRITE", ended, "The calls that match --proc WRITE waited"},
 		{60, "", []byte("nfssniff/2 command {}\n"), "1 note on processes or mounts that cannot be read"},
 		{60, "", nil, "ends before the command"},
@@ -100,7 +100,7 @@ func TestTheOpeningClaimsNoMoreThanWasCaptured(t *testing.T) {
 }
 
 func TestTimeInWritebackIsNotCalledTheCommandsOwn(t *testing.T) {
-	for closing, want := range map[time.Duration]string{time.Millisecond: "No verdict: the client was writing in the background", time.Second: "This is slow because of the server: it takes 1.00 s of the 1.00 s of waiting. But the client was writing"} {
+	for closing, want := range map[time.Duration]string{time.Millisecond: "There is no verdict, since the client was writing in the background", time.Second: "This is slow because of the server: it accounts for all of the 1.00 s spent waiting. That may not be the whole cause, since the client was writing"} {
 		c := wiretest.New()
 		client, dd := c.Server("192.0.2.1", "/export").Mount("192.0.2.11"), note.Caller{Command: "dd", PID: 7, Syscall: "open", InRun: true}
 		client.Create("f", wiretest.By(dd))
@@ -146,7 +146,7 @@ func TestTheReadAheadInForcePicksTheCure(t *testing.T) {
 			t.Fatal(err)
 		}
 		saved := (&told{Source: source, first: hostNotes(false, note.Mount{Source: "nas:/", Dir: "/mnt", Device: "0:45", ReadAheadKB: &kb})}).save(t)
-		expectAll(t, succeed(t, "--format json "+saved), want, fmt.Sprint("The read_ahead_kb of /mnt is ", kb))
+		expectAll(t, succeed(t, "--format json "+saved), want, fmt.Sprint("The setting read_ahead_kb of /mnt is ", kb))
 		_ = source.Close()
 	}
 }

@@ -16,14 +16,14 @@ func readAnsweredAfter(pause time.Duration) []byte {
 func TestWhatIfAndTimelineSayWhyThereIsNothing(t *testing.T) {
 	unanswered := wiretest.Pcap(wiretest.Script("c,syn 1s c,syn 2s c,syn 4s c,syn", wiretest.Origin{}))
 	for _, change := range []string{"--round-trip 1ms", "--mount nocto"} {
-		expectAll(t, piped(t, unanswered, "whatif "+change), "nothing to predict: the capture has no calls", "7.00 s of the 7.00 s of waiting is an outage")
+		expectAll(t, piped(t, unanswered, "whatif "+change), "nothing to predict: the capture has no calls", "7.00 s of the 7.00 s spent waiting is an outage")
 	}
 	expectAll(t, piped(t, unanswered, "timeline"), "no file to show: the capture has no calls", "Something is wrong")
 }
 
 func TestWhatIfSaysHowMuchIsAnOutage(t *testing.T) {
 	stalled := readAnsweredAfter(14 * time.Second)
-	expectAll(t, piped(t, stalled, "whatif --round-trip 1ms"), "Outage 14.0 s of the 14.0 s of waiting is an outage, which no")
+	expectAll(t, piped(t, stalled, "whatif --round-trip 1ms"), "Outage 14.0 s of the 14.0 s spent waiting is an outage, which no")
 	got := decoded[struct{ Wait struct{ Outage float64 } }](t, piped(t, stalled, "whatif --round-trip 1ms --format json"))
 	if !within(got.Wait.Outage, 14, 0.01) {
 		t.Errorf("the outage is %v s", got.Wait.Outage)

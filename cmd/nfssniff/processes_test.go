@@ -225,7 +225,7 @@ func TestFileMatchesEitherPathInEveryFormat(t *testing.T) {
 
 func TestGivenMountsOverruleTheClients(t *testing.T) {
 	out := succeed(t, "--mounted-with actimeo=1 "+sample.Saved("processes-v3"))
-	expectAll(t, out, "actimeo=1,cto", "As given by --mounted-with", "/mnt/a/audit.log")
+	expectAll(t, out, "actimeo=1,cto", "These options were given with --mounted-with", "/mnt/a/audit.log")
 	if strings.Contains(out, "/etc/fstab") {
 		t.Errorf("the cure quotes a line that does not have the options given:\n%s", out)
 	}

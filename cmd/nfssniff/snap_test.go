@@ -37,8 +37,8 @@ func snapped(t *testing.T, name string, length int) []byte {
 
 func TestShortSnapLengthClaimsOnlyWhatItShows(t *testing.T) {
 	for length, tt := range map[int]struct{ want, never string }{
-		150: {"But most of these calls are cut short", "Nothing stands out"},
-		256: {"150 flushes of 11 KB", "4.0"},
+		150: {"not be the whole cause, since most of these calls are cut short", "Nothing stands out"},
+		256: {"150 pieces of data, and waited for the server to store each. They averaged 11 KB", "4.0"},
 	} {
 		var out strings.Builder
 		in := bytes.NewReader(snapped(t, "v42-untar-du", length))

@@ -85,31 +85,31 @@ var tickets = map[string]struct {
 	roundTrip         float64
 	says, never       string
 }{
-	"append-log":      {"network", "close-flush getattr-reopen slow-storage", 6, "Keep the file open", ""},
-	"busy-directory":  {"network", "relisting", 10, "Listing spool again", ""},
-	"chown-tree":      {"network", "many-calls", 8, "Setting the attributes of 533 files one at a time", "storage|async"},
-	"cold-grep":       {"server", "many-calls", 0, "or its disks", "async|nearer"},
+	"append-log":      {"network", "close-flush getattr-reopen slow-storage", 6, "keep the file open between writes", ""},
+	"busy-directory":  {"network", "relisting", 10, `Listing "spool" again`, ""},
+	"chown-tree":      {"network", "many-calls", 8, "Setting the owner, mode or size of 533 files one at a time", "storage|async"},
+	"cold-grep":       {"server", "many-calls", 0, "what slows the server.*iostat", "async|nearer"},
 	"cpu-bound":       {"none", "", 0, "", ""},
-	"direct-random":   {"network", "small-io", 6, `requests of 8\.2 KB, one at a time, at offsets that jump`, ""},
+	"direct-random":   {"network", "small-io", 6, `requests that average 8\.2 KB, one at a time\. The requests jumped`, ""},
 	"far-checksum":    {"network", "read-ahead", 22, "read_ahead_kb", ""},
 	"far-copy":        {"network", "many-calls close-flush", 20, "several files at once", "storage|async"},
-	"far-upload":      {"network", "link-full close-flush", 11, `full at 2[78]\.\d Mbit/s, and writing`, "storage|async"},
-	"few-slots":       {"network", "slot-limit small-io", 20, "session's 2 slots", ""},
+	"far-upload":      {"network", "link-full close-flush", 11, `full at 2[78]\.\d Mbit/s, so writing`, "storage|async"},
+	"few-slots":       {"network", "slot-limit small-io", 20, "session has 2 slots", ""},
 	"few-slots-v3":    {"network", "slot-limit small-io", 15, "limit of 4 calls", ""},
 	"four-readers":    {"network", "small-io", 15, "O_DIRECT", ""},
-	"link-full":       {"network", "link-full", 2, `full at 1[89]\.\d Mbit/s, and reading`, ""},
+	"link-full":       {"network", "link-full", 2, `full at 1[89]\.\d Mbit/s, so reading`, ""},
 	"near-copy":       {"network", "many-calls close-flush", 4, "", "storage|async"},
 	"no-readdirplus":  {"network", "call-per-entry", 8, "(?s)nordirplus.*noacl", ""},
 	"noisy-neighbour": {"server", "slow-server", 0, "", ""},
 	"readahead-128":   {"network", "read-ahead", 30, "echo 4096 >", ""},
 	"readahead-8192":  {"network", "many-calls", 30, "", "read_ahead_kb"},
 	"reordering":      {"network", "many-calls", 0, "", ""},
-	"route-change":    {"network", "many-calls", 4, "", "storage|busy"},
+	"route-change":    {"network", "many-calls", 4, "", "storage|busy|slows the server"},
 	"rsync-tree":      {"network", "many-calls close-flush", 6, "", "search path"},
-	"server-window":   {"network", "tcp-window close-flush", 20, `On 192\.0\.2\.1, raise the last figure of net\.ipv4\.tcp_rmem`, ""},
+	"server-window":   {"network", "tcp-window close-flush", 20, `On 192\.0\.2\.1, as root: sysctl -w net\.ipv4\.tcp_rmem`, ""},
 	"slow-disk-copy":  {"server", "slow-storage close-flush", 0, "write cache", "nearer"},
-	"small-rsize":     {"network", "small-io read-ahead", 10, "Drop rsize", ""},
-	"small-window":    {"network", "tcp-window", 30, `On 192\.0\.2\.11, raise the last figure of net\.ipv4\.tcp_rmem`, ""},
+	"small-rsize":     {"network", "small-io read-ahead", 10, "Remove rsize", ""},
+	"small-window":    {"network", "tcp-window", 30, `On 192\.0\.2\.11, as root: sysctl -w net\.ipv4\.tcp_rmem`, ""},
 	"sqlite-nolock":   {"server", "slow-storage sync-writes", 2, "", "nocto|actimeo"},
 }
 
@@ -179,7 +179,7 @@ func TestEverySecondIsAccountedFor(t *testing.T) {
 
 func TestTheServersCaptureNamesTheOtherClient(t *testing.T) {
 	for name, want := range map[string]string{
-		"noisy-neighbour": "move the work of 192.0.2.12", "busy-directory": "192.0.2.12 changes the directory",
+		"noisy-neighbour": "Slow down the job on 192.0.2.12", "busy-directory": "192.0.2.12 changes the directory",
 	} {
 		if words := verdictOn(t, "@tickets/"+name+".server").words(); !strings.Contains(words, want) {
 			t.Errorf("%s lacks %q:\n%s", name, want, words)
@@ -199,7 +199,7 @@ func TestARouteThatChangesIsFollowed(t *testing.T) {
 }
 
 func TestLocksAreTheWaitForOtherClients(t *testing.T) {
-	if v := verdictOn(t, "@locks"); v.Bottleneck != "other_clients" || !strings.Contains(v.Headline, "for other clients") {
+	if v := verdictOn(t, "@locks"); v.Bottleneck != "other_clients" || !strings.Contains(v.Headline, "due to other clients") {
 		t.Errorf("the bottleneck is %s: %s", v.Bottleneck, v.Headline)
 	}
 }

@@ -70,7 +70,7 @@ func TestASmallWaitClearsNFSOnlyIfNothingCouldHideMore(t *testing.T) {
 		{writeback(600 * time.Millisecond), "writeback", "unknown"},
 	} {
 		v := decoded[verdict](t, piped(t, c.capture, "--format json"))
-		if v.Obstacle != c.obstacle || v.Bottleneck != c.bottleneck || strings.HasPrefix(v.Headline, "No verdict") != (c.obstacle != "") {
+		if v.Obstacle != c.obstacle || v.Bottleneck != c.bottleneck || strings.HasPrefix(v.Headline, "There is no verdict") != (c.obstacle != "") {
 			t.Errorf("want %q and %s, got %+v", c.obstacle, c.bottleneck, v)
 		}
 	}
@@ -79,11 +79,11 @@ func TestASmallWaitClearsNFSOnlyIfNothingCouldHideMore(t *testing.T) {
 func TestTheHeadlineClaimsOnlyWhatTheSelectionShows(t *testing.T) {
 	const disk, far = " @tickets/slow-disk-copy", " @tickets/far-copy"
 	for line, want := range map[string]string{
-		"--proc ACCESS" + disk:         "No verdict: the filter leaves only a little wait.",
+		"--proc ACCESS" + disk:         "There is no verdict, since the selected calls waited too little to judge the whole job by.",
 		"--file *.h" + disk:            "The selected calls wait mostly for the server:",
-		"--from 2s --to 2.5s" + disk:   "The wait is short: the client waited only 0.44 s in all.",
+		"--from 2s --to 2.5s" + disk:   "NFS took little time: the client waited for it only 0.44 s in all.",
 		"--client 192.0.2.11" + far:    "This is slow because of the network's round trip:",
-		"@du-warm":                     "This is slow because of the round trip: 643 calls, one at a time, across 0.30 ms, which may be",
+		"@du-warm":                     "This is slow because of the round trip: 643 calls went out one at a time, and each needed 0.30 ms to get to the server and back. Some of that may be",
 		"--from 0s @tickets/cpu-bound": "Nothing stands out.",
 	} {
 		if v := verdictOn(t, line); !strings.HasPrefix(v.Headline, want) {
@@ -99,9 +99,9 @@ func TestTheHeadlineClaimsOnlyWhatTheSelectionShows(t *testing.T) {
 
 func TestCuresAndReasonsFitTheJob(t *testing.T) {
 	for line, want := range map[string]string{
-		"@tickets/readahead-8192":                        "Keep a local copy of the data",
-		"@tickets/cold-grep":                             "Keep the data in few large files",
-		"@tickets/small-rsize":                           "max_block_size). That would save up to",
+		"@tickets/readahead-8192":                        "keep a copy on a local disk",
+		"@tickets/cold-grep":                             "Pack the data into a few large files",
+		"@tickets/small-rsize":                           "max_block_size, while the service is stopped). Saves Up to",
 		"diff @tickets/far-copy @tickets/slow-disk-copy": "apart from its shorter round trip, 0.58 ms against 20.7 ms",
 	} {
 		if got := strings.Join(strings.Fields(succeed(t, line)), " "); !strings.Contains(got, want) {
@@ -111,7 +111,7 @@ func TestCuresAndReasonsFitTheJob(t *testing.T) {
 }
 
 func TestANearTieNamesBothParties(t *testing.T) {
-	for held, want := range map[string]string{"18ms": "of the network and the server: they take", "17.9ms": "of the network's round trip:"} {
+	for held, want := range map[string]string{"18ms": "of the network and the server: they account for", "17.9ms": "of the network's round trip:"} {
 		script := "c,syn 10ms s,syn c " + strings.Repeat("c200 "+held+" s200 ", 40)
 		if got := piped(t, wiretest.Pcap(wiretest.Script(script, wiretest.Origin{Seq: 1})), "report"); !strings.Contains(got, want) {
 			t.Errorf("with calls of %s: %s", held, got)
@@ -121,7 +121,7 @@ func TestANearTieNamesBothParties(t *testing.T) {
 
 func TestTimeWithoutRepliesIsUnknown(t *testing.T) {
 	got := piped(t, wiretest.Pcap(wiretest.Script("c200 1s c200 1s c200", wiretest.Origin{Seq: 1})), "report")
-	if !strings.Contains(got, "No verdict: the capture has no reply") || !strings.Contains(got, "? unknown 2.00 s") || strings.Contains(got, "░ client") {
+	if !strings.Contains(got, "There is no verdict, since the capture has no reply") || !strings.Contains(got, "? unknown 2.00 s") || strings.Contains(got, "░ client") {
 		t.Error(got)
 	}
 }

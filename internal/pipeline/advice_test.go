@@ -11,7 +11,7 @@ import (
 )
 
 func TestAdviceCountsTheCallsThatTheHeaderCounts(t *testing.T) {
-	advised, checked := regexp.MustCompile(`fewer of ([\d,]+ calls)`), 0
+	advised, checked := regexp.MustCompile(`of the client's ([\d,]+ calls)`), 0
 	for _, name := range sample.Names() {
 		input := Files([]string{sample.Path(t, name)}, nil)
 		for _, f := range report.New(resultOf(t, Job{Input: input})).Findings {

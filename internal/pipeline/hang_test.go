@@ -43,7 +43,7 @@ func TestACaptureThatEndsWithACallOpenMayHideAHang(t *testing.T) {
 			t.Fatal(err)
 		}
 		text = strings.Join(strings.Fields(text), " ")
-		if (r.Obstacle() == analyze.OpenCall) != c.mayHang || strings.Contains(text, "if the mount had hung there") != c.mayHang {
+		if (r.Obstacle() == analyze.OpenCall) != c.mayHang || strings.Contains(text, "if the mount had hung") != c.mayHang {
 			t.Errorf("%s: the obstacle is %q:\n%s", name, r.Obstacle(), text)
 		}
 	}

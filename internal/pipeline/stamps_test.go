@@ -10,11 +10,11 @@ import (
 
 func TestStampsOutOfLineAreShownAndAddNoTime(t *testing.T) {
 	for want, moves := range map[string]map[int]time.Duration{
-		"1 wild timestamp or backward step of the clock: taken out of all durations":         {0: -time.Hour},
-		"2 wild timestamps or backward steps of the clock: taken out of all durations Mount": {45: 3 * time.Minute, 83: -30 * time.Second},
-		"no sign of gaps 1 wild timestamp":                                                   {46: -20 * time.Millisecond},
-		"1 backward step of the clock, under a second":                                       {46: -8 * time.Millisecond},
-		"taken out of all durations, but for 1 under a second":                               {46: -8 * time.Millisecond, 85: 2 * time.Second},
+		"1 wrong timestamp or backward step of the clock: no duration in this report includes the jump":         {0: -time.Hour},
+		"2 wrong timestamps or backward steps of the clock: no duration in this report includes the jump Mount": {45: 3 * time.Minute, 83: -30 * time.Second},
+		"no sign of gaps 1 wrong timestamp":                                            {46: -20 * time.Millisecond},
+		"1 backward step of the clock, under a second":                                 {46: -8 * time.Millisecond},
+		"no duration in this report includes the jump, except for 1 of under a second": {46: -8 * time.Millisecond, 85: 2 * time.Second},
 	} {
 		packets := steadyWork()
 		for i, by := range moves {

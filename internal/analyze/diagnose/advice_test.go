@@ -53,7 +53,9 @@ func anyOptions(t *rapid.T) []string {
 	return rapid.SliceOfN(rapid.SampledFrom(all), 1, 4).Draw(t, "options")
 }
 
-var advised = regexp.MustCompile(`[Mm]ount (?:/[01] |/0 or /1, whichever has the files, )(without noac, and )?with ([a-z0-9=,]+)( after the other options)?`)
+const ofMounts = `the options of (?:/[01]|/0 or /1 \(whichever has the files\))`
+
+var advised = regexp.MustCompile(`([Rr]emove noac from ` + ofMounts + `, )?[Aa]dd ([a-z0-9=,]+) (?:to ` + ofMounts + `|(at their end|at the end of ` + ofMounts + `)), then unmount`)
 
 // follow does what a cure says. Where it names no place for the new options, they go first, which is the worst.
 func follow(t *rapid.T, cure string, options []string) []string {
@@ -94,7 +96,7 @@ func TestFollowingACureGivesTheOptionsThatWereReplayed(t *testing.T) {
 			setting := mounts.At(id)
 			f := firstFinding(mounts, cure.calls.through(id).savedBy(1<<choice))
 			// A mount that caches nothing has no expired attributes, and one that surely does has no uncached calls.
-			if choice == 0 && !setting.Uncached() && setting.Doubt&mount.Timeouts == 0 || !strings.Contains(f.Do, "by estimate") {
+			if choice == 0 && !setting.Uncached() && setting.Doubt&mount.Timeouts == 0 || !strings.Contains(f.Do, "of the client's") {
 				return
 			}
 			followed[f.Kind]++
@@ -108,7 +110,7 @@ func TestFollowingACureGivesTheOptionsThatWereReplayed(t *testing.T) {
 					was, _ := strconv.Atoi(before[name])
 					is, _ := strconv.Atoi(value)
 					switch {
-					case name == "sync" && value != before[name] && !strings.Contains(f.Risk, "ends synchronous writes"):
+					case name == "sync" && value != before[name] && !strings.Contains(f.Risk, "writes no longer go to the server at once"):
 						t.Fatalf("%q changes %v to %s, and the risk is only %q", f.Do, options, value, f.Risk)
 					case name != "sync" && value != replayed[name] && (value != before[name] || setting.Doubt == 0):
 						t.Fatalf("%q gives %v %s=%s, but %s was replayed", f.Do, options, name, value, replayed[name])
@@ -161,17 +163,17 @@ func TestACureFitsTheMount(t *testing.T) {
 		calls calls
 		want  string
 	}{
-		{"", sweep.savedBy(acregmin30), "Mount with acregmin=30: "},
-		{"actimeo=10", sweep.savedBy(acregmin30), "Mount with acregmin=30,acregmax=30 after the other options: "},
-		{"acregmax=900", sweep.savedBy(actimeo60), "Mount with acregmin=60,acdirmin=60 after the other options: "},
-		{"actimeo=45", sweep.savedBy(acregmin30), "Raise both acregmin and acregmax"},
-		{"", walk, "Mount without noac, and with actimeo=1 after the other options: .*Dropping noac also ends synchronous writes"},
-		{"noac", walk, "Mount without noac, and with sync,actimeo=1 after the other options: .*keeps writes synchronous.*stale$"},
-		{"actimeo=0", walk, "has actimeo=0. Mount with actimeo=1 after the other options: .*stale$"},
+		{"", sweep.savedBy(acregmin30), "Add acregmin=30 to the mount options, "},
+		{"actimeo=10", sweep.savedBy(acregmin30), "Add acregmin=30,acregmax=30 at the end of the mount options, "},
+		{"acregmax=900", sweep.savedBy(actimeo60), "Add acregmin=60,acdirmin=60 at the end of the mount options, "},
+		{"actimeo=45", sweep.savedBy(acregmin30), "Raise the mount options acregmin and acregmax"},
+		{"", walk, "Remove noac from the mount options, add actimeo=1 at their end, .*Without noac, writes no longer go to the server at once"},
+		{"noac", walk, "Remove noac from the mount options, add sync,actimeo=1 at their end, .*each write still goes to the server at once.*hidden no change$"},
+		{"actimeo=0", walk, "has the option actimeo=0, [^.]*. Add actimeo=1 at the end of the mount options, .*hidden no change$"},
 		{"lookupcache=all", known.times(200).savedBy(lookupcacheAll), "Give the client more memory"},
 		{"lookupcache=pos", known.times(200).savedBy(lookupcacheAll), "Give the client more memory[^(]*$"},
-		{"lookupcache=none", known.times(200).savedBy(lookupcacheAll), "Mount with lookupcache=all after the other options: "},
-		{"nocto", known.times(200).savedBy(lookupcacheAll), "Mount with lookupcache=all: "},
+		{"lookupcache=none", known.times(200).savedBy(lookupcacheAll), "Add lookupcache=all at the end of the mount options, "},
+		{"nocto", known.times(200).savedBy(lookupcacheAll), "Add lookupcache=all to the mount options, "},
 	} {
 		f := firstFinding(mountedWith(c.base), c.calls)
 		if got := f.Likely + ". " + f.Do + ". " + f.Risk; !regexp.MustCompile(c.want).MatchString(got) {
@@ -188,26 +190,28 @@ func TestACureIsForTheBusiestMountAndThoseLikeIt(t *testing.T) {
 	a, b, c, unsure, unlisted := numberOf(mounts, 0), numberOf(mounts, 1), numberOf(mounts, 2), numberOf(mounts, 1, 3), numberOf(mounts)
 	sweep := func(id event.MountID, n int) calls { return expired.times(n).over(n).savedBy(acregmin30).through(id) }
 	for want, all := range map[string]steps{
-		"Mount /a with acregmin=30,acregmax=30 after the other options: by estimate, 200 fewer": {sweep(b, 100), sweep(a, 200)},
-		"Mount /b and /c with acregmin=30: by estimate, 300 fewer":                              {sweep(a, 100), sweep(b, 100), sweep(c, 200)},
-		"Mount /b with acregmin=30: by estimate, 200 fewer":                                     {sweep(b, 200), sweep(unsure, 100), sweep(unlisted, 100)},
-		"Mount /b or /d, whichever has the files, with acregmin=30: by estimate, 200 fewer":     {sweep(unsure, 200)},
-		"Mount 192.0.2.1 with acregmin=30: by estimate, 200 fewer":                              {sweep(unlisted, 200), sweep(0, 300)},
+		"Add acregmin=30,acregmax=30 at the end of the options of /a, then| 200 of the client's":          {sweep(b, 100), sweep(a, 200)},
+		"Add acregmin=30 to the options of /b and /c, then| 300 of the client's":                          {sweep(a, 100), sweep(b, 100), sweep(c, 200)},
+		"Add acregmin=30 to the options of /b, then| 200 of the client's":                                 {sweep(b, 200), sweep(unsure, 100), sweep(unlisted, 100)},
+		"Add acregmin=30 to the options of /b or /d (whichever has the files), then| 200 of the client's": {sweep(unsure, 200)},
+		"Add acregmin=30 to the options of 192.0.2.1, then| 200 of the client's":                          {sweep(unlisted, 200), sweep(0, 300)},
 	} {
-		wantText(t, firstFinding(mounts, all).Do, want)
+		for part := range strings.SplitSeq(want, "|") {
+			wantText(t, firstFinding(mounts, all).Do, part)
+		}
 	}
 }
 
 func TestACureAllowsForEveryCandidate(t *testing.T) {
 	mounts := mountedWith("a:/a /a nfs rw\na:/b /b nfs noac,nocto,lookupcache=none\na:/c /c nfs actimeo=0")
 	walk := uncached.times(200).savedBy(actimeo1)
-	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 1, 2))).Risk, "Dropping noac also ends synchronous writes")
-	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 0, 1))).Do, "Mount /b without noac")
+	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 1, 2))).Risk, "Without noac, writes no longer go to the server at once")
+	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts, 0, 1))).Do, "Remove noac from the options of /b,")
 	wantText(t, firstFinding(mounts, atOpen.times(200).savedBy(nocto).through(numberOf(mounts, 0, 2))).Do, "/a or /c")
 	spelled := mountedWith("a:/a /a nfs rw\na:/b /b nfs cto")
-	wantText(t, firstFinding(spelled, atOpen.times(200).savedBy(nocto).through(numberOf(spelled, 0, 1))).Do, "with nocto after the other options")
+	wantText(t, firstFinding(spelled, atOpen.times(200).savedBy(nocto).through(numberOf(spelled, 0, 1))).Do, "add nocto at the end of")
 	// Mounts that agree on nothing have the defaults, as a server with no mount has, but they need other advice.
-	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts)), walk.times(100).through(numberOf(mounts, 0, 1))).Do, "Mount 192.0.2.1 without noac")
+	wantText(t, firstFinding(mounts, walk.through(numberOf(mounts)), walk.times(100).through(numberOf(mounts, 0, 1))).Do, "Remove noac from the options of 192.0.2.1,")
 }
 
 func TestNoChangeIsNotReplayed(t *testing.T) {

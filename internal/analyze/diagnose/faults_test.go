@@ -41,7 +41,7 @@ func TestServerRestart(t *testing.T) {
 		l.Write("f", 0, 1000, wiretest.FileSync)
 	})
 	wantFigures(t, f, 2, 1, 4*time.Second)
-	wantText(t, f.Seen, "1.0 KB were written again, and 2.0 KB stayed uncommitted")
+	wantText(t, f.Seen, "wrote 1.0 KB again. The server never confirmed that 2.0 KB")
 	if !f.LosesData {
 		t.Error("uncommitted data does not rank first")
 	}
@@ -56,7 +56,7 @@ func TestRetransmits(t *testing.T) {
 		call.Reply()
 	})
 	wantFigures(t, f, 1, 1, 1500*time.Millisecond)
-	if !strings.HasPrefix(f.Seen, "1 call was sent again") {
+	if !strings.HasPrefix(f.Seen, "The client sent 1 call again") {
 		t.Errorf("seen: %s", f.Seen)
 	}
 }
@@ -157,7 +157,7 @@ func TestServerStall(t *testing.T) {
 		l.Access("", wiretest.Latency(latency))
 	})
 	wantFigures(t, f, 2, 1, 20*time.Second)
-	wantText(t, f.Title, "for 2 clients")
+	wantText(t, f.Title, "affects 2 clients")
 }
 
 func TestAccessDenied(t *testing.T) {
@@ -167,14 +167,14 @@ func TestAccessDenied(t *testing.T) {
 			l.Create("f")
 		}
 	})
-	wantText(t, f.Seen, "CREATE on /export/f failed with ACCES")
+	wantText(t, f.Seen, "CREATE call for /export/f by uid 1000 failed with ACCES")
 }
 
 func TestFailingCalls(t *testing.T) {
 	f := firesOnlyIf(t, "failing-calls", func(l lab, miss bool) {
 		l.Read(l.listed(1)[0], 0, 100, failing(!miss, ioError))
 	})
-	wantText(t, f.Seen, "READ on /export/f0 failed with IO")
+	wantText(t, f.Seen, "READ call for /export/f0 by uid 1000 failed with IO")
 }
 
 func TestMakingDirectoriesThatExistIsNoLoop(t *testing.T) {

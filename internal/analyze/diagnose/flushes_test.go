@@ -33,7 +33,7 @@ func TestCloseFlushOfOneLargeFile(t *testing.T) {
 		}
 	})
 	wantFigures(t, f, 5, 1, 201*time.Millisecond)
-	wantText(t, f.Title, "big waits")
+	wantText(t, f.Title, `Write burst at close: closing "big"`)
 }
 
 func TestSyncWrites(t *testing.T) {

@@ -23,7 +23,7 @@ func TestGetAttrSweep(t *testing.T) {
 	})
 	wantFigures(t, f, 120, 120, 120*time.Millisecond)
 	wantText(t, f.Do, "acregmin=30")
-	wantText(t, f.Do, "120 fewer")
+	wantText(t, f.Do, "120 of the client's")
 }
 
 func TestGetAttrReopen(t *testing.T) {

@@ -17,7 +17,7 @@ func TestLookupRepeat(t *testing.T) {
 		}
 	})
 	wantFigures(t, f, 120, 120, 120*time.Millisecond)
-	wantText(t, f.Do, "120 fewer")
+	wantText(t, f.Do, "120 of the client's")
 }
 
 func TestMissingNames(t *testing.T) {
@@ -57,7 +57,7 @@ func TestStaleHandle(t *testing.T) {
 	f := firesOnlyIf(t, "stale-handle", func(l lab, miss bool) {
 		l.GetAttr(l.listed(1)[0], failing(!miss, stale))
 	})
-	wantText(t, f.Title, "Stale file handle: f0")
+	wantText(t, f.Title, `Stale file handle: the server no longer has "f0"`)
 	f = firesOnlyIf(t, "stale-handle", func(l lab, miss bool) {
 		for _, name := range l.listed(5) {
 			l.GetAttr(name, failing(!miss, stale))

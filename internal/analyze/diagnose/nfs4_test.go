@@ -31,14 +31,14 @@ func TestVersion4FindingsSayWhatWasSeen(t *testing.T) {
 		calls, files uint64
 		text         string
 	}{
-		{"v42-untar-du", "close-flush", 177, 150, "a CLOSE was seen after each"},
-		{"v3-untar-du", "close-flush", 177, 150, "no more writes followed"},
-		{"v42-untar-du", "getattr-sweep", 300, 300, "none found a change"},
-		{"v42-open-cto", "getattr-reopen", 300, 30, "Neither nocto nor actimeo spares an OPEN"},
-		{"v42-two-clients", "retransmits", 9, 9, "192.0.2.11) had a delegation"},
+		{"v42-untar-du", "close-flush", 177, 150, "A CLOSE call followed each"},
+		{"v3-untar-du", "close-flush", 177, 150, "The writing stopped after each"},
+		{"v42-untar-du", "getattr-sweep", 300, 300, "nothing had changed"},
+		{"v42-open-cto", "getattr-reopen", 300, 30, "nocto and actimeo do not save an OPEN"},
+		{"v42-two-clients", "retransmits", 9, 9, "(a delegation). The last such client was 192.0.2.11"},
 		{"v42-two-clients", "lock-wait", 3, 1, "held by 192.0.2.11"},
-		{"v40-two-clients", "cache-invalidation", 8, 8, "recalled 8 delegations"},
-		{"v42-restart", "server-restart", 11, 1, "GRACE held up 3 calls"},
+		{"v40-two-clients", "cache-invalidation", 8, 8, "(its delegation) 8 times"},
+		{"v42-restart", "server-restart", 11, 1, "put off 3 calls for 0.32 s, saying that it had just started (GRACE)"},
 	} {
 		f := sampleFinding(t, want.name, want.kind)
 		if f.Calls != want.calls || f.Files != want.files {
@@ -99,8 +99,8 @@ func TestTriesForOneLockAreOneWait(t *testing.T) {
 	}
 	waiter.Call(nlm, 4, lock, request, wiretest.XDR("", granted))
 	f := findings(t, l.Source())[0]
-	wantText(t, f.Seen, "1 lock request had to wait, for up to 7.00 s")
-	wantText(t, f.Seen, "DENIED 3 times")
+	wantText(t, f.Seen, "1 lock request had to wait for 7.00 s")
+	wantText(t, f.Seen, "(DENIED) 3 times")
 }
 
 func TestNoctoIsPredictedToSpareNoOpen(t *testing.T) {
@@ -127,5 +127,5 @@ func TestNoctoIsPredictedToSpareNoOpen(t *testing.T) {
 	}
 	words := report.NewWhatIf(p)
 	wantText(t, strings.Join(words.Remaining, " "), "300 OPENs and 300 CLOSEs")
-	wantText(t, strings.Join(words.Unjudged, " "), "Delegations")
+	wantText(t, strings.Join(words.Unjudged, " "), "granted a delegation")
 }

@@ -111,13 +111,13 @@ func TestTheSystemCallPicksTheCureForSynchronousWrites(t *testing.T) {
 		mount   note.Mount
 		want    string
 	}{
-		{"fsync", note.Mount{}, "Call fsync once for several records or transactions. One flush"},
-		{"write", note.Mount{}, "Open the file without those flags"},
+		{"fsync", note.Mount{}, "call fsync() once for several records or transactions. The cure saves"},
+		{"write", note.Mount{}, "open the file without O_SYNC, O_DSYNC and O_DIRECT"},
 		{"write", note.Mount{Options: "sync"}, `umount '/mnt/a b' && mount -t nfs -o vers=3 nas:/export '/mnt/a b'`},
 		{"write", note.Mount{Options: "sync,noac", Fstab: "nas:/export /x nfs noac,soft", FstabLine: 4}, "nas:/export /x nfs soft,actimeo=0"},
 	} {
 		f := onClient(t, "sync-writes", c.mount, saves(func(int) wiretest.Option { return by("app", 7, c.syscall) }))
-		if got := f.Likely + "\n" + f.Do + "\n" + f.Change.Line; !strings.Contains(strings.ReplaceAll(got, "'vers=3'", "vers=3"), c.want) || !f.Certain || strings.Contains(got, "would not show") {
+		if got := f.Likely + "\n" + f.Do + "\n" + f.Change.Line; !strings.Contains(strings.ReplaceAll(got, "'vers=3'", "vers=3"), c.want) || !f.Certain || strings.Contains(got, "do not show") {
 			t.Errorf("%s on %q:\n%s\nlacks %s", c.syscall, c.mount.Options, got, c.want)
 		}
 	}
@@ -129,14 +129,14 @@ func TestTheSystemCallPicksTheCureForSynchronousWrites(t *testing.T) {
 }
 
 func TestFlushesOfAFileThatStaysOpenAreNotBlamedOnClose(t *testing.T) {
-	for syscall, want := range map[string]string{"truncate": "Write bursts in truncate() cost", "close": "Write bursts at close cost", "exit": "Write bursts at close cost"} {
+	for syscall, want := range map[string]string{"truncate": "Write bursts in truncate(): sending", "close": "Write bursts at close: closing", "exit": "Write bursts at close: closing"} {
 		f := onClient(t, "close-flush", note.Mount{}, func(l lab) {
 			l.Create("f")
 			for range 100 {
 				l.Write("f", 0, 10, wiretest.FileSync, by("app", 7, syscall))
 			}
 		})
-		if !strings.HasPrefix(f.Title, want) || strings.HasPrefix(f.Do, "Keep the file open") == (syscall == "truncate") {
+		if !strings.HasPrefix(f.Title, want) || strings.HasPrefix(f.Do, "Change the program to keep the file open") == (syscall == "truncate") {
 			t.Errorf("%s: %s. %s", syscall, f.Title, f.Do)
 		}
 	}
@@ -166,7 +166,7 @@ func TestAnOutageNamesWhomItHeldUp(t *testing.T) {
 			l.Read("f", 0, 1, who, wiretest.NoWait, wiretest.Latency(10*time.Second))
 		}
 	})
-	if want := "app (pid 7), inferred from its use of the files: 50%; ls (pid 8), in stat(): 25%"; f.Who != want {
+	if want := "app (pid 7), judging by its use of the files: 50%; ls (pid 8), in stat(): 25%"; f.Who != want {
 		t.Errorf("got  %s\nwant %s", f.Who, want)
 	}
 }

@@ -232,8 +232,8 @@ func TestThePresentHasWhatGoesOnAndThenWhatEndedLast(t *testing.T) {
 	found := diagnose.Present(list.outages, catalog{})
 	wantEqual(t, "the kinds", kindsOf(found), "server-restart network-outage server-stall")
 	wantEqual(t, "the times", pausesOf(found), []string{"5000+3000 x2", "10000+3000 x1", "0+3000 x1"})
-	wantText(t, sentencesOf(t, found[0]), "192.0.2.8 answered attempts to connect")
-	wantText(t, report.OutageNews(&found[0]), "still going after 3.00 s, for 2 clients (server 192.0.2.8)")
+	wantText(t, sentencesOf(t, found[0]), "192.0.2.8 refused each attempt to connect")
+	wantText(t, report.OutageNews(&found[0]), "no recovery in the 3.00 s since, which affects 2 clients (server 192.0.2.8)")
 	wantText(t, report.OutageNews(&found[1]), ": the network or a host was down for 3.00 s")
 }
 

@@ -37,10 +37,10 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 	}
 	got := wordsDrawn(func(s *screen) { s.findings(report.Entries(findings, true)) })
 	for _, want := range []string{
-		"1. Stale file handle: 2 files (client 192.0.2.1)", "Filter for Wireshark: ip.addr == 192.0.2.1 && rpc.xid in {0x0000001c}",
-		"2. Stale file handle: 4 files (the worst of 300 clients; 30.0 s for all of them)",
+		"1. Stale file handle: the server no longer has 2 files (client 192.0.2.1)", "Filter for Wireshark: ip.addr == 192.0.2.1 && rpc.xid in {0x0000001c}",
+		"2. Stale file handle: the server no longer has 4 files (client 10.0.0.0). The same happens on 299 other clients, and costs another 29.9 s",
 		"10.0.0.0 (0.10 s), 10.0.0.1 (0.10 s), 10.0.0.2 (0.10 s), and 297 more (29.7 s) Seen 500 calls failed",
-		"Frames 1234, 1240", "3. Stale file handle: 3 files (client 192.0.2.2)",
+		"Frames 1234, 1240", "3. Stale file handle: the server no longer has 3 files (client 192.0.2.2)",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, got)
@@ -50,9 +50,10 @@ func TestLikeFindingsAreGrouped(t *testing.T) {
 		t.Errorf("too much in %s", got)
 	}
 	live := wordsDrawn(func(s *screen) {
+		s.Width = 160 // The live screen cuts a title at the end of its line.
 		liveScreen{s, &Live{LiveStatus: LiveStatus{Findings: analyze.Recent{Going: findings}}}}.drawFindings(2)
 	})
-	if want := "Findings in the last 1 s +1 more (f shows them) 1. 192.0.2.1: Stale file handle: 2 files 2. Stale file handle: 4 files (the worst of 300 clients; 30.0 s for all of them)"; live != want {
+	if want := "Findings in the last 1 s +1 more (f shows them) 1. 192.0.2.1: Stale file handle: the server no longer has 2 files 2. Stale file handle: the server no longer has 4 files (client 10.0.0.0). The same happens on 299 other clients, and costs another 29.9 s"; live != want {
 		t.Errorf("the live screen has %q, want %q", live, want)
 	}
 }
@@ -63,7 +64,7 @@ func detailsOf(d diagnose.Diagnosis) []report.Remark {
 }
 
 func TestRiskIsOfTheCureAndImpactOfTheFault(t *testing.T) {
-	for variant, want := range map[diagnose.Variant]string{diagnose.Away: "Impact Programs on a hard mount", diagnose.Grace: "Risk A client that is too slow"} {
+	for variant, want := range map[diagnose.Variant]string{diagnose.Away: "Impact Programs that use the mount hang", diagnose.Grace: "Risk With a shorter grace period, a client that is slow"} {
 		got := wordsDrawn(func(s *screen) {
 			s.details(detailsOf(diagnose.Diagnosis{Variant: variant, Evidence: diagnose.ServerRestart{}}))
 		})
@@ -78,8 +79,8 @@ func TestEachCauseHasItsOwnLines(t *testing.T) {
 	s := newScreen(Style{Width: 100})
 	s.details(detailsOf(diagnose.Diagnosis{Evidence: diagnose.MountRefused{Failed: failed}}))
 	for _, want := range []string{
-		"Seen    (a) The client's test of the service (a NULL call) failed", "\n           (b) MNT failed",
-		"Likely  (a) The server does not offer", "\n           (b) The server has no", "Do      (a) See which", "\n           (b) Check the path",
+		"Seen    (a) The client's test of the service (a NULL call) failed", "\n           (b) The MNT call failed",
+		"Likely  (a) The server does not offer", "\n           (b) The server does not have", "Do      (a) See which", "\n           (b) Compare the path",
 	} {
 		if got := s.out.String(); !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
@@ -106,15 +107,15 @@ func TestEveryErrorIsAccountedFor(t *testing.T) {
 }
 
 func TestDataSafetyOwnsUpToDoubt(t *testing.T) {
-	const figures = "Data 900 B written: 500 B committed, 100 B written again, 300 B left uncommitted"
+	const figures = "Data 900 B was written, and the server confirmed that 500 B of it is stored. 300 B is not confirmed. 100 B had to be written again"
 	lost := diagnose.Finding{Diagnosis: diagnose.Diagnosis{Evidence: diagnose.StaleHandle{}, LosesData: true}}
 	for want, change := range map[string]func(*analyze.Result){
 		"":      func(r *analyze.Result) { r.Ledger = diagnose.Ledger{} },
 		figures: func(r *analyze.Result) { r.Findings = []diagnose.Finding{lost} },
 
-		figures + " The client may have committed the rest after the capture ended.": func(*analyze.Result) {},
-		figures + " Uncertain: the capture lacks some calls or replies.":             func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.ReplyLost] = 1 },
-		figures + " Uncertain: the filter may leave out WRITEs or their COMMITs.":    func(r *analyze.Result) { r.Filter = "WRITE" },
+		figures + " The server may have confirmed the rest after the capture ended.":                     func(*analyze.Result) {},
+		figures + " These figures may be wrong, since the capture lacks some calls or replies.":          func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.ReplyLost] = 1 },
+		figures + " These figures may be wrong, since the filter may leave out WRITEs or their COMMITs.": func(r *analyze.Result) { r.Filter = "WRITE" },
 	} {
 		r := &analyze.Result{Summary: &summary.Summary{}, Ledger: diagnose.Ledger{Written: 900, Committed: 500, Again: 100}}
 		change(r)

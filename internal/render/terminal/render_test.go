@@ -126,20 +126,20 @@ func TestOddNamesKeepLanesInLine(t *testing.T) {
 
 func TestReportSaysWhatItKnows(t *testing.T) {
 	for want, change := range map[string]func(*analyze.Result){
-		"Nothing stands out. NFS is not why the work was slow: the client waited only 0.40 s of 10.0 s": func(r *analyze.Result) {
+		"Nothing stands out. If the work was slow, NFS is not why: the client waited for it only 0.40 s out\nof 10.0 s": func(r *analyze.Result) {
 			r.Runs.Total.Wait, r.Runs.Total.Wall = 4e8, 10e9
 		},
-		"The client waited 5.00 s of 10.0 s (50%)": func(*analyze.Result) {},
-		"nfssniff names SERVER:/EXPORT":            func(*analyze.Result) {},
-		"No verdict: the capture has no reply":     func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.Answered] = 0 },
-		"No verdict: no call was selected":         func(r *analyze.Result) { r.Summary = &summary.Summary{} },
-		"! 3 packets dropped while capturing\n":    func(r *analyze.Result) { r.Capture.Dropped = 3 },
-		"! 9 NFSv2 calls counted and timed, but not decoded\n\nNo verdict": func(r *analyze.Result) {
+		"The client waited for NFS 5.00 s out of 10.0 s (50%)": func(*analyze.Result) {},
+		"nfssniff names SERVER:/EXPORT":                        func(*analyze.Result) {},
+		"There is no verdict, since the capture has no reply":  func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.Answered] = 0 },
+		"There is no verdict, since no call was selected":      func(r *analyze.Result) { r.Summary = &summary.Summary{} },
+		"! 3 packets dropped while capturing\n":                func(r *analyze.Result) { r.Capture.Dropped = 3 },
+		"! 9 NFSv2 calls counted and timed, but not decoded\n\nThere is no verdict": func(r *analyze.Result) {
 			r.Summary.NFS.Undecoded, r.Summary.Procedures[0].Version.Major = 9, 2
 		},
-		"! 9 calls encrypted by krb5p\n\nNo verdict: most of these calls are encrypted": func(r *analyze.Result) { r.Summary.NFS.Encrypted = 9 },
-		"No verdict on 2 calls that cannot be read, and little wait in the other 7":     func(r *analyze.Result) { r.Summary.NFS.Encrypted = 2 },
-		"but not NFSv4's operations, files": func(r *analyze.Result) {
+		"! 9 calls encrypted by krb5p\n\nThere is no verdict, since most of these calls are encrypted": func(r *analyze.Result) { r.Summary.NFS.Encrypted = 9 },
+		"There is no verdict, since 2 calls cannot be read. The other 7 waited little":                 func(r *analyze.Result) { r.Summary.NFS.Encrypted = 2 },
+		"but not\nNFSv4's operations, files": func(r *analyze.Result) {
 			r.Summary.NFS.Encrypted, r.Summary.Procedures[0].Version.Major = 9, 4
 		},
 	} {

@@ -126,7 +126,7 @@ func TestAnnouncerSaysEachFindingOnce(t *testing.T) {
 	}
 	a.announceRecent(analyze.Recent{Going: []diagnose.Finding{stale("192.0.2.1", 10)}}, stormStart)
 	a.Finish([]diagnose.Finding{stale("192.0.2.1", 20), stale("192.0.2.2", 5)})
-	const want = "stale-handle: Stale file handle: 10 files (client 192.0.2.1)\nstale-handle: Stale file handle: 5 files (client 192.0.2.2)"
+	const want = "stale-handle: Stale file handle: the server no longer has 10 files (client 192.0.2.1)\nstale-handle: Stale file handle: the server no longer has 5 files (client 192.0.2.2)"
 	if got := strings.Join(lines, "\n"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

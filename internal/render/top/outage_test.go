@@ -57,7 +57,7 @@ func withSecondsOnly(text string) string { return timeOfDay.ReplaceAllString(tex
 func TestAnnouncerTellsOfOutages(t *testing.T) {
 	const (
 		hosts = " (client 192.0.2.11, server 192.0.2.1)"
-		began = "server-stall: The server stopped answering at hh:mm:01, and that is still going after 3.00 s"
+		began = "server-stall: The server stopped answering at hh:mm:01, with no recovery in the 3.00 s since"
 		ended = "server-stall: Over at hh:mm:09: the server stopped answering for 8.00 s, from hh:mm:01"
 	)
 	type outages = []event.Outage
@@ -78,7 +78,7 @@ func TestAnnouncerTellsOfOutages(t *testing.T) {
 				{over(11, 1, 8), going(12, 1, 8), over(13, 2, 8)},
 				{over(11, 1, 8), over(12, 1, 9), over(13, 2, 8)},
 			},
-			want: []string{began + ", for 2 clients (server 192.0.2.1)", ended + ", for 3 clients (server 192.0.2.1)"},
+			want: []string{began + ", which affects 2 clients (server 192.0.2.1)", ended + ", which affects 3 clients (server 192.0.2.1)"},
 		},
 		"two servers": {
 			updates: []outages{{going(11, 1, 4), on(2, going(11, 1, 4))}, {over(11, 1, 9), on(2, going(11, 1, 9))}},
@@ -90,7 +90,7 @@ func TestAnnouncerTellsOfOutages(t *testing.T) {
 		},
 		"of another kind after all": {
 			updates: []outages{{going(11, 1, 4)}, {with(exchange.ProbesIgnored, going(11, 1, 7))}},
-			want:    []string{began + hosts, "network-outage: The network or a host went down at hh:mm:01, and that is still going after 6.00 s" + hosts},
+			want:    []string{began + hosts, "network-outage: The network or a host went down at hh:mm:01, with no recovery in the 6.00 s since" + hosts},
 		},
 		"between two updates": {
 			updates: []outages{nil, {over(11, 1, 9)}, {over(11, 1, 9)}},
@@ -155,7 +155,7 @@ func TestScreenShowsAnOutageFromBeginningToEnd(t *testing.T) {
 	s.Update(moment(s.stage, o))
 	const bar, lane = `Wait in 60 s  ▓+ .*▓ server 12\.0 s`, `file0 +12\.0 s +1  [^#]######[^#]`
 	s.expect(t, "", []string{
-		`drops unknown\n! The server stopped answering at hh:mm:02, and that is still going after 12\.0 s\n  \(client 192\.0\.2\.11, server 192\.0\.2\.1\)\n`,
+		`drops unknown\n! The server stopped answering at hh:mm:02, with no recovery in the 12\.0 s since\n  \(client 192\.0\.2\.11, server 192\.0\.2\.1\)\n`,
 		bar, lane, "# outage",
 	}, []string{"No findings", "OUTAGE"})
 	s.expect(t, "f", []string{"OUTAGE", `1\. The server stopped answering`, "Likely"}, []string{"No findings"})
@@ -164,7 +164,7 @@ func TestScreenShowsAnOutageFromBeginningToEnd(t *testing.T) {
 	o.Ongoing = false
 	s.Update(moment(s.stage, o))
 	const news = `\nOver at hh:mm:14: the server stopped answering for 12\.0 s, from hh:mm:02\n\(client`
-	s.expect(t, "", []string{news, bar, lane}, []string{"No findings", "still going"})
+	s.expect(t, "", []string{news, bar, lane}, []string{"No findings", "no recovery"})
 	s.expect(t, "f", []string{`1\. The server stopped answering for`}, []string{"OUTAGE"})
 
 	o.Untold = false // It must not count twice once the board has been told.

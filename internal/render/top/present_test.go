@@ -103,7 +103,8 @@ func TestFindingsSayTheirPeriodAndWhenTheyEnded(t *testing.T) {
 	}
 	show(analyze.Recent{Going: staleFiles(2, 299), Ended: staleFiles(3, 270), Earlier: staleFiles(4, 100)})
 	s.expect(t, "", []string{`Findings in the last 47 s   \+1 earlier .*\n1\. .* 2 files\n2\. .* 3 files  last seen 30s ago\n`}, []string{"4 files"})
-	s.expect(t, "f", []string{`(?s)last 47 s\n\n1\. [^\n]* 2 files\n.*2\. [^\n]* 3 files, last seen 30s ago\n.*whole capture`}, nil)
+	s.expect(t, "f", []string{`(?s)last 47 s\n\n1\. [^\n]* 2 files\n.*2\. [^\n]* 3 files, last seen 30s ago\n`}, nil)
+	s.expect(t, "f"+strings.Repeat(" Down", 12), []string{`(?s)2\. [^\n]* 3 files, last seen 30s ago\n.*whole capture`}, nil)
 	show(analyze.Recent{Earlier: staleFiles(4, 100)})
 	s.expect(t, "", []string{`No findings in the last 47 s\.   \+1 earlier`}, []string{"4 files"})
 	s.expect(t, "f", []string{`whole capture\n\n1\. .* 4 files, last seen 3m20s ago`}, nil)

@@ -97,8 +97,8 @@ func TestStallOfGaneshaComesAndGoes(t *testing.T) {
 	}()
 
 	must(t, syscall.Kill(pid, syscall.SIGSTOP))
-	watcher.untilItSays("still going")
-	if first := numberIn(watcher.stderr.String(), `server-stall: .* still going after (\S+) s`); first < 3 || first >= 5 {
+	watcher.untilItSays("no recovery")
+	if first := numberIn(watcher.stderr.String(), `server-stall: .* no recovery in the (\S+) s since`); first < 3 || first >= 5 {
 		watcher.fail("did not tell of a stall of 3 to 5 s")
 	}
 	var gauge float64
@@ -115,12 +115,12 @@ func TestStallOfGaneshaComesAndGoes(t *testing.T) {
 		found := stalls(t, client.run(nfssniff(t, "--format", "json", file)...))
 		return len(found) == 1 && found[0]
 	}
-	saver.untilItSays("still going")
+	saver.untilItSays("no recovery")
 	saver.interrupt()
 	if !showsTheHang("/run/saved.pcapng") {
 		t.Error("the saved file does not show a stall that is still going")
 	}
-	unfinished.untilItSays("still going")
+	unfinished.untilItSays("no recovery")
 	unfinished.until("marking its file", func() bool { return showsTheHang("/run/unfinished.pcapng") })
 
 	must(t, syscall.Kill(pid, syscall.SIGCONT))
