@@ -21,8 +21,8 @@ func TestSuggestedSettingsFitTheEvidence(t *testing.T) {
 		"a buffer is no less than Linux's default":     {buffer(30 * ms), 32 << 20},
 		"it holds two round trips of data":             {buffer(200 * ms), 64 << 20},
 		"slots are no fewer than Linux's default":      {slots(2), 64},
-		"they double":                                  {slots(64), 128},
-		"up to the most that has an effect":            {slots(600), 1024},
+		"they double":                       {slots(64), 128},
+		"up to the most that has an effect": {slots(600), 1024},
 	} {
 		if test.got != test.want {
 			t.Errorf("%s: got %d, want %d", name, test.got, test.want)
