@@ -61,6 +61,8 @@ type Files interface {
 	// AppendPathAt appends the path that the file had when the call with this Seq
 	// was sent, or else the first one that was learned after that.
 	AppendPathAt(dst []byte, id FileID, seq uint64) []byte
+	// RenamedAt returns a seq for each of the file's former names that is remembered, the oldest first.
+	RenamedAt(id FileID) []uint64
 }
 
 // Client is a client as reports name it.

@@ -52,6 +52,16 @@ func (n *formerNames) remember(id event.FileID) {
 	}
 }
 
+// RenamedAt returns the last reading of the clock at which a file had each of its former names.
+func (t *Tree) RenamedAt(id event.FileID) (clocks []uint64) {
+	for _, old := range t.former.byFile[id] {
+		if old.fileSerial == t.Serial(id) {
+			clocks = append(clocks, old.until)
+		}
+	}
+	return clocks
+}
+
 // nameAt returns the directory and the name that a file had at a reading of the clock.
 func (n *formerNames) nameAt(id event.FileID, clock uint64) (event.FileID, table.Ref) {
 	f := n.tree.file(id)
