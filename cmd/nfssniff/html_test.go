@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 func TestCommandsThatWriteHTML(t *testing.T) {
@@ -13,8 +15,8 @@ func TestCommandsThatWriteHTML(t *testing.T) {
 		timelines int
 	}{
 		"@write-kinds":                         {"close.dat waits 0.64 s", 1},
-		"report --file close.dat @write-kinds": {"<b>Only:</b> ", 1},
-		"report --by dir @namespace":           {"<h2>Load</h2>", 1},
+		"report --file close.dat @write-kinds": {"<b>Only the calls that match:</b> ", 1},
+		"report --by dir @namespace":           {"<h2>Where the load comes from</h2>", 1},
 		"report --uid 77 @write-kinds":         {"No verdict: no call was selected.", 0},
 		"demo":                                 {"<h1>demo du</h1>", 2},
 		"diff @untar-async @untar-sync":        {"B is 5.91 s slower than A", 2},
@@ -32,6 +34,35 @@ func TestCommandsThatWriteHTML(t *testing.T) {
 		}
 		if got := execute(t, nil, line+" --format html"); got.stdout != page {
 			t.Errorf("%s: --format html differs from -o", line)
+		}
+	}
+}
+
+func TestPageHasNoLocalDirectory(t *testing.T) {
+	root := t.TempDir()
+	whole := readFile(t, sample.Path(t, "untar-sync"))
+	a, b := filepath.Join(root, "secret one", "nfs.pcap"), filepath.Join(root, "secret two", "nfs.pcap")
+	list := filepath.Join(root, "secret one", "names.txt")
+	for path, content := range map[string][]byte{a: whole, b: whole[:len(whole)-20], list: []byte("99999 /x\nnonsense\n")} {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		writeFile(t, path, content)
+	}
+	for _, test := range []struct{ args, want []string }{
+		{[]string{"diff", a, b}, []string{"<dd>nfs.pcap, ", "<dd>nfs.pcap (2), ", "nfs.pcap (2) is "}},
+		{[]string{"report", a, b}, []string{"<h1>nfs.pcap, nfs.pcap (2)</h1>"}},
+		{[]string{"report", "--names", list, a}, []string{">names.txt: "}},
+		{[]string{"report", filepath.Dir(a)}, []string{" names.txt"}},
+	} {
+		page := executeArgs(t, nil, nil, append(test.args, "--format", "html")...).stdout
+		if strings.Contains(page, root) || strings.Contains(page, "secret two") || strings.Contains(page, "secret one/") {
+			t.Errorf("%q: the page has a local directory", test.args)
+		}
+		for _, want := range test.want {
+			if !strings.Contains(page, want) {
+				t.Errorf("%q: the page lacks %q", test.args, want)
+			}
 		}
 	}
 }

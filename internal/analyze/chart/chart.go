@@ -8,6 +8,9 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
+// maxFormerPaths is how many of its former paths a row keeps.
+const maxFormerPaths = 8
+
 // Kind is what a row stands for.
 type Kind uint8
 
@@ -27,17 +30,21 @@ type Row struct {
 	Kind   Kind
 	Parent int
 	Name   string       // raw bytes; inside row 0 a whole path; "" unless it is a file or directory
+	File   event.FileID // 0 unless it has a Name
+	Former []string     // the whole paths that it had before it was renamed, the oldest first
 	Server event.HostID // only inside row 0
 	Marks  []Mark       // by time
 }
 
 // Chart is a tree of rows, and what was given up to keep it within its limits.
 type Chart struct {
-	Rows []Row // each Group directly before all that is inside it
+	Rows   []Row // each Group directly before all that is inside it
+	Actors []Actor
 
 	Step    int64          // marks were merged within so many nanoseconds; 0 if each is one call
 	Summed  summary.Totals // of the Others
 	Partial int            // files with a row, some of whose earlier marks went to Others
+	Pooled  bool           // Some clients or processes are not told apart.
 
 	rowAt map[place]int
 }
@@ -52,7 +59,7 @@ func (c *Chart) RowOf(file event.FileID) (int, bool) {
 func (r *Recorder) Chart(pinned []event.FileID) *Chart {
 	kept := r.reduce(r.limits, pinned)
 	b := builder{
-		Chart: &Chart{Step: r.step, rowAt: map[place]int{}}, files: r.files,
+		Chart: &Chart{Actors: r.actors.list, Pooled: r.actors.pooled, Step: r.step, rowAt: map[place]int{}}, files: r.files,
 		totals: r.totalsByPlace(kept), marks: map[place][]Mark{}, inside: map[event.FileID][]event.FileID{},
 	}
 	for _, file := range kept {
@@ -101,7 +108,7 @@ func (b *builder) used(p place) bool { return b.totals[p] != summary.Totals{} ||
 
 // addFile adds a file's row, and for a directory all the rows inside it.
 func (b *builder) addFile(file event.FileID, parent int) {
-	row := Row{Parent: parent, Name: string(b.files.Name(file))}
+	row := Row{Parent: parent, File: file, Name: string(b.files.Name(file)), Former: b.formerPaths(file)}
 	if file != 0 && parent == 0 {
 		row.Name, row.Server = b.files.Path(file), b.files.Server(file)
 	}
@@ -128,6 +135,19 @@ func (b *builder) addFile(file event.FileID, parent int) {
 	if at != 0 {
 		b.Rows[parent].Add(b.Rows[at].Totals)
 	}
+}
+
+func (b *builder) formerPaths(file event.FileID) (paths []string) {
+	for _, seq := range b.files.RenamedAt(file) {
+		path := string(b.files.AppendPathAt(nil, file, seq))
+		if path != b.files.Path(file) && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+		if len(paths) == maxFormerPaths {
+			break
+		}
+	}
+	return paths
 }
 
 func (b *builder) addLeaf(row Row, p place) {

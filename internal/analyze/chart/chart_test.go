@@ -155,3 +155,43 @@ func TestAnOutageIsAMarkOnTheFileThatItHeldUp(t *testing.T) {
 		t.Errorf("want an outage of 10 s, counted once: %+v", row)
 	}
 }
+
+// crowd has 40 clients check one file. The last is the slowest.
+func crowd() pipeline.Job {
+	c := wiretest.New()
+	server := c.Server("192.0.2.1", "/export")
+	server.AddFile("f", 1)
+	for i := range 40 {
+		m := server.Mount(fmt.Sprint("192.0.2.", 100+i))
+		m.Lookup("f", wiretest.Latency(time.Duration(i+1)*time.Millisecond))
+	}
+	return pipeline.Job{Input: pipeline.Memory("crowd", c.Pcap())}
+}
+
+func TestClientsArePooledBeforeFilesLoseTheirRows(t *testing.T) {
+	r, _ := record(t, crowd(), roomy)
+	if c := r.Chart(nil); c.Pooled || len(c.Actors) != 40 {
+		t.Errorf("with room, want 40 actors; got %d, pooled %v", len(c.Actors), c.Pooled)
+	}
+	limits := Limits{Marks: 45, Files: 10}
+	r, sum := record(t, crowd(), limits)
+	slowest := r.actors.list[len(r.actors.list)-1]
+	c := r.Chart(nil)
+	checkSums(t, c, sum.Everything.Totals, limits)
+	if !c.Pooled || c.Summed.Calls > 0 || !slices.Contains(c.Actors, slowest) || !slices.Contains(c.Actors, Actor{}) {
+		t.Errorf("want the file, the slowest client and a pool; got %+v and %+v", c.Summed, c.Actors)
+	}
+}
+
+func TestProcessesArePooledWithinTheirClient(t *testing.T) {
+	table := actors{numbers: map[Actor]uint32{}}
+	var marks []Mark
+	for pid := range uint32(5) {
+		marks = append(marks, Mark{Wait: int64(pid), Actor: table.number(Actor{Client: 1, Process: Process{PID: pid + 1}})})
+	}
+	table.keep(2, marks)
+	want := []Actor{{Client: 1, Process: Process{Others: true}}, {Client: 1, Process: Process{PID: 4}}, {Client: 1, Process: Process{PID: 5}}}
+	if !slices.Equal(table.list, want) || marks[2].Actor != 0 || marks[4].Actor != 2 {
+		t.Errorf("got %+v", table.list)
+	}
+}

@@ -27,13 +27,13 @@ type Call struct {
 	Client  event.HostID
 }
 
-// Mark is one call or outage, or several of one kind of work that began within
-// one Chart.Step. Times are nanoseconds.
+// Mark is one call or outage, or several of one actor and kind of work that began
+// within one Chart.Step. Times are nanoseconds.
 type Mark struct {
 	From, To     int64
 	Wait         int64
-	Latency      int64 // summed over the timed calls
-	Bytes        uint64
+	Latency      int64  // summed over the timed calls
+	Bytes, Read  uint64 // The second is part of the first.
 	Calls, Timed uint32
 
 	// These describe the slowest call.
@@ -41,6 +41,7 @@ type Mark struct {
 	Frame   uint64
 	Call    Call
 
+	Actor uint32 // in Chart.Actors
 	Glyph summary.Glyph
 	place
 	previous uint32 // the file's mark before this one, from 1
@@ -72,6 +73,7 @@ type Recorder struct {
 	order  summary.Order
 
 	marks  []Mark
+	actors actors
 	step   int64 // 0 until marks have been merged
 	loads  table.Rows[load]
 	folded map[event.FileID]summary.Totals // by directory, the files that the model forgot
@@ -80,15 +82,18 @@ type Recorder struct {
 
 // NewRecorder returns a recorder that keeps the files that come first in order.
 func NewRecorder(files event.Files, limits Limits, order summary.Order) *Recorder {
-	return &Recorder{files: files, limits: limits, order: order, folded: map[event.FileID]summary.Totals{}, cells: map[cell]int{}}
+	return &Recorder{
+		files: files, limits: limits, order: order,
+		actors: actors{numbers: map[Actor]uint32{}}, folded: map[event.FileID]summary.Totals{}, cells: map[cell]int{},
+	}
 }
 
 // Call implements event.Sink.
 func (r *Recorder) Call(e *event.Call) {
 	totals := summary.TotalsOf(e)
 	m := Mark{
-		Calls: 1, Bytes: totals.Read + totals.Written, Frame: e.Frame, Call: Call{e.Program, e.Proc, e.Status, e.Version, e.Client},
-		Glyph: summary.GlyphOf(e), place: place{file: e.File},
+		Calls: 1, Bytes: totals.Read + totals.Written, Read: totals.Read, Frame: e.Frame, Call: Call{e.Program, e.Proc, e.Status, e.Version, e.Client},
+		Actor: r.actors.number(actorOf(e.Client, e)), Glyph: summary.GlyphOf(e), place: place{file: e.File},
 	}
 	if e.Is(event.Timed) {
 		m.Timed, m.Latency, m.Slowest = 1, e.Latency(), e.Latency()
@@ -99,7 +104,8 @@ func (r *Recorder) Call(e *event.Call) {
 // Outage implements event.Sink.
 func (r *Recorder) Outage(o *event.Outage) {
 	for call, share := range o.Shares {
-		r.add(&Mark{Glyph: summary.Outage, place: place{file: call.File}}, share, summary.Totals{Wait: share.Wait})
+		actor := r.actors.number(actorOf(o.Client, call).sender())
+		r.add(&Mark{Actor: actor, Glyph: summary.Outage, place: place{file: call.File}}, share, summary.Totals{Wait: share.Wait})
 	}
 }
 

@@ -16,12 +16,14 @@ const (
 
 // cell is what the marks that merge have in common.
 type cell struct {
-	step int64
-	kind uint64 // the place and the work
+	step  int64
+	kind  uint64 // the place and the work
+	actor uint32
 }
 
 // reduce brings the marks within limits, and returns the files that still have
-// their own, each after its directory. It gives up time's detail first, and then files.
+// their own, each after its directory. It gives up time's detail first,
+// then the names of all but a few clients and processes, and then files.
 func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 	for i := range r.marks {
 		r.loads.At(uint32(r.marks[i].file)).latest = 0
@@ -29,13 +31,25 @@ func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 	kept, span := r.rank(limits.Files, pinned), r.span()
 	coarsest := span / int64(limits.Marks/marksPerStep+1)
 	r.gather(kept)
-	// With no file and one step left, there is nothing more to give up.
-	for r.merge(); len(r.marks) > limits.Marks && (len(kept) > 0 || r.step <= span); r.merge() {
-		if next := max(2*r.step, finestStep); next <= coarsest || len(kept) == 0 {
+	named := maxActors
+	r.actors.keep(named, r.marks)
+	// With no name and one step left, there is nothing more to give up.
+	for r.merge(); len(r.marks) > limits.Marks && named > 0; r.merge() {
+		next := max(2*r.step, finestStep)
+		switch {
+		case next <= coarsest:
 			r.step = next
-		} else {
+		case min(named, len(r.actors.list)) > fewActors:
+			named = max(min(named, len(r.actors.list))/2, fewActors)
+			r.actors.keep(named, r.marks)
+		case len(kept) > 0:
 			kept = kept[:len(kept)*2/3]
 			r.gather(kept)
+		case r.step <= span:
+			r.step = next
+		default:
+			named /= 2
+			r.actors.keep(named, r.marks)
 		}
 	}
 	for i := range r.marks {
@@ -88,7 +102,7 @@ func (r *Recorder) merge() {
 	n := 0
 	for i := range r.marks {
 		m := &r.marks[i]
-		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Glyph)}
+		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Glyph), m.Actor}
 		if at, ok := r.cells[c]; ok {
 			r.marks[at].add(m)
 		} else {
@@ -107,6 +121,7 @@ func (m *Mark) add(other *Mark) {
 	m.Wait += other.Wait
 	m.Latency += other.Latency
 	m.Bytes += other.Bytes
+	m.Read += other.Read
 	m.Calls += other.Calls
 	m.Timed += other.Timed
 }

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	allKinds = "/export/vol93/|osync.log|close.dat|fsync.log|(the directory itself)|background.dat|(no known file)"
+	allKinds = "/export/vol93/|osync.log|close.dat|fsync.log|(calls on the directory itself)|background.dat|(calls on no known file)"
 	closeDat = ".row:nth-child(3)"
 	focused  = ".row:focus .name"
 	markedUp = `</script><!--<script>`
@@ -27,6 +27,7 @@ const (
 func TestInBrowser(t *testing.T) {
 	browser := startBrowser(t)
 	kinds, untar := reportPage(t, sampleInput(t, "write-kinds")), reportPage(t, sampleInput(t, "untar-sync"))
+	namespace := reportPage(t, sampleInput(t, "namespace"))
 	diff, _ := diffPage(t)
 	for _, test := range []struct {
 		name, page string
@@ -46,7 +47,18 @@ func TestInBrowser(t *testing.T) {
 		{"stall", reportPage(t, faultsInput()), checkStall},
 		{"left out", tightPage(t), checkLeftOut},
 		{"diff", diff, checkDiff},
-		{"odd names", reportPage(t, sampleInput(t, "namespace")), checkOddNames},
+		{"odd names", namespace, checkOddNames},
+		{"other paths", namespace, checkOtherPaths},
+		{"search notices", kinds, checkSearchNotices},
+		{"clients", reportPage(t, sampleInput(t, "locks")), checkClients},
+		{"holders", reportPage(t, sampleInput(t, "v42-two-clients")), checkHolders},
+		{"processes", processesPage(t), checkProcesses},
+		{"keys without focus", kinds, checkKeysWithoutFocus},
+		{"pinning", kinds, checkPinning},
+		{"back", kinds, checkBack},
+		{"printed report", widePage(t), checkPrintedTables},
+		{"printed paths", longPathPage(t), checkPrintedTables},
+		{"printed diff", diff, checkPrintedDiff},
 		{"markup", reportPage(t, markupInput()), checkMarkup},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.check(open(browser, t, test.page)) })
@@ -61,7 +73,7 @@ func checkSearch(b *tab) {
 	b.press("x")
 	b.want(".row .name", "")
 	b.wantPart(".narrowed", "No path matches")
-	b.click(".narrowed button")
+	b.click(".show-all")
 	b.want(".row .name", allKinds)
 	b.search("/export/vol93/back" + kb.Enter)
 	b.want(focused, "background.dat")
@@ -125,7 +137,7 @@ func checkKeyboard(b *tab) {
 		}
 	}
 	b.press(kb.ArrowLeft)
-	b.want(".row .name", "/export/vol93/|(no known file)")
+	b.want(".row .name", "/export/vol93/|(calls on no known file)")
 	b.press(kb.ArrowRight + kb.ArrowRight + kb.ArrowDown)
 	b.want(focused, "close.dat")
 	b.wantPart("#details", "8.2 MB written", "Slowest: WRITE, took 86.2 ms")
@@ -151,7 +163,7 @@ func checkKeyboard(b *tab) {
 	b.press(kb.ArrowLeft)
 	b.want(focused, "/export/vol93/")
 	b.press(kb.End)
-	b.want(focused, "(no known file)")
+	b.want(focused, "(calls on no known file)")
 }
 
 func checkFinding(b *tab) {
@@ -272,18 +284,32 @@ func checkLeftOut(b *tab) {
 	b.wantPart(".sum", "6.04 s", "300", "1,343")
 	b.wantPart(".row .name", "(others: ")
 	b.click(".finding + .finding button")
-	b.wantPart(".narrowed", "300 files", "The page has rows for")
+	b.wantPart(".narrowed", "300 files", "The page has room to list")
 	b.search("zzz")
 	b.wantPart(".narrowed", "were not searched")
 }
 
 func checkDiff(b *tab) {
-	for _, selector := range []string{".range", ".scale"} {
-		if first, second := b.text("#capture1 "+selector), b.text("#capture2 "+selector); first != second || first == "" {
-			b.Errorf("the axes differ: %q and %q", first, second)
+	wantSameAxes := func() {
+		b.Helper()
+		for _, selector := range []string{".range", ".scale", ".sum small"} {
+			if first, second := b.text("#capture1 "+selector), b.text("#capture2 "+selector); first != second || first == "" {
+				b.Errorf("the axes differ: %q and %q", first, second)
+			}
 		}
 	}
+	wantSameAxes()
+	b.wantPart(".sides", "untar-async.pcap.zst", "untar-sync.pcap.zst")
+	whole := b.text(".range")
+	b.click("#capture2 [data-move=in]")
+	if b.text(".range") == whole {
+		b.Error("nothing was zoomed")
+	}
+	wantSameAxes()
+	b.click("#capture1 [data-move=later]") // By then A has ended, so by itself it would take the smallest scale.
+	wantSameAxes()
 	b.click(".sides button")
+	wantSameAxes()
 	b.want("#capture1 .narrowed", "")
 	b.wantPart("#capture2 .narrowed", "Run 1 of 192.0.2.11")
 }

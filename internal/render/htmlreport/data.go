@@ -29,6 +29,7 @@ type data struct {
 	Listed  int                 `json:"listed"`
 	Glyphs  []report.GlyphWords `json:"works"`
 	Calls   []string            `json:"calls"`
+	Actors  []actor             `json:"actors"`
 	Spots   []spot              `json:"spots"`
 	Rows    rowData             `json:"rows"`
 	Marks   markData            `json:"marks"`
@@ -44,6 +45,10 @@ type rowData struct {
 	Files   []uint64 `json:"files"`
 	Read    []uint64 `json:"read"`
 	Written []uint64 `json:"written"`
+
+	// Few rows have these, so they go by the row's number.
+	Former map[int][]string `json:"former"`
+	Served map[int]string   `json:"served"`
 }
 
 type markData struct {
@@ -54,7 +59,9 @@ type markData struct {
 	Frame   []int64  `json:"frame"`
 	Glyph   []int    `json:"work"`
 	Call    []int    `json:"call"`
-	Bytes   []uint64 `json:"bytes"`
+	Actor   []uint32 `json:"actor"`
+	Read    []uint64 `json:"read"`
+	Written []uint64 `json:"written"`
 	Calls   []uint32 `json:"calls"`
 	Untimed []uint32 `json:"untimed"`
 	Latency []int64  `json:"latency"`
@@ -81,6 +88,7 @@ func newData(drawn *chart.Chart, r *analyze.Result, view summary.View, hosts eve
 	e := encoder{result: r, hosts: hosts, calls: map[chart.Call]int{}, data: &data{
 		From: micros(r.Summary.From - r.Origin), To: micros(r.Summary.To - r.Origin), Clients: max(len(r.Summary.Clients), 1),
 		Glyphs: report.Glyphs[:], Sort: view.Sort.String(), Listed: min(cmp.Or(view.Top, defaultListed), maxListed),
+		Actors: nameActors(drawn.Actors, hosts), Rows: rowData{Former: map[int][]string{}, Served: map[int]string{}},
 	}}
 	for i := range drawn.Rows {
 		e.addRow(&drawn.Rows[i], i)
@@ -99,8 +107,23 @@ func (e *encoder) addRow(row *chart.Row, at int) {
 	d.Files = append(d.Files, row.Files)
 	d.Read = append(d.Read, row.Read)
 	d.Written = append(d.Written, row.Written)
+	e.addOtherPaths(row, at)
 	for i := range row.Marks {
 		e.addMark(&row.Marks[i])
+	}
+}
+
+// addOtherPaths adds what else a row can be searched by.
+func (e *encoder) addOtherPaths(row *chart.Row, at int) {
+	for _, path := range row.Former {
+		name, beside := strings.CutPrefix(path, string(event.Join(e.hosts.AppendPath(nil, e.hosts.Parent(row.File)), "")))
+		if beside && !strings.Contains(name, "/") {
+			path = name
+		}
+		e.Rows.Former[at] = append(e.Rows.Former[at], safe.Text(path))
+	}
+	if row.Parent == 0 && row.File != 0 && e.hosts.Named(row.File) {
+		e.Rows.Served[at] = safe.Text(report.HostName(e.hosts.Host(row.Server)) + ":" + e.hosts.OnServer().Path(row.File))
 	}
 }
 
@@ -110,11 +133,11 @@ func (e *encoder) rowName(row *chart.Row, at int) string {
 	case at == 0:
 		return ""
 	case row.Kind == chart.Itself:
-		return "(the directory itself)"
+		return "(calls on the directory itself)"
 	case row.Kind == chart.NoFile:
-		return "(no known file)"
+		return "(calls on no known file)"
 	case row.Kind == chart.Others && row.Files+row.Directories == 0:
-		return "(earlier calls of other rows)"
+		return "(others: early calls of files listed here)"
 	case row.Kind == chart.Others:
 		return "(others: " + report.CountFiles(row.Totals) + ")"
 	case row.Kind != chart.File && !strings.HasSuffix(name, "/"):
@@ -137,7 +160,9 @@ func (e *encoder) addMark(m *chart.Mark) {
 	d.Frame = append(d.Frame, int64(m.Frame)-e.frame)
 	d.Glyph = append(d.Glyph, int(m.Glyph))
 	d.Call = append(d.Call, e.callIndex(m.Call))
-	d.Bytes = append(d.Bytes, m.Bytes)
+	d.Actor = append(d.Actor, m.Actor)
+	d.Read = append(d.Read, m.Read)
+	d.Written = append(d.Written, m.Bytes-m.Read)
 	d.Calls = append(d.Calls, m.Calls)
 	d.Untimed = append(d.Untimed, m.Calls-m.Timed)
 	if m.Timed > 0 {
@@ -166,9 +191,6 @@ func (e *encoder) callName(call chart.Call) string {
 	if call.Status.Failed() {
 		name += " → " + event.StatusName(call.Program, call.Version, call.Status)
 	}
-	if len(e.result.Summary.Clients) > 1 {
-		name += ", client " + report.ClientName(e.hosts.Client(call.Client))
-	}
 	return name
 }
 
@@ -186,19 +208,23 @@ func legend(drawn *chart.Chart) []report.LegendItem {
 func leftOut(drawn *chart.Chart, losses event.Losses) []string {
 	var notes []string
 	if sum := drawn.Summed; sum.Calls > 0 {
-		notes = append(notes, fmt.Sprintf("Names: %s, with %s and %s of wait, have no row and cannot be searched for. They are summed as “others” in their directories.",
+		notes = append(notes, fmt.Sprintf("%s, with %s and %s of wait, have no row and cannot be searched for. Each directory adds them up in a row named “others”.",
 			report.CountFiles(sum), units.Plural(sum.Calls, "call"), units.Duration(sum.Wait)))
 	}
 	if losses.FoldedFiles > 0 && drawn.Summed.Calls > 0 {
-		notes = append(notes, "The “others” include files that were forgotten while reading: see --max-files.")
+		notes = append(notes, "The “others” include files whose names nfssniff dropped to save memory. A higher --max-files keeps more.")
 	}
 	if drawn.Step > 0 {
-		notes = append(notes, fmt.Sprintf("Single calls: in each row, calls of one kind that began in the same %s are one mark. The latency plot has a dot for the slowest of them.",
+		notes = append(notes, fmt.Sprintf("Calls of the same kind, file and sender that began in the same %s are drawn as one. The latency plot has a dot for the slowest of them.",
 			units.Duration(drawn.Step)))
 	}
 	if drawn.Partial > 0 {
-		notes = append(notes, fmt.Sprintf("Earlier calls of %s that became costly only later: they are drawn with the “others”. All figures are exact.",
+		notes = append(notes, fmt.Sprintf("The early calls of %s are drawn under “others”, because those files became busy only later. Their figures count all their calls.",
 			units.Plural(drawn.Partial, "row")))
+	}
+	if drawn.Pooled {
+		notes = append(notes, "Only the clients and processes that waited most are named. The calls of the rest are under “other clients” and “other processes”, "+
+			"as are the early calls of any that became busy only later.")
 	}
 	return notes
 }

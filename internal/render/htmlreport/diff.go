@@ -7,6 +7,9 @@ import (
 
 const listedInDiff = 4
 
+// Each side's axis begins at its first call, unless the two differ by less than one part in slightLag of their length.
+const slightLag = 20
+
 // diff is what the template shows of a comparison.
 type diff struct {
 	*report.Diff
@@ -21,7 +24,10 @@ type bar struct {
 }
 
 func newDiff(c *report.Diff, captures []*capture) *diff {
-	d := &diff{Diff: c}
+	named := *c.Comparison
+	named.A.Input = captures[0].Name
+	named.B.Input = captures[len(captures)-1].Name
+	d := &diff{Diff: report.NewDiff(&named)}
 	largest := int64(1)
 	for _, extra := range d.Extras {
 		largest = max(largest, extra, -extra)
@@ -43,12 +49,19 @@ func newDiff(c *report.Diff, captures []*capture) *diff {
 }
 
 // shareScale lets the eye compare two timelines: they get the same axes, and short lists.
+// The script keeps their zoom and the height of their bars the same.
 func shareScale(a, b *data) {
 	if a != nil && b != nil {
+		if lag := max(a.From-b.From, b.From-a.From); lag*slightLag < max(a.To-a.From, b.To-b.From) {
+			a.From = min(a.From, b.From)
+			b.From = a.From
+		}
 		span := max(a.To-a.From, b.To-b.From)
 		a.To, b.To = a.From+span, b.From+span
 		a.widenScale(b.Fastest, b.Slowest)
 		b.widenScale(a.Fastest, a.Slowest)
+		a.Clients = max(a.Clients, b.Clients)
+		b.Clients = a.Clients
 		a.Listed, b.Listed = listedInDiff, listedInDiff
 	}
 }

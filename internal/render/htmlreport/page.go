@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,14 +19,11 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/format/safe"
-	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
 // The captures of a page share these, which keep it near 5 MB.
 const maxMarks, maxFiles = 100_000, 25_000
-
-const namedInputs = 3
 
 // Page gathers captures. Give Observe to the analysis of each, and then Add its report.
 type Page struct {
@@ -35,6 +31,7 @@ type Page struct {
 	limits   chart.Limits
 	wanted   int
 	captures []*capture
+	local    localNames
 
 	// These belong to the analysis under way.
 	recorder *chart.Recorder
@@ -55,7 +52,7 @@ type capture struct {
 
 // NewPage returns a page for so many captures.
 func NewPage(captures int, view summary.View) *Page {
-	return &Page{view: view, wanted: captures, limits: chart.Limits{Marks: maxMarks / captures, Files: maxFiles / captures}}
+	return &Page{view: view, wanted: captures, local: localNames{}, limits: chart.Limits{Marks: maxMarks / captures, Files: maxFiles / captures}}
 }
 
 // Observe is one of pipeline.ReportOptions.Observers.
@@ -66,9 +63,12 @@ func (p *Page) Observe(catalog event.Catalog, _ event.Clock) event.Sink {
 
 // Add takes the report of the analysis that was last observed, and reports whether the page has all its captures.
 func (p *Page) Add(words *report.Report) (full bool) {
+	name := p.local.title(words.Inputs)
+	original := words.Result
+	words = p.local.hide(words)
 	r := words.Result
 	c := &capture{
-		Report: words, ID: fmt.Sprint("capture", len(p.captures)+1), Name: inputsName(r.Inputs),
+		Report: words, ID: fmt.Sprint("capture", len(p.captures)+1), Name: name,
 		Began: time.Unix(0, r.Origin).UTC().Format("2006-01-02 15:04:05.000 MST"),
 	}
 	if drawn := p.recorder.Chart(namedFiles(r)); len(drawn.Rows) > 1 {
@@ -80,7 +80,7 @@ func (p *Page) Add(words *report.Report) (full bool) {
 		}
 	}
 	// The next capture's tables are about to be built, so let go of what reaches into this one's.
-	r.FilesOf, r.Summary.Histories = nil, nil
+	original.FilesOf, r.FilesOf, r.Summary.Histories = nil, nil, nil
 	p.captures, p.recorder, p.hosts = append(p.captures, c), nil, nil
 	return len(p.captures) == p.wanted
 }
@@ -88,21 +88,6 @@ func (p *Page) Add(words *report.Report) (full bool) {
 // Remarks are those that close the page.
 func (c *capture) Remarks() []report.Remark {
 	return slices.Concat(c.LinkRemarks, c.TransferRemarks, c.DataRemarks, c.HealthRemarks, c.MountRemarks)
-}
-
-// inputsName is short enough for a title.
-func inputsName(inputs []string) string {
-	var names []string
-	for _, input := range inputs[:min(len(inputs), namedInputs)] {
-		if input == "-" {
-			input = "standard input"
-		}
-		names = append(names, filepath.Base(input))
-	}
-	if more := len(inputs) - len(names); more > 0 {
-		names = append(names, "and "+units.Count(more)+" more")
-	}
-	return strings.Join(names, ", ")
 }
 
 // WriteReport writes a report for each capture.
@@ -118,8 +103,8 @@ var assets embed.FS
 
 // scripts are joined in this order into one, so they share their top-level names.
 var scripts = []string{
-	"format.js", "dom.js", "model.js", "view.js", "listing.js", "lanes.js", "latency.js",
-	"details.js", "rows.js", "timelines.js", "pointer.js", "keyboard.js", "main.js",
+	"format.js", "dom.js", "model.js", "shares.js", "search.js", "view.js", "listing.js", "lanes.js", "latency.js",
+	"describe.js", "details.js", "rows.js", "notice.js", "timelines.js", "pointer.js", "keyboard.js", "history.js", "main.js",
 }
 
 // document is what the template gets.
@@ -147,7 +132,7 @@ var functions = template.FuncMap{
 
 func (p *Page) write(w io.Writer, d *diff) error {
 	page := template.Must(template.New("page.html").Funcs(functions).ParseFS(assets, "page/*.html"))
-	style, script := join("page.css", "timelines.css"), "\"use strict\";\n"+join(scripts...)
+	style, script := join("page.css", "timelines.css", "print.css"), "\"use strict\";\n"+join(scripts...)
 	var names []string
 	for _, c := range p.captures {
 		names = append(names, c.Name)

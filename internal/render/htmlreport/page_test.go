@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"html"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/report"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
+	"github.com/nfssniff/nfssniff/internal/testkit/wiretest"
 )
 
 func sampleInput(t *testing.T, name string) pipeline.Input {
@@ -26,7 +28,7 @@ func sampleInput(t *testing.T, name string) pipeline.Input {
 
 func add(t *testing.T, p *Page, input pipeline.Input) *report.Report {
 	t.Helper()
-	r, err := pipeline.Report(t.Context(), pipeline.Job{Input: input}, pipeline.ReportOptions{
+	r, err := pipeline.Report(t.Context(), pipeline.Job{Input: input, LocalPaths: true}, pipeline.ReportOptions{
 		View: p.view, Runs: runs.Options{Detail: true}, Observers: []event.Observer{p.Observe},
 	})
 	if err != nil {
@@ -66,11 +68,32 @@ func tightPage(t *testing.T) string {
 	return written(t, p, nil)
 }
 
+// widePage has the tables with the longest rows.
+func widePage(t *testing.T) string {
+	t.Helper()
+	p := NewPage(1, summary.View{By: summary.PerProcess})
+	add(t, p, pipeline.Files([]string{sample.Saved("processes-v3")}, nil))
+	return written(t, p, nil)
+}
+
+// longPathPage has a path in its tables that is wider than any paper.
+func longPathPage(t *testing.T) string {
+	t.Helper()
+	const acces = 13
+	c := wiretest.New()
+	m := c.Server("192.0.2.1", "/export").Mount("192.0.2.11")
+	m.Create(strings.Repeat("long", 50))
+	m.Create("denied", wiretest.Status(acces))
+	p := NewPage(1, summary.View{By: summary.PerFile})
+	add(t, p, pipeline.Memory("long", c.Pcap()))
+	return written(t, p, nil)
+}
+
 func diffPage(t *testing.T) (string, *report.Diff) {
 	t.Helper()
 	p := NewPage(2, summary.View{})
 	a, b := add(t, p, sampleInput(t, "untar-async")), add(t, p, sampleInput(t, "untar-sync"))
-	c := report.NewDiff(compare.Compare(compare.Side{Work: a.Runs.Total, Name: "A", Input: "a", Runs: 1}, compare.Side{Work: b.Runs.Total, Name: "B", Input: "b", Run: 1, Runs: 1}))
+	c := report.NewDiff(compare.Compare(compare.Side{Work: a.Runs.Total, Name: "A", Input: a.Inputs[0], Runs: 1}, compare.Side{Work: b.Runs.Total, Name: "B", Input: b.Inputs[0], Run: 1, Runs: 1}))
 	return written(t, p, c), c
 }
 
@@ -122,13 +145,14 @@ func TestDiffSaysWhatTheTextSays(t *testing.T) {
 	if err := terminal.Diff(&text, c, terminal.Style{Width: 1000}); err != nil {
 		t.Fatal(err)
 	}
-	checkSays(t, page, strings.Split(text.String(), "\n"))
+	named := strings.ReplaceAll(text.String(), filepath.Dir(c.A.Input)+string(filepath.Separator), "")
+	checkSays(t, page, strings.Split(named, "\n"))
 }
 
 func TestPageSaysWhatItLeftOut(t *testing.T) {
 	checkSays(t, reportPage(t, sampleInput(t, "untar-sync")), []string{"Nothing is left out"})
 	page := tightPage(t)
-	checkSays(t, page, []string{"have no row and cannot be searched for", "are one mark", "dots are the slowest calls"})
+	checkSays(t, page, []string{"have no row and cannot be searched for", "are drawn as one", "Each dot is the slowest"})
 	if strings.Contains(page, "Nothing is left out") {
 		t.Error("the page claims to be whole")
 	}

@@ -75,17 +75,17 @@ func (c *capture) addFindingSpots(drawn *chart.Chart) {
 func rowsShown(rows, files uint64) string {
 	switch {
 	case files == 0:
-		return "It concerns no known file, so all are shown."
+		return "It is not about any known file, so all files are listed."
 	case rows == 0:
-		return "None of them has a row of its own, so all files are shown."
+		return "The page had no room to list its files one by one, so all files are listed."
 	case rows < files:
-		return fmt.Sprintf("The page has rows for %s of them, each with all the calls of its file.", units.Count(rows))
+		return fmt.Sprintf("The page has room to list %s of them. Its time is shaded, and each row also shows the file's other calls.", units.Count(rows))
 	}
-	return "Each row shows all the calls of its file."
+	return "Its time is shaded, and each row also shows the file's other calls."
 }
 
 func (c *capture) addRunSpot(run *runs.Run) spot {
 	s := spot{From: run.From, To: run.To, Extent: c.during(run.From, run.To)}
-	s.Caption = fmt.Sprintf("Run %d of %s: %s. The figures are those of the whole capture.", run.Number, report.ClientName(run.Client), s.Extent)
+	s.Caption = fmt.Sprintf("Run %d of %s: %s. Its time is shaded. The figures beside the rows still count the whole capture.", run.Number, report.ClientName(run.Client), s.Extent)
 	return c.addSpot(s)
 }

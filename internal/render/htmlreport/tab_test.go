@@ -200,3 +200,28 @@ func (b *tab) colored(canvas, glyph string) int {
 			.filter((_, i, d) => i %% 4 == 0 && d[i + 3] > 0 && want.every((v, k) => Math.abs(d[i + k] - v) < 3)).length;
 	})[0]`, canvas, glyph))
 }
+
+// paste replaces the search with text, all at once.
+func (b *tab) paste(text string) {
+	b.Helper()
+	b.do(chromedp.Focus(chromedp.CSS(".search")))
+	b.edit("selectAll")
+	call(b, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+// edit gives the field in focus one of the browser's editing commands.
+func (b *tab) edit(command string) {
+	b.Helper()
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Commands: []string{command}})
+}
+
+// choose picks from a list of choices, which must be on show.
+func (b *tab) choose(selector, label string) {
+	b.Helper()
+	if !value[bool](b, fmt.Sprintf(`[$(%q)].every(e => {
+		e.selectedIndex = [...e.options].findIndex(option => option.text === %q);
+		return e.checkVisibility() && e.selectedIndex >= 0 && e.dispatchEvent(new Event("input", {bubbles: true}));
+	})`, selector, label)) {
+		b.Fatalf("%s does not offer %q", selector, label)
+	}
+}

@@ -46,3 +46,12 @@ function themeColor(property, work = "") {
   probe.remove();
   return color;
 }
+
+/**
+ * How many pixels of an element's height are on the screen, or less than 0 by how far it is off it.
+ * @param {Element} shown
+ */
+function visibleHeight(shown) {
+  const { top, bottom } = shown.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, 0);
+}

@@ -1,13 +1,35 @@
 // What the keys, and the buttons that mirror them, do in the timelines.
 
+const FILLED = 0.8; // of the view, by calls that have been zoomed to
+
 /**
- * Zooming keeps in place the call that the keyboard is on, or else the middle.
+ * Zooms to the selected row's calls. Once they fill the view it goes closer, and keeps one of them in place.
+ * @param {Timelines} t
+ * @param {Row[]} rows
+ */
+function zoomToRows({ view, model }, rows) {
+  const extent = model.extent(rows);
+  const middle = view.from + view.span / 2;
+  let nearest = Infinity;
+  model.eachMark(rows, view, (i) => {
+    const time = clamp(middle, model.from[i], model.to[i]);
+    if (Math.abs(time - middle) < Math.abs(nearest - middle)) nearest = time;
+  });
+  const loose = extent.from >= view.from && extent.to <= view.to && extent.to - extent.from < FILLED * view.span;
+  if (loose || nearest === Infinity) view.frame(extent);
+  else view.zoom(0.5, clamp(nearest, view.from, view.to));
+}
+
+/**
+ * Zooming keeps in place the call that the keyboard is on. With none it follows the selected row, or else the middle.
  * @param {Timelines} t
  * @param {string | undefined} how
  */
-function move({ view, model }, how) {
+function move(t, how) {
+  const { view, model, selectedLine } = t;
   const around = view.cursor === undefined ? view.from + view.span / 2 : model.from[view.cursor];
   if (how === "whole") view.showWhole();
+  else if (how === "in" && selectedLine && view.cursor === undefined) zoomToRows(t, t.rowsOf(selectedLine));
   else if (how === "in" || how === "out") view.zoom(how === "in" ? 0.5 : 2, around);
   else view.pan(how === "later" ? 0.25 : -0.25);
 }
@@ -16,17 +38,25 @@ function move({ view, model }, how) {
 const MOVE_KEYS = { "+": "in", "=": "in", "-": "out", "0": "whole", ArrowLeft: "earlier", ArrowRight: "later" };
 
 /**
- * Shows the details of the line that has the focus: of its call under the cursor, or else of all in view.
+ * The details of a line: of its call under the cursor, or else of all in view.
  * @param {Timelines} t
  * @param {Element} line
  */
-function describeFocus(t, line) {
+function detailsOf(t, line) {
   const { model, view } = t;
   const rows = t.rowsOf(line);
-  const calls = view.cursor === undefined ? describeTime(model, rows, view) : describeMarks(model, [view.cursor], rows);
+  return [t.describeLine(line), view.cursor === undefined ? describeTime(model, rows, view) : describeMarks(model, [view.cursor], rows)];
+}
+
+/**
+ * @param {Timelines} t
+ * @param {Element} line The one that has the focus.
+ */
+function describeFocus(t, line) {
+  const { model, view } = t;
   const lane = part(line, "canvas", HTMLCanvasElement).getBoundingClientRect();
   const x = view.cursor === undefined ? 0 : view.xOf(model.from[view.cursor], lane.width);
-  showDetails([t.describeLine(line), calls], lane.left + clamp(x, 0, lane.width), line.getBoundingClientRect());
+  showDetails(detailsOf(t, line), lane.left + clamp(x, 0, lane.width), line.getBoundingClientRect(), "Press d to pin these details, or c to copy them.");
 }
 
 /**
@@ -50,7 +80,7 @@ function stepCursor({ model, view }, rows, way) {
 }
 
 /**
- * The keys of a tree, and up and down through the plots above it.
+ * The keys of a tree, and up and down through the plots above it. At either end, the page scrolls on.
  * @param {Timelines} t
  * @param {HTMLElement} line
  * @param {string} key
@@ -61,8 +91,8 @@ function navigate(t, line, key) {
   const at = lines.indexOf(line);
   const item = t.items.get(line);
   const expanded = line.getAttribute("aria-expanded");
-  if (key === "ArrowDown") lines[at + 1]?.focus();
-  else if (key === "ArrowUp") lines[at - 1]?.focus();
+  if (key === "ArrowDown" && at + 1 < lines.length) lines[at + 1].focus();
+  else if (key === "ArrowUp" && at > 0) lines[at - 1].focus();
   else if (!item) return false;
   else if (key === "Home") lines.find((other) => t.items.has(other))?.focus();
   else if (key === "End") lines.at(-1)?.focus();
@@ -75,27 +105,60 @@ function navigate(t, line, key) {
 }
 
 /**
+ * The keys that act on a line's calls or on the view.
+ * @param {Timelines} t
+ * @param {HTMLElement} line
+ * @param {string} key
+ * @returns {boolean} Whether the key is one of those.
+ */
+function command(t, line, key) {
+  if (key === "n" || key === "p") {
+    line.focus();
+    stepCursor(t, t.rowsOf(line), key === "n" ? 1 : -1);
+  } else if (key === "z") t.view.frame(t.model.extent(t.rowsOf(line)));
+  else if (key === "d" || key === "c") pinDetails(detailsOf(t, line));
+  else if (Object.hasOwn(MOVE_KEYS, key)) move(t, MOVE_KEYS[key]);
+  else return false;
+  if (key === "c") copyDetails();
+  else if (key !== "d" && line === document.activeElement) describeFocus(t, line);
+  return true;
+}
+
+/**
+ * Takes a key from anywhere on the page. With no line in focus it acts on the selected row, or else on everything.
  * @param {Timelines} t
  * @param {KeyboardEvent} event
+ * @returns {boolean} Whether the key was used.
  */
-function press(t, event) {
-  const { key, target: line } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || !(line instanceof HTMLElement)) return;
-  if (event.shiftKey || !navigate(t, line, key)) {
-    if (key === "n" || key === "p") stepCursor(t, t.rowsOf(line), key === "n" ? 1 : -1);
-    else if (key === "z") t.view.frame(t.model.extent(t.rowsOf(line)));
-    else if (Object.hasOwn(MOVE_KEYS, key)) move(t, MOVE_KEYS[key]);
-    else return;
-    describeFocus(t, line);
+function press(t, { key, shiftKey, target }) {
+  const focused = target instanceof HTMLElement && t.board.contains(target) ? target : undefined;
+  const line = focused ?? t.selectedLine ?? t.sumLine;
+  const arrow = key.startsWith("Arrow");
+  if (key === "/") {
+    t.search.focus();
+    t.search.select();
+    return true;
   }
-  event.preventDefault();
+  if (focused) return (!shiftKey && navigate(t, line, key)) || command(t, line, key);
+  // The arrows still scroll a table, and the page while the rows are out of sight.
+  if (arrow && (visibleHeight(t.list) <= 0 || (target instanceof Element && target.matches(".wide")))) return false;
+  if (arrow && !shiftKey) {
+    const start = t.selectedLine ?? parts(t.list, ".row").find((row) => visibleHeight(row) > 0);
+    const resumed = start === t.selectedLine;
+    start?.focus();
+    if (start && resumed) navigate(t, start, key);
+    return true;
+  }
+  if (!command(t, line, key)) return false;
+  if (visibleHeight(t.board) <= 0) t.root.scrollIntoView();
+  return true;
 }
 
 /** @param {Timelines} t */
 function listenToKeys(t) {
-  t.board.addEventListener("keydown", (event) => press(t, event));
   t.board.addEventListener("focusin", ({ target: line }) => {
     if (!(line instanceof HTMLElement)) return;
+    t.select(line);
     if (t.items.has(line)) {
       for (const other of parts(t.list, "[tabindex='0']")) other.tabIndex = -1;
       line.tabIndex = 0;

@@ -88,19 +88,27 @@ class Painter {
   }
 
   /**
-   * Draws the lane of all that is listed, which sets the scale of the others.
+   * The share of time spent waiting that a lane needs room for, to draw some rows.
+   * @param {Row[]} rows
+   * @param {number} width
+   */
+  peak(rows, width) {
+    const peak = Math.max(0.01, ...this.columns(rows, width).map((column) => column?.reduce((a, b) => a + b) ?? 0));
+    // A wait is spread evenly over its call, so where calls overlap a column can pass what is possible.
+    return Math.min(roundUp(peak), this.model.clients);
+  }
+
+  /**
+   * Draws the lane of all that is listed.
    * @param {Surface} surface
    * @param {Row[]} rows
-   * @returns {string} What a full lane means.
+   * @returns {string} What a full bar means.
    */
   sum(surface, rows) {
     const columns = this.columns(rows, surface.width);
-    const peak = Math.max(0.01, ...columns.map((column) => column?.reduce((a, b) => a + b) ?? 0));
-    // A wait is spread evenly over its call, so where calls overlap a column can pass what is possible.
-    this.full = Math.min(roundUp(peak), this.model.clients);
     this.bars(surface, columns);
     this.letters(surface, columns);
-    return this.full > 1 ? `${this.full} clients waiting` : `waiting ${Math.round(this.full * 100)}% of the time`;
+    return `A full bar means ${this.full > 1 ? `${this.full} clients waiting at once` : `waiting ${Math.round(this.full * 100)}% of the time`}`;
   }
 
   /**
@@ -110,7 +118,7 @@ class Painter {
    */
   lane(surface, rows) {
     const columns = this.columns(rows, surface.width);
-    if (rows.length === 1 && rows[0].kind !== KIND.group && rows[0].kind !== KIND.others) this.blocks(surface, rows, columns);
+    if (rows.length === 1 && !canOpen(rows[0]) && rows[0].kind !== KIND.others) this.blocks(surface, rows, columns);
     else this.bars(surface, columns);
     this.letters(surface, columns);
   }

@@ -75,7 +75,7 @@ class LatencyPlot {
     const { painter } = this;
     if (this.empty) {
       g.fillStyle = painter.colors.faint;
-      g.fillText("The capture shows no call together with its reply.", 8, height / 2);
+      g.fillText("Latency is unknown: the capture has no call with its reply.", 8, height / 2);
       return;
     }
     g.fillStyle = painter.colors.rule;

@@ -2,6 +2,8 @@
 
 /** @typedef {{letter: string, label: string, key: string}} Work */
 /** @typedef {{caption: string, from: number, to: number, rows?: number[]}} Spot */
+/** @typedef {{client: string, process?: string, obstacle?: string}} Actor */
+/** @typedef {{from: number, to: number, work?: string}} Within With work, only the marks of that kind. */
 /** @typedef {{wait: number, calls: number, files: number, read: number, written: number}} Totals */
 
 /**
@@ -15,45 +17,60 @@
  * @property {number} listed How many rows a list shows at first.
  * @property {Work[]} works
  * @property {string[]} calls The names that marks.call refers to.
+ * @property {Actor[]} actors Those that marks.actor refers to.
  * @property {Spot[] | null} spots
- * @property {{name: string[]} & Record<"kind" | "parent" | "marks" | keyof Totals, number[]>} rows
+ * @property {{name: string[], former: Record<number, string[]>, served: Record<number, string>} & Record<"kind" | "parent" | "marks" | keyof Totals, number[]>} rows
  *   A directory comes directly before its contents. parent counts backwards, and wait is in nanoseconds.
- * @property {Record<"from" | "length" | "wait" | "slowest" | "latency" | "frame" | "work" | "call" | "bytes" | "calls" | "untimed", number[]>} marks
+ * @property {Record<"from" | "length" | "wait" | "slowest" | "latency" | "frame" | "work" | "call" | "actor" | "read" | "written" | "calls" | "untimed", number[]>} marks
  *   By row, and then by time. from and frame are less the last mark's. wait and slowest are what they lack
  *   of length, and latency is summed over all calls but the slowest.
  */
 
 /**
  * @typedef {object} RowFields
+ * @property {string} key It stays the same when the rows are divided again.
  * @property {string} name
  * @property {string} path Without the export, if there is only one. An unnamed row has its directory's.
+ * @property {string[]} former What it was called before: a name in the same directory, or a whole path.
+ * @property {string | undefined} served Its server and its path there, if it is at the top.
  * @property {number} kind
  * @property {Row | undefined} parent
  * @property {Row[]} children
- * @property {number} first The marks of the row and of all inside it are those from first until end.
- * @property {number} end
- * @property {number} start When the earliest of them began.
+ * @property {number[]} marks Its own, without those of its children.
+ * @property {number} start When the earliest mark in or below it began.
  */
 /** @typedef {RowFields & Totals} Row */
 
-/** As chart.Kind. */
-const KIND = { group: 0, file: 1, emptyDirectory: 2, itself: 3, others: 4, noFile: 5 };
+/** As chart.Kind, and the row of a client or a process. */
+const KIND = { group: 0, file: 1, emptyDirectory: 2, itself: 3, others: 4, noFile: 5, sender: 6 };
+const ALL_TIME = { from: -Infinity, to: Infinity };
 
 /** @param {Row} row */
 function isNamed(row) {
   return row.kind < KIND.itself;
 }
 
+/** @param {Row} row */
+function canOpen(row) {
+  return row.kind === KIND.group || row.kind === KIND.sender;
+}
+
+/**
+ * @param {Totals} sum
+ * @param {Totals} more
+ */
+function addTotals(sum, more) {
+  sum.wait += more.wait;
+  sum.calls += more.calls;
+  sum.files += more.files;
+  sum.read += more.read;
+  sum.written += more.written;
+}
+
 /** @param {Totals[]} rows */
 function sumOf(rows) {
   const sum = { wait: 0, calls: 0, files: 0, read: 0, written: 0 };
-  for (const row of rows) {
-    sum.wait += row.wait;
-    sum.calls += row.calls;
-    sum.files += row.files;
-    sum.read += row.read;
-    sum.written += row.written;
-  }
+  for (const row of rows) addTotals(sum, row);
   return sum;
 }
 
@@ -76,7 +93,13 @@ class Model {
     this.work = marks.work;
     this.call = marks.call;
     this.calls = marks.calls;
-    this.bytes = marks.bytes;
+    this.read = marks.read;
+    this.written = marks.written;
+    this.actor = marks.actor;
+    this.actors = data.actors;
+    this.senders = senderNames(data.actors);
+    this.severalClients = new Set(this.senders.client).size > 1;
+    this.hasOthers = data.rows.kind.includes(KIND.others);
     /** @type {Row[]} By mark. */
     this.rowOf = [];
     /** @type {Row[]} */
@@ -93,37 +116,60 @@ class Model {
   readRows(columns) {
     columns.name.forEach((name, i) => {
       const first = this.rowOf.length;
-      const end = first + columns.marks[i];
+      const marks = Array.from({ length: columns.marks[i] }, (_, n) => first + n);
       /** @type {Row} */
       const row = {
-        name, path: "", kind: columns.kind[i], parent: this.rows[i - columns.parent[i]], children: [],
-        first, end, start: end > first ? this.from[first] : Number.MAX_VALUE,
+        key: String(i), name, path: "", kind: columns.kind[i], parent: this.rows[i - columns.parent[i]], children: [],
+        former: columns.former[i] ?? [], served: columns.served[i], marks, start: marks.length > 0 ? this.from[first] : Number.MAX_VALUE,
         wait: columns.wait[i] / 1e3, calls: columns.calls[i], files: columns.files[i],
         read: columns.read[i], written: columns.written[i],
       };
-      while (this.rowOf.length < end) this.rowOf.push(row);
+      for (const mark of marks) this.rowOf[mark] = row;
       row.parent?.children.push(row);
       this.rows.push(row);
     });
-    for (const { parent, end, start } of this.rows.toReversed()) {
-      if (!parent) continue;
-      parent.end = Math.max(parent.end, end);
-      parent.start = Math.min(parent.start, start);
+    for (const { parent, start } of this.rows.toReversed()) {
+      if (parent) parent.start = Math.min(parent.start, start);
     }
   }
 
   /**
-   * Visits the marks of some rows that touch a time range.
+   * Gives a mark to the copy of a row.
+   * @param {Row} row
+   * @param {number} i
+   */
+  addMark(row, i) {
+    row.marks.push(i);
+    row.start = Math.min(row.start, this.from[i]);
+    addTotals(row, { wait: this.wait[i], calls: this.calls[i], files: 0, read: this.read[i], written: this.written[i] });
+    row.files = Number(row.kind === KIND.file && row.calls > 0);
+  }
+
+  /**
+   * Visits the marks in and below some rows that touch a time range.
    * @param {Row[]} rows
-   * @param {{from: number, to: number, work?: string}} within With work, only those of that kind.
+   * @param {Within} within
    * @param {(mark: number) => void} visit
    */
-  eachMark(rows, { from, to, work }, visit) {
+  eachMark(rows, within, visit) {
+    const { from, to, work } = within;
     for (const row of rows) {
-      for (let i = row.first; i < row.end; i++) {
+      for (const i of row.marks) {
         if (this.to[i] >= from && this.from[i] <= to && (!work || this.works[this.work[i]].key === work)) visit(i);
       }
+      if (row.children.length > 0) this.eachMark(row.children, within, visit);
     }
+  }
+
+  /**
+   * Whether a row has a mark in a time range.
+   * @param {Row} row
+   * @param {Within} range
+   */
+  touches(row, { from, to }) {
+    let found = false;
+    this.eachMark([row], { from, to }, () => (found = true));
+    return found;
   }
 
   /**
@@ -132,7 +178,7 @@ class Model {
    */
   extent(rows) {
     const all = { from: Infinity, to: -Infinity, calls: 0 };
-    this.eachMark(rows, { from: -Infinity, to: Infinity }, (i) => {
+    this.eachMark(rows, ALL_TIME, (i) => {
       all.from = Math.min(all.from, this.from[i]);
       all.to = Math.max(all.to, this.to[i]);
       all.calls += this.calls[i];

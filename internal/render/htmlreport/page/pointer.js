@@ -15,26 +15,35 @@ function pointedAt(event) {
 }
 
 /**
+ * The details of what is under the pointer, and what their box must not cover.
  * @param {Timelines} t
  * @param {MouseEvent} event
  */
-function hover(t, event) {
+function detailsAt(t, event) {
   const at = pointedAt(event);
-  if (!at || at.line.matches(".head")) return hideDetails();
+  if (!at || at.line.matches(".head")) return undefined;
   const { model, view } = t;
   const rows = t.rowsOf(at.line);
   if (at.line === t.latencyLine) {
     const mark = t.latency.nearest(rows, at.box, at.x, at.y);
-    if (mark === undefined) return hideDetails();
-    return showDetails([describeMarks(model, [mark], [])], event.clientX + 12, { top: event.clientY - 8, bottom: event.clientY + 12 });
+    return mark === undefined ? undefined : { blocks: [describeMarks(model, [mark], [])], clear: { top: event.clientY - 8, bottom: event.clientY + 12 } };
   }
-  const [from, to] = [-HOVER_REACH, HOVER_REACH].map((reach) => view.timeAt(at.x + reach, at.box.width));
-  const calls = at.inLane ? describeTime(model, rows, { from, to, work: view.work }) : [];
-  showDetails([t.describeLine(at.line), calls], event.clientX + 12, at.line.getBoundingClientRect());
+  const [from, to] = at.inLane ? [-HOVER_REACH, HOVER_REACH].map((reach) => view.timeAt(at.x + reach, at.box.width)) : [view.from, view.to];
+  return { blocks: [t.describeLine(at.line), describeTime(model, rows, { from, to, work: view.work })], clear: at.line.getBoundingClientRect() };
 }
 
 /**
- * Follows one drag, which pans or else selects a time to zoom to.
+ * @param {Timelines} t
+ * @param {MouseEvent} event
+ */
+function hover(t, event) {
+  const details = detailsAt(t, event);
+  if (details) showDetails(details.blocks, event.clientX + 12, details.clear, "Click in the lane to pin and copy these details.");
+  else hideDetails();
+}
+
+/**
+ * Follows one drag, which pans or else selects a time to zoom to. If it does not move, it pins the details.
  * @param {Timelines} t
  * @param {PointerEvent} down
  */
@@ -62,8 +71,10 @@ function drag(t, down) {
     selection.style.left = `${box.left - t.board.getBoundingClientRect().left + Math.min(x, at.x)}px`;
     selection.style.width = `${Math.abs(x - at.x)}px`;
   }, { signal });
-  addEventListener("pointerup", () => {
+  addEventListener("pointerup", (event) => {
+    const details = Math.abs(event.clientX - down.clientX) < LEAST_DRAG && detailsAt(t, event);
     if (!selection.hidden) view.show(view.timeAt(Math.min(x, at.x), box.width), view.timeAt(Math.max(x, at.x), box.width));
+    else if (details) pinDetails(details.blocks);
     end();
   }, { signal });
   addEventListener("pointercancel", end, { signal });
@@ -102,6 +113,8 @@ function listenToPointer(t) {
   });
   board.addEventListener("dblclick", (event) => {
     const at = pointedAt(event);
-    if (at?.inLane) view.frame(t.model.extent(t.rowsOf(at.line)));
+    if (!at?.inLane) return;
+    unpinDetails();
+    view.frame(t.model.extent(t.rowsOf(at.line)));
   });
 }

@@ -2,6 +2,11 @@
 
 const PAINT_MARGIN = 600; // pixels off the screen, within which lanes are drawn
 
+/**
+ * What the browser's history keeps.
+ * @typedef {{spot: number, controls: string[], work: string, from: number, to: number}} State
+ */
+
 class Timelines {
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -11,7 +16,7 @@ class Timelines {
     this.spots = data.spots ?? [];
     this.model = new Model(data);
     this.listing = new Listing(this.model, data);
-    this.view = new View(data.from, data.to, () => this.redraw());
+    this.view = new View(data.from, data.to, () => this.moved());
     this.painter = new Painter(this.model, this.view);
     this.latency = new LatencyPlot(this.painter, data);
 
@@ -27,9 +32,42 @@ class Timelines {
     /** @type {Set<Element>} The lines whose lanes are up to date. */
     this.painted = new Set();
     this.frame = 0;
-    /** @type {{spot: Spot, button: HTMLElement} | undefined} */
-    this.shownSpot = undefined;
+    /** @type {Spot | undefined} The finding or run on show. */
+    this.spot = undefined;
+    /** @type {string | undefined} The key of the row that the keys act on. */
+    this.selected = undefined;
+    /** @type {Timelines[]} Those that keep one zoom and one scale, this one among them. */
+    this.sides = [this];
+    this.controls = [...root.querySelectorAll("input"), ...root.querySelectorAll("select")];
+    this.offerSenders();
+    this.choice(".sort").value = data.sort;
     this.relist();
+  }
+
+  /** @param {string} selector */
+  choice(selector) {
+    return part(this.root, selector, HTMLSelectElement);
+  }
+
+  /** Fills the filters, and offers a filter and a split only where there is more than one to choose from. */
+  offerSenders() {
+    for (const by of SENDERS) {
+      const names = [...new Set(this.model.senders[by])].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      this.choice(`.${by}`).append(...names.map((name) => new Option(name, name)));
+      part(this.root, `label:has(.${by})`, HTMLElement).hidden = names.length < 2;
+      if (names.length < 2) part(this.root, `.split [value=${by}]`, HTMLElement).remove();
+    }
+    part(this.root, "label:has(.split)", HTMLElement).hidden = this.choice(".split").length < 2;
+  }
+
+  get selectedLine() {
+    return parts(this.list, "[aria-selected=true]").at(0);
+  }
+
+  /** @param {Element | undefined} line Anything but a row clears the selection. */
+  select(line) {
+    this.selected = line && this.items.get(line)?.row?.key;
+    for (const other of this.items.keys()) other.setAttribute("aria-selected", String(other === line));
   }
 
   /**
@@ -38,11 +76,12 @@ class Timelines {
    */
   relist(focus) {
     const { listing } = this;
-    this.items = new Map(listing.items().map((item) => [rowElement(item, item.row !== undefined && listing.open.has(item.row)), item]));
+    this.items = new Map(listing.items().map((item) => [rowElement(item, item.row !== undefined && listing.open.has(item.row.key)), item]));
     this.list.replaceChildren(...this.items.keys());
-    part(this.sumLine, "b", HTMLElement).textContent = listing.narrowed ? "All that match" : "Everything";
+    this.select([...this.items].find(([, { row }]) => row && row.key === this.selected)?.[0]);
+    part(this.sumLine, "b", HTMLElement).textContent = this.sumName;
     figures(listing.tops).forEach((figure, i) => (this.sumLine.children[i + 1].textContent = figure));
-    this.explainNarrowing();
+    showNotice(this);
     this.redraw();
     const line = this.list.children[focus ?? 0];
     if (line instanceof HTMLElement) {
@@ -51,47 +90,64 @@ class Timelines {
     }
   }
 
-  explainNarrowing() {
-    const { query, tops, only } = this.listing;
-    const sentences = this.shownSpot ? [this.shownSpot.spot.caption] : [];
-    if (query) {
-      const files = sumOf(tops).files;
-      const inside = tops.some((row) => row.kind === KIND.group) ? `, with ${plural(files, "file")} in all` : "";
-      sentences.push(tops.length === 0 ? `No path matches “${query}”.` : `“${query}” matches ${plural(tops.length, "path")}${inside}.`);
-      if (this.model.rows.some((row) => row.kind === KIND.others)) sentences.push("Files that have no row of their own were not searched.");
-    }
-    part(this.root, ".narrowed", HTMLElement).hidden = sentences.length === 0;
-    part(this.root, ".narrowed span", HTMLElement).textContent = sentences.join(" ");
-    part(this.root, ".layout-choice", HTMLElement).hidden = only !== undefined;
+  get sumName() {
+    return this.listing.narrowed ? "All rows below" : "Everything";
   }
 
   /** Lists what the search box and the other controls ask for. */
   refilter() {
-    this.listing.query = this.search.value;
-    this.listing.flat = part(this.root, ".layout", HTMLSelectElement).value === "flat";
-    this.listing.sort = part(this.root, ".sort", HTMLSelectElement).value;
-    this.listing.choose();
+    const { listing } = this;
+    listing.query = this.search.value.trim();
+    listing.flat = this.choice(".layout").value === "flat";
+    listing.sort = this.choice(".sort").value;
+    listing.split = SENDERS.find((by) => by === this.choice(".split").value) ?? "";
+    for (const by of SENDERS) listing.filter[by] = this.choice(`.${by}`).value;
+    listing.choose();
     this.relist();
   }
 
   /**
-   * Shows the files and time of a finding or a run, or with no button everything again.
-   * @param {HTMLElement} [button]
+   * Lists the files and shades the time of a finding or a run, or of none.
+   * @param {number} index In spots.
    */
-  showSpot(button) {
-    const spot = button && this.spots[Number(button.dataset.spot)];
-    this.shownSpot?.button.removeAttribute("aria-current");
-    button?.setAttribute("aria-current", "true");
-    this.shownSpot = spot && { spot, button };
-    this.search.value = "";
-    this.listing.only = spot?.rows?.map((row) => this.model.rows[row]);
-    this.view.band = spot;
-    this.isolate("");
-    if (spot) this.view.frame(spot);
-    else this.view.showWhole();
+  takeSpot(index) {
+    this.spot = this.spots[index];
+    for (const button of parts(document, `[data-capture="${this.root.id}"]`)) button.setAttribute("aria-current", String(Number(button.dataset.spot) === index));
+    this.listing.only = this.spot?.rows?.map((row) => this.model.rows[row]);
+    this.view.band = this.spot;
+    part(this.root, ".layout-choice", HTMLElement).hidden = this.listing.only !== undefined;
     this.refilter();
+  }
+
+  /** Keeps the search, and drops all else that narrows the list. */
+  widen() {
+    for (const by of SENDERS) this.choice(`.${by}`).value = "";
+    this.takeSpot(-1);
+  }
+
+  /** @param {number} [index] In spots. With none it shows everything again. */
+  showSpot(index = -1) {
+    for (const control of [this.search, ...SENDERS.map((by) => this.choice(`.${by}`))]) control.value = "";
+    this.isolate("");
+    this.takeSpot(index);
+    if (this.spot) this.view.frame(this.spot);
+    else this.view.showWhole();
     this.sumLine.focus({ preventScroll: true });
-    if (spot) this.root.scrollIntoView();
+    if (this.spot) this.root.scrollIntoView();
+  }
+
+  /** @returns {State} */
+  state() {
+    const { work, from, to } = this.view;
+    return { spot: this.spot ? this.spots.indexOf(this.spot) : -1, controls: this.controls.map(({ value }) => value), work, from, to };
+  }
+
+  /** @param {State} state */
+  restore({ spot, controls, work, from, to }) {
+    this.controls.forEach((control, i) => (control.value = controls[i]));
+    this.isolate(work);
+    this.takeSpot(spot);
+    this.view.show(from, to);
   }
 
   /** @param {string} work The key of the only kind of work to draw, or "" for all. */
@@ -104,7 +160,7 @@ class Timelines {
   /** @param {Element} line */
   toggle(line) {
     const item = this.items.get(line);
-    if (!item || (item.row && item.row.kind !== KIND.group)) return;
+    if (!item || (item.row && !canOpen(item.row))) return;
     this.listing.toggle(item);
     this.relist([...this.items.keys()].indexOf(line));
   }
@@ -117,8 +173,8 @@ class Timelines {
   /** @param {Element} line */
   describeLine(line) {
     const item = this.items.get(line);
-    if (!item) return describeRows(this.model, this.listing.narrowed ? "All that match" : "Everything", this.listing.tops);
-    return describeRows(this.model, item.row ? fullPath(this.model, item.row) : `${count(item.rows.length)} more: a click or Enter lists them`, item.rows);
+    if (!item) return describeRows(this.model, this.sumName, this.listing.tops);
+    return describeRows(this.model, item.row ? fullPath(this.model, item.row) : `${count(item.rows.length)} more rows: click here or press Enter to list them`, item.rows);
   }
 
   retheme() {
@@ -126,11 +182,23 @@ class Timelines {
     this.redraw();
   }
 
+  /** Takes the other side of a diff along with the view. */
+  moved() {
+    for (const side of this.sides) {
+      side.view.follow(this.view);
+      showNotice(side);
+    }
+    this.redraw();
+  }
+
+  /** Whatever changes one side of a diff may change the scale of both. */
   redraw() {
-    const { from, to, span } = this.view;
-    part(this.root, ".range", HTMLElement).textContent = `${clock(from, span / 100)} to ${clock(to, span / 100)}`;
-    this.painted.clear();
-    this.paintSoon();
+    for (const side of this.sides) {
+      const { from, to, span } = side.view;
+      part(side.root, ".range", HTMLElement).textContent = `${clock(from, span / 100)} to ${clock(to, span / 100)}`;
+      side.painted.clear();
+      side.paintSoon();
+    }
   }
 
   paintSoon() {
@@ -153,10 +221,11 @@ class Timelines {
       }
       if (this.painted.has(line)) continue;
       this.painted.add(line);
+      if (line === this.sumLine) painter.full = Math.max(...this.sides.map((side) => side.painter.peak(side.listing.tops, box.width)));
       const surface = painter.begin(canvas, box.width, box.height);
       if (item) painter.lane(surface, item.rows);
       else if (line === this.latencyLine) this.latency.draw(surface, listing.tops);
-      else if (line === this.sumLine) part(line, "small", HTMLElement).textContent = `full height: ${painter.sum(surface, listing.tops)}`;
+      else if (line === this.sumLine) part(line, "small", HTMLElement).textContent = painter.sum(surface, listing.tops);
       else painter.axis(surface);
     }
   }

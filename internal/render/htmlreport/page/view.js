@@ -36,6 +36,15 @@ class View {
     this.changed();
   }
 
+  /**
+   * Shows as much as another view does, and as long after the first call.
+   * @param {View} other
+   */
+  follow({ from, span, least }) {
+    this.from = from - least + this.least;
+    this.to = this.from + span;
+  }
+
   showWhole() {
     this.show(this.least, this.most);
   }
