@@ -195,3 +195,21 @@ func TestProcessesArePooledWithinTheirClient(t *testing.T) {
 		t.Errorf("got %+v", table.list)
 	}
 }
+
+func TestClientsKeepTheirNamesIfPoolingMakesNoRoom(t *testing.T) {
+	c := wiretest.New()
+	server := c.Server("192.0.2.1", "/export")
+	for i := range 20 {
+		m := server.Mount(fmt.Sprint("192.0.2.", 100+i))
+		for n := range 20 {
+			m.Create(fmt.Sprint("f", i, "-", n))
+		}
+	}
+	limits := Limits{Marks: 300, Files: 1000}
+	r, sum := record(t, pipeline.Job{Input: pipeline.Memory("apart", c.Pcap())}, limits)
+	drawn := r.Chart(nil)
+	checkSums(t, drawn, sum.Everything.Totals, limits)
+	if drawn.Pooled || drawn.Summed.Files == 0 {
+		t.Errorf("want fewer files and every client; got %+v and %d actors", drawn.Summed, len(drawn.Actors))
+	}
+}

@@ -23,7 +23,7 @@ type cell struct {
 
 // reduce brings the marks within limits, and returns the files that still have
 // their own, each after its directory. It gives up time's detail first,
-// then the names of all but a few clients and processes, and then files.
+// then the names of all but a few clients and processes if that helps, and then files.
 func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 	for i := range r.marks {
 		r.loads.At(uint32(r.marks[i].file)).latest = 0
@@ -39,7 +39,7 @@ func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 		switch {
 		case next <= coarsest:
 			r.step = next
-		case min(named, len(r.actors.list)) > fewActors:
+		case min(named, len(r.actors.list)) > fewActors && r.crowded():
 			named = max(min(named, len(r.actors.list))/2, fewActors)
 			r.actors.keep(named, r.marks)
 		case len(kept) > 0:
@@ -93,6 +93,22 @@ func (r *Recorder) gather(kept []event.FileID) {
 	}
 }
 
+func (m *Mark) cell(step int64) cell {
+	return cell{m.From / step, m.number()<<8 | uint64(m.Glyph), m.Actor}
+}
+
+// crowded reports whether a quarter of the marks are apart only because of their actors.
+// If not, pooling those would lose their names and make little room.
+func (r *Recorder) crowded() bool {
+	clear(r.cells)
+	for i := range r.marks {
+		c := r.marks[i].cell(max(r.step, finestStep))
+		c.actor = 0
+		r.cells[c] = i
+	}
+	return 4*len(r.cells) <= 3*len(r.marks)
+}
+
 // merge joins the marks of each cell.
 func (r *Recorder) merge() {
 	if r.step == 0 {
@@ -102,7 +118,7 @@ func (r *Recorder) merge() {
 	n := 0
 	for i := range r.marks {
 		m := &r.marks[i]
-		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Glyph), m.Actor}
+		c := m.cell(r.step)
 		if at, ok := r.cells[c]; ok {
 			r.marks[at].add(m)
 		} else {
