@@ -16,12 +16,14 @@ const (
 
 // cell is what the marks that merge have in common.
 type cell struct {
-	step int64
-	kind uint64 // the place and the work
+	step  int64
+	kind  uint64 // the place and the work
+	actor uint32
 }
 
 // reduce brings the marks within limits, and returns the files that still have
-// their own, each after its directory. It gives up time's detail first, and then files.
+// their own, each after its directory. It gives up time's detail first,
+// then the names of all but a few clients and processes if that helps, and then files.
 func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 	for i := range r.marks {
 		r.loads.At(uint32(r.marks[i].file)).latest = 0
@@ -29,13 +31,25 @@ func (r *Recorder) reduce(limits Limits, pinned []event.FileID) []event.FileID {
 	kept, span := r.rank(limits.Files, pinned), r.span()
 	coarsest := span / int64(limits.Marks/marksPerStep+1)
 	r.gather(kept)
-	// With no file and one step left, there is nothing more to give up.
-	for r.merge(); len(r.marks) > limits.Marks && (len(kept) > 0 || r.step <= span); r.merge() {
-		if next := max(2*r.step, finestStep); next <= coarsest || len(kept) == 0 {
+	named := maxActors
+	r.actors.keep(named, r.marks)
+	// With no name and one step left, there is nothing more to give up.
+	for r.merge(); len(r.marks) > limits.Marks && named > 0; r.merge() {
+		next := max(2*r.step, finestStep)
+		switch {
+		case next <= coarsest:
 			r.step = next
-		} else {
+		case min(named, len(r.actors.list)) > fewActors && r.crowded():
+			named = max(min(named, len(r.actors.list))/2, fewActors)
+			r.actors.keep(named, r.marks)
+		case len(kept) > 0:
 			kept = kept[:len(kept)*2/3]
 			r.gather(kept)
+		case r.step <= span:
+			r.step = next
+		default:
+			named /= 2
+			r.actors.keep(named, r.marks)
 		}
 	}
 	for i := range r.marks {
@@ -79,6 +93,22 @@ func (r *Recorder) gather(kept []event.FileID) {
 	}
 }
 
+func (m *Mark) cell(step int64) cell {
+	return cell{m.From / step, m.number()<<8 | uint64(m.Glyph), m.Actor}
+}
+
+// crowded reports whether a quarter of the marks are apart only because of their actors.
+// If not, pooling those would lose their names and make little room.
+func (r *Recorder) crowded() bool {
+	clear(r.cells)
+	for i := range r.marks {
+		c := r.marks[i].cell(max(r.step, finestStep))
+		c.actor = 0
+		r.cells[c] = i
+	}
+	return 4*len(r.cells) <= 3*len(r.marks)
+}
+
 // merge joins the marks of each cell.
 func (r *Recorder) merge() {
 	if r.step == 0 {
@@ -88,7 +118,7 @@ func (r *Recorder) merge() {
 	n := 0
 	for i := range r.marks {
 		m := &r.marks[i]
-		c := cell{m.From / r.step, m.number()<<8 | uint64(m.Glyph)}
+		c := m.cell(r.step)
 		if at, ok := r.cells[c]; ok {
 			r.marks[at].add(m)
 		} else {
@@ -107,6 +137,7 @@ func (m *Mark) add(other *Mark) {
 	m.Wait += other.Wait
 	m.Latency += other.Latency
 	m.Bytes += other.Bytes
+	m.Read += other.Read
 	m.Calls += other.Calls
 	m.Timed += other.Timed
 }
