@@ -41,7 +41,7 @@ type Options struct {
 	Listing func(event.Catalog) tree.Listing
 	// Paths keeps each call's Entry, and holds a call back briefly until its path is known.
 	Paths bool
-	// LocalPaths gives paths below a client's mount points, where it has told of those.
+	// LocalPaths gives paths below a client's mount points, where it has told of those, and labels unnamed files.
 	LocalPaths bool
 	// Focus, if set, makes every caller that it refuses a bystander. The wait is then that of the others alone.
 	Focus func(*note.Caller) bool

@@ -11,7 +11,8 @@ import (
 	"github.com/nfssniff/nfssniff/internal/table"
 )
 
-// mountPoints is the tree as a client's user knows it: with its mount point in place of each export.
+// mountPoints is the tree as a client's user knows it: with its mount point in place of each export,
+// and a short label for a file that has no known name.
 type mountPoints struct {
 	*tree.Tree
 	list  []mountPointOf // also those that have been unmounted, whose files the report still has
@@ -95,7 +96,7 @@ func (t *mountPoints) localize(b []byte, start int, id event.FileID) []byte {
 		}
 	}
 	if best == nil || best.twin {
-		return b
+		return event.LabelUnnamed(b, start)
 	}
 	return best.replaceExport(b, start)
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,7 +124,7 @@ func (f *Finding) where() string { return f.whereOf("file", "") }
 // which is like where, for a finding whose cost is beside the point.
 func (f *Finding) which() string {
 	if f.Files > 1 && f.MainFile {
-		return path.Base(f.Examples[0].Path) + " and " + units.Plural(f.Files-1, "other file")
+		return FileName(f.Examples[0].Path) + " and " + units.Plural(f.Files-1, "other file")
 	}
 	return f.where()
 }
@@ -139,9 +138,9 @@ func (f *Finding) whereOf(noun, end string) string {
 	case f.Files == 0:
 		return "files that the capture does not show"
 	case f.Files == 1:
-		return path.Base(f.Examples[0].Path)
+		return FileName(f.Examples[0].Path)
 	case f.MainFile:
-		return units.Plural(f.Files, noun) + ", most of it in " + path.Base(f.Examples[0].Path) + end
+		return units.Plural(f.Files, noun) + ", most of it in " + FileName(f.Examples[0].Path) + end
 	}
 	return units.Plural(f.Files, noun)
 }

@@ -2,60 +2,84 @@ package report
 
 import "github.com/nfssniff/nfssniff/internal/analyze/summary"
 
-// GlyphWords are the letter of a glyph, what a legend calls it, and its name in JSON.
+// Works has what a table calls each kind of work, and its name in JSON, which never changes.
+var Works = [summary.Glyphs]struct{ Label, Key string }{
+	summary.Create:           {"create", "create"},
+	summary.OpenFile:         {"open", "open"},
+	summary.CloseFile:        {"close", "close"},
+	summary.CloseWrite:       {"write at close", "close_flush"},
+	summary.CloseCommit:      {"write at close", "close_flush"},
+	summary.SyncWrite:        {"synchronous write", "sync_write"},
+	summary.BackgroundWrite:  {"background write", "background_write"},
+	summary.BackgroundCommit: {"background write", "background_write"},
+	summary.Revalidate:       {"check for changes", "revalidation"},
+	summary.OpenCheck:        {"check at open", "open_check"},
+	summary.UncachedCheck:    {"check with caching off", "uncached_check"},
+	summary.Lookup:           {"name lookup", "lookup"},
+	summary.List:             {"directory listing", "listing"},
+	summary.Read:             {"read", "read"},
+	summary.Copy:             {"copy on the server", "copy"},
+	summary.SetAttr:          {"set attributes", "set_attributes"},
+	summary.Access:           {"permission check", "permission_check"},
+	summary.Remove:           {"remove or rename", "remove_or_rename"},
+	summary.Lock:             {"lock", "lock"},
+	summary.LockRefused:      {"lock refused", "lock_refused"},
+	summary.Delegation:       {"delegation recall or return", "delegation"},
+	summary.Retry:            {"retry or recovery", "try_later"},
+	summary.Encrypted:        {"encrypted", "encrypted"},
+	summary.Trouble:          {"error", "error_or_stall"},
+	summary.Outage:           {"outage", "outage"},
+	summary.OtherCall:        {"other calls", "other"},
+}
+
+// GlyphWords are the letter that a lane draws, what a legend calls it, and the key by which the HTML page colours it.
 type GlyphWords struct {
 	Letter string `json:"letter"`
 	Label  string `json:"label"`
 	Key    string `json:"key"`
 }
 
-// Glyphs has the words of each.
-var Glyphs = [summary.Glyphs]GlyphWords{
-	summary.Create:           {"n", "create", "create"},
-	summary.OpenFile:         {"(", "open", "open"},
-	summary.CloseFile:        {")", "close", "close"},
-	summary.CloseWrite:       {"W", "flush at close", "close_flush"},
-	summary.CloseCommit:      {"C", "flush at close", "close_flush"},
-	summary.SyncWrite:        {"S", "synchronous write", "sync_write"},
-	summary.BackgroundWrite:  {"w", "background write", "background_write"},
-	summary.BackgroundCommit: {"c", "background write", "background_write"},
-	summary.Revalidate:       {"g", "revalidation", "revalidation"},
-	summary.OpenCheck:        {"o", "check at open", "open_check"},
-	summary.UncachedCheck:    {"u", "uncached check", "uncached_check"},
-	summary.Lookup:           {"l", "lookup", "lookup"},
-	summary.List:             {"d", "directory listing", "listing"},
-	summary.Read:             {"r", "read", "read"},
-	summary.Copy:             {"=", "copy on the server", "copy"},
-	summary.SetAttr:          {"a", "set attributes", "set_attributes"},
-	summary.Access:           {"p", "permission check", "permission_check"},
-	summary.Remove:           {"x", "remove or rename", "remove_or_rename"},
-	summary.Lock:             {"k", "lock", "lock"},
-	summary.LockRefused:      {"K", "lock refused", "lock_refused"},
-	summary.Delegation:       {"D", "delegation recall or return", "delegation"},
-	summary.Retry:            {"~", "retry or recovery", "try_later"},
-	summary.Encrypted:        {"e", "encrypted", "encrypted"},
-	summary.Trouble:          {"!", "error", "error_or_stall"},
-	summary.Outage:           {"#", "outage", "outage"},
-	summary.OtherCall:        {"?", "other calls", "other"},
+// familyWords has the letter and the label of each family of glyphs.
+var familyWords = map[summary.Glyph]struct{ letter, label string }{
+	summary.Create:          {"c", "create, change or remove"},
+	summary.OpenFile:        {"o", "open, close or lock"},
+	summary.CloseWrite:      {"W", "write burst at close"},
+	summary.SyncWrite:       {"S", "synchronous write"},
+	summary.BackgroundWrite: {"w", "background write"},
+	summary.Revalidate:      {"g", "check for changes (GETATTR)"},
+	summary.Lookup:          {"l", "look up or list"},
+	summary.Read:            {"r", "read"},
+	summary.Trouble:         {"!", "error or retry"},
+	summary.Outage:          {"#", "outage"},
+	summary.OtherCall:       {"?", "other calls"},
 }
 
-// LegendItem explains the letters of one kind of work.
+// Glyphs has the words of each glyph, which are those of its family.
+var Glyphs = func() (all [summary.Glyphs]GlyphWords) {
+	for glyph := range summary.Glyphs {
+		family := glyph.Family()
+		all[glyph] = GlyphWords{familyWords[family].letter, familyWords[family].label, Works[family].Key}
+	}
+	return all
+}()
+
+// LegendItem explains the letter of one family.
 type LegendItem struct {
 	Letters string
 	GlyphWords
-	First summary.Glyph
+	First summary.Glyph // the one that stands for the family
 }
 
-// Legend explains the glyphs that are used.
+// Legend explains the letters of the glyphs that are used.
 func Legend(used *[summary.Glyphs]bool) []LegendItem {
+	var families [summary.Glyphs]bool
+	for glyph := range summary.Glyphs {
+		families[glyph.Family()] = families[glyph.Family()] || used[glyph]
+	}
 	var items []LegendItem
-	for glyph, words := range Glyphs {
-		switch last := len(items) - 1; {
-		case !used[glyph]:
-		case last >= 0 && items[last].Key == words.Key:
-			items[last].Letters += " " + words.Letter
-		default:
-			items = append(items, LegendItem{words.Letter, words, summary.Glyph(glyph)})
+	for family := range summary.Glyphs {
+		if families[family] {
+			items = append(items, LegendItem{Glyphs[family].Letter, Glyphs[family], family})
 		}
 	}
 	return items

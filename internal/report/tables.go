@@ -126,7 +126,7 @@ func breakdownTable(r *analyze.Result) Table {
 		},
 			units.OrDash(c.Cost(b.Sort) > 0, units.Percent(c.Cost(b.Sort), b.All.Cost(b.Sort))),
 			units.OrDash(c.Errors > 0, units.Count(c.Errors)),
-			Glyphs[c.Mostly].Label+" "+units.Percent(int64(c.MostlyShare*1e9), 1e9)))
+			Works[c.Mostly].Label+" "+units.Percent(int64(c.MostlyShare*1e9), 1e9)))
 	}
 	return Table{rows, consumersLeftOut(b)}
 }

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,25 +20,6 @@ func CountFiles(t summary.Totals) string {
 		return units.Plural(t.Directories, "directory")
 	}
 	return units.Plural(t.Files, "file") + ", " + units.Plural(t.Directories, "directory")
-}
-
-// ShortPath is a file's path, from the export if the header names just one. One below a mount point stays whole.
-func ShortPath(sum *summary.Summary, f summary.File) string {
-	path := f.Path
-	if f.IsDir && !strings.HasSuffix(path, "/") {
-		path += "/"
-	}
-	switch {
-	case BelowMountPoint(sum, f.Path):
-	case len(sum.Servers) > 1:
-		path = HostName(f.Server) + ":" + path
-	case len(sum.Exports) == 1:
-		path = cmp.Or(strings.TrimPrefix(path, strings.TrimSuffix(sum.Exports[0], "/")+"/"), "./")
-	}
-	if f.Folded > 0 {
-		path += fmt.Sprintf(" (+%s)", units.Plural(f.Folded, "file"))
-	}
-	return path
 }
 
 // BelowMountPoint reports whether a path is as the client's user knows it, and so needs no server's name.

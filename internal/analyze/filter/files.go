@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"bytes"
 	"cmp"
 
 	"github.com/nfssniff/nfssniff/internal/event"
@@ -49,6 +50,7 @@ type fileMatcher struct {
 	files    event.Catalog
 	set      *FileSet // nil to judge each call by its own path alone
 	path     []byte
+	label    [1][]byte // the only alias of a path that begins with an unnamed file
 }
 
 func (m *fileMatcher) match(ev *event.Call) bool {
@@ -75,12 +77,21 @@ func (m *fileMatcher) match(ev *event.Call) bool {
 
 func (m *fileMatcher) matchPath(ev *event.Call, isDir bool) bool {
 	m.path = ev.AppendPath(m.path[:0], m.files.OnServer())
-	return m.patterns.match(m.path, m.files.Aliases(cmp.Or(ev.File, ev.Dir), m.path), isDir)
+	return m.patterns.match(m.path, m.aliases(cmp.Or(ev.File, ev.Dir)), isDir)
 }
 
 func (m *fileMatcher) matchLastName(file event.FileID) bool {
 	m.path = m.files.OnServer().AppendPath(m.path[:0], file)
-	return m.patterns.match(m.path, m.files.Aliases(file, m.path), m.files.IsDir(file))
+	return m.patterns.match(m.path, m.aliases(file), m.files.IsDir(file))
+}
+
+// aliases returns the other forms of m.path that a screen may have shown.
+func (m *fileMatcher) aliases(file event.FileID) [][]byte {
+	if !bytes.HasPrefix(m.path, []byte("<")) {
+		return m.files.Aliases(file, m.path)
+	}
+	m.label[0] = event.LabelUnnamed(append(m.label[0][:0], m.path...), 0)
+	return m.label[:]
 }
 
 // Survey is the sink of a first read, which finds every file that ever has a

@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/nfssniff/nfssniff/internal/event"
 )
 
 // pattern is one --file value. It follows gitignore, but for one rule: as no
@@ -25,6 +27,12 @@ type pattern struct {
 // that a name can be pasted from it. It also steps over an escaped backslash.
 var shownEscape = regexp.MustCompile(`\\(\\|[nrt]|x([0189a-f][0-9a-f]|7f)|u[0-9a-f]{4}|U[0-9a-f]{8})`)
 
+// shownServer matches the address that a screen with several servers puts before an unnamed file.
+var shownServer = regexp.MustCompile(`^\[?[0-9a-f.:]+\]?:(` + event.UnnamedPrefix + `)`)
+
+// shownGaps turns the gap in a path that a screen has shortened into a wildcard.
+var shownGaps = strings.NewReplacer("…/", "**/", "…", "*")
+
 func unescape(escape string) string {
 	raw, err := strconv.Unquote(`"` + escape + `"`)
 	if err != nil || raw == `\` {
@@ -36,6 +44,7 @@ func unescape(escape string) string {
 func parsePattern(text string) (pattern, error) {
 	var p pattern
 	text, p.negated = strings.CutPrefix(text, "!")
+	text = shownGaps.Replace(shownServer.ReplaceAllString(text, "$1"))
 	if text == "" || !doublestar.ValidatePattern(text) {
 		return p, errors.New(`want a name or a pattern, such as a.c, '*.log' or '/export/src/**/*.o'; write \[ for a plain [`)
 	}

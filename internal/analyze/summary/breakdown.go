@@ -55,6 +55,7 @@ type account struct {
 	Load
 	glyphs [Glyphs]uint64
 	folded uint64
+	files  uint64 // that share the row: see View.ByPath
 }
 
 func (a *account) used() bool { return a.Calls > 0 || a.Wait > 0 }
@@ -193,7 +194,9 @@ func (s *Splitter) Breakdown() *Breakdown {
 	accounts := &s.accounts
 	switch s.view.By {
 	case PerDir:
-		accounts = s.directories()
+		accounts = s.byPath(s.directories())
+	case PerFile:
+		accounts = s.byPath(accounts)
 	case PerServer:
 		accounts = s.servers()
 	default:
@@ -238,6 +241,24 @@ func (s *Splitter) directories() *table.Rows[account] {
 	return &dirs
 }
 
+// byPath adds up the accounts of the files that have had one path, if the view asks for that.
+func (s *Splitter) byPath(files *table.Rows[account]) *table.Rows[account] {
+	paths := newNamesakes(s.catalog, s.view)
+	if paths == nil {
+		return files
+	}
+	var rows table.Rows[account]
+	for id := range files.Len() {
+		if a := files.At(id); a.used() {
+			row := rows.At(uint32(paths.add(event.FileID(id))))
+			row.add(a)
+			row.folded += a.folded
+			row.files++
+		}
+	}
+	return &rows
+}
+
 // servers adds up the accounts of the addresses that are one server.
 func (s *Splitter) servers() *table.Rows[account] {
 	var servers table.Rows[account]
@@ -279,7 +300,7 @@ func (s *Splitter) consumer(id uint32, a *account) Consumer {
 		c.Share.Server = s.catalog.ServerAddresses(event.HostID(id))[0]
 	case PerDir, PerFile:
 		c.File = describe(s.catalog, event.FileID(id))
-		c.File.Folded = a.folded
+		c.File.Folded, c.File.Namesakes = a.folded, a.files
 	}
 	return c
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
-// Glyph is what a lane draws for a call. It follows the call's step, and adds only
-// what the eye needs to tell apart: a COMMIT, the cause of a GETATTR, and a failure.
+// Glyph is the kind of work that a call is in a lane. It follows the call's step, and adds only
+// what a story or a table tells apart: a COMMIT, the cause of a GETATTR, and a failure.
 type Glyph uint8
 
 // The glyphs, in the order of a legend.
@@ -39,6 +39,32 @@ const (
 	OtherCall
 	Glyphs // how many there are
 )
+
+// Family returns the glyph that a lane draws for g. Related kinds of work share one, so that there are few letters to learn.
+func (g Glyph) Family() Glyph {
+	switch g {
+	case Remove, SetAttr:
+		return Create
+	case CloseFile, Lock, Delegation:
+		return OpenFile
+	case CloseCommit:
+		return CloseWrite
+	case BackgroundCommit:
+		return BackgroundWrite
+	case OpenCheck, UncachedCheck:
+		return Revalidate
+	case List, Access:
+		return Lookup
+	case Copy:
+		return Read
+	case LockRefused, Retry:
+		return Trouble
+	case Encrypted:
+		return OtherCall
+	default:
+		return g
+	}
+}
 
 var glyphOfStep = [event.Steps]Glyph{
 	event.StepOther: OtherCall, event.StepCreate: Create, event.StepOpenClose: OpenFile,

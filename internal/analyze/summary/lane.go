@@ -11,10 +11,22 @@ type Slice struct {
 	Glyph    Glyph
 }
 
+// maxLaneSlices is twice as many as a file's grid can make.
+const maxLaneSlices = 2 * fileCells * int(Glyphs)
+
+// coarsened returns the lane at the resolution of a file's grid.
+func (l Lane) coarsened(from, to int64) Lane {
+	g := newGrid(fileCells, make([]cell, fileCells))
+	for _, s := range l {
+		g.add(s.From, s.To, s.Glyph, float32(s.Wait))
+	}
+	return g.appendTo(l[:0], from, to)
+}
+
 // Column is a lane during one step of time.
 type Column struct {
 	Active bool
-	Glyph  Glyph   // what took the most wait
+	Glyph  Glyph   // the family that took the most wait
 	Share  float64 // of the step spent waiting; several clients can take it past 1
 }
 
@@ -28,12 +40,12 @@ func (l Lane) Columns(from, to int64, n int) []Column {
 		}
 		start, end := float64(s.From-from)/step, float64(s.To-from)/step
 		if end <= start || start >= float64(n) {
-			waits[min(int(start), n-1)][s.Glyph] += s.Wait
+			waits[min(int(start), n-1)][s.Glyph.Family()] += s.Wait
 			continue
 		}
 		for i := max(int(start), 0); i < n && float64(i) < end; i++ {
 			overlap := min(end, float64(i+1)) - max(start, float64(i))
-			waits[i][s.Glyph] += s.Wait * overlap / (end - start)
+			waits[i][s.Glyph.Family()] += s.Wait * overlap / (end - start)
 		}
 	}
 	columns := make([]Column, n)

@@ -13,6 +13,17 @@ type ranking struct {
 	c     *Collector
 	names event.Catalog
 	view  View
+	paths *namesakes
+}
+
+func newRanking(c *Collector, view View) *ranking {
+	r := &ranking{c: c, names: c.catalog, view: view, paths: newNamesakes(c.catalog, view)}
+	if r.paths != nil {
+		for id := range r.active {
+			r.paths.add(id)
+		}
+	}
+	return r
 }
 
 type candidate struct {
@@ -75,46 +86,108 @@ func (r *ranking) active(yield func(event.FileID) bool) {
 	}
 }
 
-// moreThan reports whether more than so many files and directories had a call.
+// row is the files that share a line of the list.
+type row struct {
+	Totals
+	first     event.FileID
+	namesakes uint64 // those that had a call
+}
+
+func (r *ranking) row(first event.FileID) row {
+	w := row{first: first}
+	for id := range r.paths.of(first) {
+		if r.c.files.records.Peek(uint32(id)).calls > 0 {
+			r.addTotals(&w.Totals, id)
+			w.namesakes++
+		}
+	}
+	return w
+}
+
+// rows yields those that had a call.
+func (r *ranking) rows(yield func(row) bool) {
+	for id, last := event.FileID(1), r.names.Last(); id <= last; id++ {
+		if !r.paths.leads(id) {
+			continue
+		}
+		if w := r.row(id); w.namesakes > 0 && !yield(w) {
+			return
+		}
+	}
+}
+
+// paths counts the row's own path once, and each forgotten file that its figures include.
+func (w *row) paths() uint64 { return w.Files + w.Directories + 1 - w.namesakes }
+
+// moreThan reports whether more than so many paths had a call.
 func (r *ranking) moreThan(limit uint64) bool {
-	var seen uint64
-	for id := range r.active {
-		t := r.totals(id)
-		seen += t.Files + t.Directories
+	t := r.totals(0)
+	seen := t.Files + t.Directories
+	for w := range r.rows {
+		seen += w.paths()
 		if seen > limit {
 			break
 		}
 	}
-	t := r.totals(0)
-	return seen+t.Files+t.Directories > limit
+	return seen > limit
+}
+
+// file returns a row with its path and its lane.
+func (r *ranking) file(w row, from, to int64) File {
+	files, file := &r.c.files, describe(r.names, w.first)
+	file.Totals, file.Namesakes = w.Totals, w.namesakes
+	for id := range r.paths.of(w.first) {
+		record := files.records.Peek(uint32(id))
+		file.GetAttrs.add(files.getAttrs(record))
+		file.Folded += files.foldedInto(id)
+		file.Lane = files.appendLane(file.Lane, record, from, to)
+		if len(file.Lane) > maxLaneSlices {
+			file.Lane = file.Lane.coarsened(from, to)
+		}
+	}
+	for i := range file.Lane { // A span's times are rounded, and may fall just outside.
+		slice := &file.Lane[i]
+		slice.From, slice.To = min(max(slice.From, from), to), min(max(slice.To, from), to)
+	}
+	return file
+}
+
+// keptCalls gathers those of a row, and counts the calls of its files that found the table full.
+func (r *ranking) keptCalls(first event.FileID) *keptCalls {
+	all := new(keptCalls)
+	for id := range r.paths.of(first) {
+		if kept := r.c.stories.files[id]; kept != nil {
+			all.calls = append(all.calls, kept.calls...)
+			all.leftOut += kept.leftOut
+		} else {
+			all.leftOut += uint64(r.c.files.records.Peek(uint32(id)).calls)
+		}
+	}
+	return all
 }
 
 func (r *ranking) listFiles(s *Summary) {
 	top := shortlist{size: r.view.Top}
-	var all Totals
-	for id := range r.active {
-		r.addTotals(&all, id)
-		record := r.c.files.records.Peek(uint32(id))
-		top.offer(candidate{r.c.files.cost(record, r.view.Sort), uint64(record.calls), uint32(id)})
+	var all, listed Totals
+	var paths uint64
+	for w := range r.rows {
+		all.Add(w.Totals)
+		paths += w.paths()
+		top.offer(candidate{w.Cost(r.view.Sort), w.Calls, uint32(w.first)})
 	}
-	var listed Totals
 	for _, pick := range top.best() {
-		id := event.FileID(pick.id)
-		file, record := describe(r.names, id), r.c.files.records.At(pick.id)
-		file.Totals, file.GetAttrs, file.Folded = r.totals(id), r.c.files.getAttrs(record), r.c.files.foldedInto(id)
-		file.Lane = r.c.files.appendLane(nil, record, s.From, s.To)
-		for i := range file.Lane { // A span's times are rounded, and may fall just outside.
-			slice := &file.Lane[i]
-			slice.From, slice.To = min(max(slice.From, s.From), s.To), min(max(slice.To, s.From), s.To)
-		}
+		file := r.file(r.row(event.FileID(pick.id)), s.From, s.To)
 		s.Files = append(s.Files, file)
 		listed.Add(file.Totals)
-		if kept := r.c.stories.files[id]; kept != nil && all.Files+all.Directories <= maxStories {
-			if all.Files > 0 && file.IsDir && kept.onlyFailedLookups() {
-				s.UntoldLookups += file.Calls
-			} else {
-				s.Stories = append(s.Stories, kept.tell(file, r.names))
-			}
+		if paths > maxStories {
+			continue
+		}
+		switch kept := r.keptCalls(event.FileID(pick.id)); {
+		case len(kept.calls) == 0:
+		case all.Files > 0 && file.IsDir && kept.onlyFailedLookups():
+			s.UntoldLookups += file.Calls
+		default:
+			s.Stories = append(s.Stories, kept.tell(file, r.names))
 		}
 	}
 	s.LeftOut = Totals{

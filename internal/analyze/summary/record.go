@@ -8,6 +8,10 @@ import (
 // GetAttrs counts GETATTRs by cause.
 type GetAttrs struct{ Expired, Open, Uncached, Invalidated, Other uint32 }
 
+func (g *GetAttrs) add(h GetAttrs) {
+	*g = GetAttrs{g.Expired + h.Expired, g.Open + h.Open, g.Uncached + h.Uncached, g.Invalidated + h.Invalidated, g.Other + h.Other}
+}
+
 // record is what is kept of every file. Record 0 holds the events with no file.
 type record struct {
 	wait           int64

@@ -9,6 +9,7 @@ import (
 
 const (
 	maxStories    = 8
+	maxStoryFiles = 20_000  // One story may be of many files with one path.
 	maxStoryCalls = 100_000 // over all files
 	maxScenes     = 36
 	shortestPause = 100e6 // nanoseconds
@@ -46,7 +47,7 @@ type keptCalls struct {
 	leftOut uint64
 }
 
-// storyTable keeps single calls for the first few files.
+// storyTable keeps single calls for the first files.
 type storyTable struct {
 	files map[event.FileID]*keptCalls
 	calls int
@@ -55,7 +56,7 @@ type storyTable struct {
 func (t *storyTable) add(e *event.Call, glyph Glyph) {
 	kept := t.files[e.File]
 	if kept == nil {
-		if len(t.files) >= maxStories {
+		if len(t.files) >= maxStoryFiles {
 			return
 		}
 		if t.files == nil {

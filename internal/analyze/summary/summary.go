@@ -37,6 +37,8 @@ type View struct {
 	Top  int // how many; 0 means 10
 	Sort Order
 	By   Key // for a Splitter
+	// ByPath gives one row to all the files that have had one path.
+	ByPath bool
 }
 
 // Totals are the figures of a file or a group of files.
@@ -96,6 +98,8 @@ type File struct {
 	IsDir    bool
 	Folded   uint64 // forgotten files that the figures include
 	GetAttrs GetAttrs
+	// Namesakes is how many files with this path the figures are of. Only View.ByPath takes it past 1.
+	Namesakes uint64
 }
 
 // Host is a client or a server.
@@ -175,7 +179,7 @@ func (c *Collector) Summarize(view View) *Summary {
 	c.listHosts(s)
 	s.Everything.Lane = c.overall.appendTo(nil, c.from, c.to)
 
-	r := ranking{c: c, names: c.catalog, view: view}
+	r := newRanking(c, view)
 	var directories sync.WaitGroup
 	s.ManyFiles = r.moreThan(uint64(min(view.Top, fewFiles)))
 	if s.ManyFiles {

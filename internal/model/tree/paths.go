@@ -55,9 +55,9 @@ func (t *Tree) appendPath(dst []byte, id event.FileID, clock uint64, room int) [
 	dir, name := t.former.nameAt(id, clock)
 	switch f, nameless := t.file(id), name == 0 || dir != 0 && room == 0; {
 	case nameless && f.inode != 0:
-		return append(strconv.AppendUint(append(dst, "<inode "...), f.inode, 10), '>')
+		return append(strconv.AppendUint(append(dst, event.InodeMark...), f.inode, 10), '>')
 	case nameless:
-		return append(hex.AppendEncode(append(dst, "<handle "...), t.text.Get(f.handle)), '>')
+		return append(hex.AppendEncode(append(dst, event.HandleMark...), t.text.Get(f.handle)), '>')
 	case f.merged:
 		return t.appendPath(dst, dir, clock, room-1)
 	case dir == 0:

@@ -226,7 +226,7 @@ func breakdownJSON(b *summary.Breakdown) any {
 		return append(totalsJSON(l.Totals), field{"errors", l.Errors}, field{"share", share})
 	}
 	row := func(c summary.Consumer) object {
-		mostly := object{{"mostly", report.Glyphs[c.Mostly].Key}, {"mostly_share", fraction(c.MostlyShare)}}
+		mostly := object{{"mostly", report.Works[c.Mostly].Key}, {"mostly_share", fraction(c.MostlyShare)}}
 		return slices.Concat(consumerJSON(b.Key, c), load(c.Load), mostly)
 	}
 	return object{

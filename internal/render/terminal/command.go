@@ -19,19 +19,17 @@ func (s *screen) command(r *report.Report) {
 	if len(r.SyscallRows) == 0 {
 		return
 	}
-	rows := [][]string{{"SYSTEM CALL", "WAIT", "NFS CALLS"}}
+	rows := [][]string{{"SYSTEM CALL", "WAIT", " NFS CALLS"}}
 	for _, row := range r.SyscallRows {
-		rows = append(rows, []string{s.clean(row.Name), row.Wait, row.Calls})
+		rows = append(rows, []string{s.clean(row.Name), " " + row.Wait, row.Calls})
 	}
-	widths := columnWidths(rows)
-	for i, row := range rows {
-		figures := padRight(row[0], widths[0]) + padLeft(row[1], widths[1]+3) + padLeft(row[2], widths[2]+3) + "  "
-		if i == 0 {
-			s.line(text{figures, strong})
-			continue
-		}
-		halves := int(math.Round(2 * r.SyscallRows[i-1].Share * float64(max(min(s.Width-width(figures), syscallBarWidth), 0))))
-		s.line(text{s: figures}, text{strings.Repeat(s.fills[0], halves/2) + strings.Repeat(s.half, halves%2), warning})
+	room := max(min(s.Width-spanOf(columnWidths(rows), 2)-2, syscallBarWidth), 0)
+	t := newTable(rows, strong)
+	t.endText, t.rows[0] = true, append(t.rows[0], text{})
+	for i, row := range r.SyscallRows {
+		halves := int(math.Round(2 * row.Share * float64(room)))
+		t.rows[i+1] = append(t.rows[i+1], text{strings.Repeat(s.fills[0], halves/2) + strings.Repeat(s.half, halves%2), warning})
 	}
+	s.table(t)
 	s.gap()
 }

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,33 +22,56 @@ func cutAfter(s string, room int) (head, tail string) {
 	return s[:len(s)-len(tail)], tail
 }
 
-// keepStart shortens t to room columns by dropping its end.
-func (s *screen) keepStart(t string, room int) string {
-	if width(t) <= room {
-		return t
+// dropDirectories fits a path in room columns by leaving out directories in its middle, and its
+// first one only if need be. If even the last name is too long, it returns the path and false.
+func (s *screen) dropDirectories(path string, room int) (short string, fits bool) {
+	if width(path) <= room {
+		return path, true
 	}
-	if room < width(s.ellipsis) {
-		return ""
+	parts := strings.SplitAfter(strings.TrimSuffix(path, "/"), "/")
+	first := 1
+	if parts[0] == "/" {
+		first = min(2, len(parts))
 	}
-	head, _ := cutAfter(t, room-width(s.ellipsis))
-	return head + s.ellipsis
+	for _, kept := range []int{first, 0} {
+		head := strings.Join(parts[:kept], "") + s.ellipsis + "/"
+		for from := kept + 1; from < len(parts); from++ {
+			if short := head + path[len(strings.Join(parts[:from], "")):]; width(short) <= room {
+				return short, true
+			}
+		}
+	}
+	return path, false
 }
 
-// shorten fits a path in room columns. It drops the first directories or, if even
-// the last name is too long, that name's middle.
+// shorten fits a path in room columns. It drops directories or, if that is not enough, the middle of the last name.
 func (s *screen) shorten(path string, room int) string {
-	name := path[strings.LastIndex(strings.TrimSuffix(path, "/"), "/")+1:]
-	switch {
-	case width(path) <= room:
-		return path
-	case width(s.ellipsis+"/"+name) <= room:
-		tail := s.keepEnd(path, room)
-		return s.ellipsis + tail[max(strings.Index(tail, "/"), len(s.ellipsis)):]
-	case width(name) <= room:
+	if short, fits := s.dropDirectories(path, room); fits {
+		return short
+	}
+	name := lastName(path)
+	if width(name) <= room {
 		return name
 	}
 	head, tail := cutAfter(name, room/3)
 	return head + s.keepEnd(tail, room-width(head))
+}
+
+// lastName keeps the slash that ends a directory's name.
+func lastName(path string) string {
+	return path[strings.LastIndex(strings.TrimSuffix(path, "/"), "/")+1:]
+}
+
+// placeName puts the name of a row in a cell of room columns or, if it is too long for that, on a line above the row.
+func (s *screen) placeName(name string, isPath bool, room int) (above, cell string) {
+	switch short, fits := s.dropDirectories(name, room); {
+	case !isPath && width(name) > room:
+		return name, ""
+	case !fits:
+		return s.shorten(name, max(s.Width-len(selected), 1)), ""
+	default:
+		return "", short
+	}
 }
 
 // keepEnd shortens t to room columns by dropping its start.
@@ -78,8 +102,8 @@ func words(sentence string) []string {
 	return list
 }
 
-// wrap breaks a sentence into rows of at most room columns.
-func wrap(sentence string, room int) []string {
+// Wrap breaks a sentence into rows of at most room columns.
+func Wrap(sentence string, room int) []string {
 	var rows []string
 	row := ""
 	for _, word := range words(sentence) {
@@ -92,7 +116,7 @@ func wrap(sentence string, room int) []string {
 			rows, row = append(rows, row), word
 		}
 		for width(row) > room {
-			head, tail := cutAfter(row, room)
+			head, tail := breakWord(row, room)
 			if head == "" {
 				break
 			}
@@ -103,6 +127,19 @@ func wrap(sentence string, room int) []string {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// lastJoint matches up to the last slash of a path or underscore of a setting, or the last comma between mount options.
+var lastJoint = regexp.MustCompile(`^(.+[/_]).|^(.+,)[a-z]`)
+
+// breakWord splits a word that is longer than a row, at a joint if it has one.
+func breakWord(word string, room int) (head, tail string) {
+	head, tail = cutAfter(word, room)
+	if joint := lastJoint.FindStringSubmatch(head); joint != nil {
+		head = joint[1] + joint[2]
+		tail = word[len(head):]
+	}
+	return head, tail
 }
 
 func padLeft(s string, n int) string  { return spaces(n-width(s)).s + s }

@@ -24,6 +24,8 @@ var (
 	}}
 )
 
+const restName = "all the rest"
+
 // laneRow is a name, its figures and its lane.
 type laneRow struct {
 	name string
@@ -35,6 +37,7 @@ type laneTable struct {
 	title   string
 	figures []figure
 	rows    []laneRow
+	paths   bool // The names are paths, which may be shortened.
 }
 
 // laneLayout lines several tables up along one axis.
@@ -82,7 +85,7 @@ func (s *screen) figures(order summary.Order, others ...figure) []figure {
 }
 
 func (s *screen) groupTable(sum *summary.Summary) laneTable {
-	t := laneTable{title: "WHERE", figures: s.figures(sum.Sort, waitFigure, filesFigure, callsFigure)}
+	t := laneTable{title: "WHERE", paths: true, figures: s.figures(sum.Sort, waitFigure, filesFigure, callsFigure)}
 	if !sum.ManyFiles && (len(sum.Files) > 0 || sum.Everything.Calls == 0) {
 		return t
 	}
@@ -91,13 +94,13 @@ func (s *screen) groupTable(sum *summary.Summary) laneTable {
 		t.rows = append(t.rows, laneRow{s.clean(report.ShortPath(sum, dir)), dir.Group})
 	}
 	if sum.Rest.Calls > 0 {
-		t.rows = append(t.rows, laneRow{"all the rest", sum.Rest})
+		t.rows = append(t.rows, laneRow{restName, sum.Rest})
 	}
 	return t
 }
 
 func (s *screen) fileTable(sum *summary.Summary) laneTable {
-	t := laneTable{title: "FILE", figures: s.figures(sum.Sort, waitFigure, callsFigure)}
+	t := laneTable{title: "FILE", paths: true, figures: s.figures(sum.Sort, waitFigure, callsFigure)}
 	if sum.ManyFiles {
 		t.title = "TOP FILES"
 	}
@@ -127,14 +130,23 @@ func (s *screen) layOut(r *report.Report, tables ...laneTable) *laneLayout {
 	for _, w := range l.figureWidths {
 		room -= w + 2
 	}
-	l.nameWidth = min(l.nameWidth, room*2/5)
+	// The names get two fifths of the room, or up to half if that spares one of them a line of its own.
+	most := max(room*2/5, len(restName))
+	for _, t := range tables {
+		for _, row := range t.rows {
+			if least := width(s.ellipsis + "/" + lastName(row.name)); least <= room/2 {
+				most = max(most, least)
+			}
+		}
+	}
+	l.nameWidth = min(l.nameWidth, most)
 	l.painter = painter{screen: s, axis: axis{r.Origin, r.Summary.From, r.Summary.To, max(room-l.nameWidth, 1)}}
 	return l
 }
 
 // left is all of a line that comes before its lane.
 func (l *laneLayout) left(name string, figures []string) string {
-	line := padRight(l.shorten(name, l.nameWidth), l.nameWidth)
+	line := padRight(name, l.nameWidth)
 	for i, w := range l.figureWidths {
 		value := ""
 		if i < len(figures) {
@@ -162,7 +174,11 @@ func (t laneTable) values(row laneRow) []string {
 }
 
 func (l *laneLayout) row(t laneTable, row laneRow, lane []text) {
-	l.line(append([]text{{s: l.left(row.name, t.values(row))}}, lane...)...)
+	above, name := l.placeName(row.name, t.paths, l.nameWidth)
+	if above != "" {
+		l.line(text{s: above})
+	}
+	l.line(append([]text{{s: l.left(name, t.values(row))}}, lane...)...)
 }
 
 // writeGroups draws heights, and returns the legend for them. A row of letters
@@ -182,6 +198,9 @@ func (l *laneLayout) writeGroups(t laneTable, clients int) [][]text {
 			l.line(append([]text{{l.left("  mostly", nil), faint}}, l.letters(row.Lane, false)...)...)
 		}
 	}
+	if l.isInstant() { // It has no share of waiting.
+		return nil
+	}
 	meaning := fmt.Sprintf("waiting %.0f%% of the time", full*100)
 	if full > 1 {
 		meaning = fmt.Sprintf("%.0f clients waiting", full)
@@ -195,7 +214,7 @@ func (s *screen) filesLeftOut(sum *summary.Summary) {
 			s.ellipsis, report.CountFiles(rest), units.Plural(rest.Calls, "call"), units.Duration(rest.Wait)))
 	}
 	if rest := sum.NoFile; rest.Wait > sum.Everything.Wait/20 {
-		s.note(fmt.Sprintf("%s and %s of wait on no known file (%s)", s.ellipsis, units.Duration(rest.Wait), units.Plural(rest.Calls, "call")))
+		s.note(fmt.Sprintf("%s and %s of waiting that belongs to no known file (%s)", s.ellipsis, units.Duration(rest.Wait), units.Plural(rest.Calls, "call")))
 	}
 }
 

@@ -105,7 +105,8 @@ func (live *Live) Draw(style Style) LiveFrame {
 	s := newScreen(style)
 	v := liveScreen{s, live}
 	s.Width, s.redrawn = min(max(style.Width, 1), maxWidth), true
-	room := max(v.Height-2, 0)
+	title := s.lines(func() { v.drawTitle() })
+	room := max(v.Height-len(title)-1, 0)
 	var f LiveFrame
 	position := ""
 	if v.Page == LanesPage {
@@ -119,7 +120,7 @@ func (live *Live) Draw(style Style) LiveFrame {
 		}
 	}
 	f.Lines = slices.Concat(
-		s.lines(func() { v.drawTitle() }),
+		title,
 		append(f.Lines, make([]string, room)...)[:room],
 		s.lines(func() { v.drawKeys(position) }),
 	)[:max(v.Height, 0)]
@@ -156,14 +157,18 @@ func (v liveScreen) drawTitle() {
 		facts = append(facts, text{"OUTAGE", bad}, spaces(3))
 	}
 	calls, others := wholeSeconds(v.Now-v.Origin)+"   "+units.Plural(v.Calls, "NFS call"), ", "+units.Plural(v.Others, "other")
-	const leastTitle = 20
+	title := text{"nfssniff: " + v.clean(v.Title), strong}
+	const between = 3
 	// The rates and the lists count the others too.
-	if v.Others > 0 && widthOf(facts)+width(calls+others+drops.s)+leastTitle <= v.Width {
+	if v.Others > 0 && widthOf(facts)+width(title.s+calls+others+drops.s)+2*between <= v.Width {
 		calls += others
 	}
-	facts = append(facts, text{s: calls + "   "}, drops)
-	title := v.keepStart("nfssniff: "+v.clean(v.Title), v.Width-widthOf(facts)-3)
-	v.line(append([]text{{title, strong}, spaces(v.Width - width(title) - widthOf(facts))}, facts...)...)
+	facts = append(facts, text{s: calls}, spaces(between), drops)
+	if short, fits := v.dropDirectories(v.clean(v.Title), v.Width-widthOf(facts)-between-len("nfssniff: ")); fits {
+		title.s = "nfssniff: " + short
+	}
+	title.s = padRight(title.s, v.Width-widthOf(facts)-between)
+	v.flow([][]text{{title}, facts})
 }
 
 // keyHint is a key on the last line. A narrow screen loses the least needed first.
@@ -200,8 +205,11 @@ func (v liveScreen) keyHints(position string, brief bool) []keyHint {
 // drawKeys writes the last line.
 func (v liveScreen) drawKeys(position string) {
 	if v.Typing {
-		hint := "   Enter keeps it, Esc clears it"
-		v.line(text{"Filter: ", strong}, text{s: v.keepEnd(v.clean(v.Filter), max(v.Width-9, 4))}, text{"_", marked}, text{hint, faint})
+		row := []text{{"Filter: ", strong}, {s: v.keepEnd(v.clean(v.Filter), max(v.Width-9, 4))}, {"_", marked}}
+		if hint := "   Enter keeps it, Esc clears it"; widthOf(row)+len(hint) <= v.Width {
+			row = append(row, text{hint, faint})
+		}
+		v.line(row...)
 		return
 	}
 	hints := v.keyHints(position, false)
@@ -242,7 +250,7 @@ func (v liveScreen) drawPage() {
 var liveKeyHelp = [][2]string{
 	{"Tab 1 2 3 4", "List files, clients, users or processes. Shift-Tab goes back"},
 	{"Up Down j k", "Select a row, or scroll. Also PgUp, PgDn, Home and End"},
-	{"Enter", "Open the selected file's story, call by call"},
+	{"Enter", "Show the selected file's story: what happened, call by call"},
 	{"f", "Show the findings in full, with what to do, and the earlier ones"},
 	{"s", "Sort by wait, calls or bytes"},
 	{"/", "Show only the rows of this list whose names contain some text"},
@@ -257,8 +265,8 @@ func (v liveScreen) drawHelp() {
 		v.prose(text{padRight(key[0], 13), strong}, key[1], plain)
 	}
 	v.gap()
-	v.prose(text{}, "Lanes and their figures cover the last minute. A call counts once it has its reply. "+
-		"A write's letter and wait can change until its cause is clear.", plain)
+	v.prose(text{}, "Each row shows the last minute from left to right, and a letter names the work that was waited for most at that time. "+
+		"A call counts once it has its reply. A write's letter can change until it is clear why it was sent.", plain)
 	v.gap()
 	all := painter{screen: v.screen, anyIdle: true}
 	for glyph := range all.used {

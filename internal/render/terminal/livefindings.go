@@ -68,12 +68,12 @@ func (v liveScreen) drawFindings(most int) {
 	for i, e := range entries[:min(len(entries), most)] {
 		title, in, when := e.Title, titleInk(e), ""
 		if client := e.Findings[0].Client; nameClient && len(e.Findings) == 1 && client.Addr.IsValid() {
-			title = client.String() + ": " + title // It comes first, as the line may be cut.
+			title = client.String() + ": " + title
 		}
 		if i >= len(going) {
-			in, when = faint, "  "+v.lastSeen(&e)
+			in, when = faint, ", "+v.lastSeen(&e)
 		}
-		v.line(text{v.keepStart(fmt.Sprintf("%d. %s", i+1, v.clean(title)), v.Width-len(when)), in}, text{when, faint})
+		v.prose(text{fmt.Sprintf("%d. ", i+1), in}, title+when, in)
 	}
 }
 

@@ -33,35 +33,40 @@ func DirectoryLanes(height int) int { return min(max(height/7, 3), 12) }
 func (v liveScreen) drawLanesPage(room int) LiveFrame {
 	f := LiveFrame{Lines: v.headLines(room)}
 	l := v.fixedLayout()
-	groups, list := v.groupTable(v.Summary), v.listTable(l.nameWidth)
+	groups, list := v.groupTable(v.Summary), v.listTable()
 	if len(groups.rows)+len(list.rows) == 0 {
 		f.Lines = append(f.Lines, v.lines(func() { v.note(v.nothingToList()) })...)
 		return f
 	}
-	// The legend depends on the rows, so it has a fixed number of lines.
-	legendLines := min(room/10, 2)
-	if len(list.rows) >= leastRows && room < roomForGaps {
-		legendLines = min(legendLines, 1)
+	// The legend is of all the rows, so that it stands still while they scroll.
+	var scale [][]text
+	if len(groups.rows) > 0 {
+		v.lines(func() { scale = l.writeGroups(groups, v.Clients) })
 	}
+	for _, row := range list.rows {
+		l.letters(row.Lane, true)
+	}
+	legend := func() []string { // The ruler shows the time too, so that comes last.
+		return v.lines(func() { v.flow(slices.Concat(l.legend(), scale, [][]text{{{l.scale(), faint}}})) })
+	}
+	legendLines := min(len(legend()), room/7)
 	const aroundRows = 2 // the heading, and the line of what is left out
 	room -= legendLines + aroundRows
 	spare := room - len(f.Lines) - min(len(list.rows), leastRows)
-	var scale [][]text
 	if len(groups.rows) > 0 && (spare >= leastGroupLines || len(list.rows) == 0) {
 		groups.rows = groups.rows[:min(len(groups.rows), max(spare-leastGroupLines, 0)+1)]
 		groups.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, filesFigure)
-		lines := v.lines(func() { scale = l.writeGroups(groups, v.Clients) })
-		if v.Height-2 >= roomForGaps && len(lines) < spare {
-			lines = append(lines, "")
+		drawn := v.lines(func() { l.writeGroups(groups, v.Clients) })
+		if v.Height-2 >= roomForGaps && len(drawn) < spare {
+			drawn = append(drawn, "")
 		}
-		f.Lines = append(f.Lines, lines...)
+		f.Lines = append(f.Lines, drawn...)
+	} else {
+		scale = nil
 	}
-	f.Rows = max(room-len(f.Lines), 1)
-	f.Scroll = max(min(max(v.Scroll, v.Selected-f.Rows+1), v.Selected, len(list.rows)-f.Rows), 0)
+	f.Scroll, f.Rows = v.rowsInSight(l, list, room-len(f.Lines))
 	f.Lines = append(f.Lines, v.lines(func() { v.drawList(l, list, f.Scroll, f.Rows) })...)
-	// The ruler shows the time too, so that comes last.
-	legend := v.lines(func() { v.flow(slices.Concat(scale, l.legend(), [][]text{{{l.scale(), faint}}})) })
-	f.Lines = append(f.Lines, legend[:min(len(legend), legendLines)]...)
+	f.Lines = append(f.Lines, legend()...)
 	return f
 }
 
@@ -105,22 +110,20 @@ func (v liveScreen) drawRates() {
 			bytes(r.Read), bytes(r.Written), units.OrDash(r.Errors > 0, units.Count(r.Errors)),
 		})
 	}
-	const labelWidth, columnWidth = 4, 11
-	for i, row := range rows {
-		line := text{s: padLeft(row[0], labelWidth)}
-		for _, value := range row[1:min(len(row), 1+max((v.Width-labelWidth)/columnWidth, 1))] {
-			line.s += padLeft(value, columnWidth)
-		}
-		if i == 0 {
-			line.ink = strong
-		}
-		v.line(line)
+	// Columns of a fixed width stand still, so they are kept wherever there is room.
+	const labelWidth, columnWidth = 4, 9
+	for i := 1; i < len(rows[0]) && labelWidth+(len(rows[0])-1)*(columnWidth+2) <= v.Width; i++ {
+		rows[0][i] = padLeft(rows[0][i], columnWidth)
 	}
+	for _, row := range rows {
+		row[0] = padLeft(row[0], labelWidth)
+	}
+	v.table(newTable(rows, strong))
 	if n := len(v.Rates); n > 0 {
 		v.bar(fmt.Sprintf("Wait in %.0f s  ", units.Seconds(v.Rates[n-1].Period)), report.Bar(&v.Rates[n-1].Budget, 0))
 	}
 	if v.Unanswered > longUnanswered && v.outagesGoing() == 0 { // The banner says it better.
-		v.line(text{fmt.Sprintf("A call has been under way for %.0f s, and counts only once it ends.", units.Seconds(v.Unanswered)), warning})
+		v.prose(text{}, fmt.Sprintf("A call has been under way for %.0f s, and counts only once it ends.", units.Seconds(v.Unanswered)), warning)
 	}
 }
 

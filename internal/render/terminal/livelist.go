@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
@@ -27,8 +28,8 @@ func (l List) Next(steps int) List { return List((int(l) + steps + int(Lists)) %
 var listWords = [Lists]struct{ one, many, filtered, unnamed string }{
 	FileList:    {"file", "files", "paths", ""},
 	ClientList:  {"client", "clients", "clients", ""},
-	UserList:    {"user", "users", "users", "No call of the last minute has a uid. Only sec=sys puts one on the wire."},
-	ProcessList: {"process", "processes", "processes", "No call of the last minute has a process. Only a capture on the client, as root, names them."},
+	UserList:    {"user", "users", "users", "No call of the last minute has a uid. Only a mount with sec=sys sends the user's number with each call."},
+	ProcessList: {"process", "processes", "processes", "No call of the last minute has a process. Only a capture on the client, taken as root, can name processes."},
 }
 
 // ActorLane is the work of a client, a user or a process in the last minute.
@@ -46,13 +47,13 @@ type Actors struct {
 }
 
 // listTable returns the rows of the list that is shown.
-func (v liveScreen) listTable(nameWidth int) laneTable {
+func (v liveScreen) listTable() laneTable {
 	t := laneTable{title: strings.ToUpper(listWords[v.List].one)}
 	if v.List == FileList {
 		t = v.fileTable(v.Summary)
 	}
-	for _, lane := range v.Actors.Lanes { // Unlike a path, such a name says most at its start.
-		t.rows = append(t.rows, laneRow{v.keepStart(v.clean(lane.Name), nameWidth-len(unselected)), lane.Group})
+	for _, lane := range v.Actors.Lanes {
+		t.rows = append(t.rows, laneRow{v.clean(lane.Name), lane.Group})
 	}
 	t.figures = v.figures(v.Summary.Sort, waitFigure, callsFigure, dataFigure)
 	return t
@@ -60,6 +61,19 @@ func (v liveScreen) listTable(nameWidth int) laneTable {
 
 // These go before the names in the list.
 const selected, unselected = "> ", "  "
+
+// rowsInSight returns the first row to show and how many fit in so many lines. The selected one is among them.
+func (v liveScreen) rowsInSight(l *laneLayout, t laneTable, lines int) (first, rows int) {
+	linesBefore := make([]int, len(t.rows)+1)
+	for i, row := range t.rows {
+		above, _ := l.placeName(row.name, t.paths, l.nameWidth-len(selected))
+		linesBefore[i+1] = linesBefore[i] + 1 + len(Wrap(above, v.Width-len(selected)))
+	}
+	// firstFor is the earliest row from which all those before end fit.
+	firstFor := func(end int) int { return sort.SearchInts(linesBefore, linesBefore[end]-lines) }
+	first = max(min(max(v.Scroll, firstFor(min(v.Selected+1, len(t.rows)))), v.Selected, firstFor(len(t.rows))), 0)
+	return first, max(sort.SearchInts(linesBefore, linesBefore[first]+lines+1)-1-first, 1)
+}
 
 // drawList writes some rows of the table from first on, and what they leave out.
 func (v liveScreen) drawList(l *laneLayout, t laneTable, first, rows int) {
@@ -76,7 +90,12 @@ func (v liveScreen) drawList(l *laneLayout, t laneTable, first, rows int) {
 		if i == v.Selected {
 			mark, in = selected, marked
 		}
-		left := l.left(mark+l.shorten(row.name, l.nameWidth-len(mark)), t.values(row))
+		above, name := l.placeName(row.name, t.paths, l.nameWidth-len(mark))
+		if above != "" {
+			l.line(text{mark + above, in})
+			mark = unselected
+		}
+		left := l.left(mark+name, t.values(row))
 		l.line(append([]text{{strings.TrimSuffix(left, "  "), in}, spaces(2)}, l.letters(row.Lane, true)...)...)
 	}
 	what, rest := v.leftOut(hidden, max(len(t.rows)-rows, 0))

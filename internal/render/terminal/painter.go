@@ -11,18 +11,14 @@ import (
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
-// glyphInks leave out bright yellow, cyan and green, which vanish on a light background.
-var glyphInks = [summary.Glyphs]ink{
-	summary.Create: color.FgGreen, summary.Remove: color.FgGreen,
-	summary.OpenFile: color.FgYellow, summary.CloseFile: color.FgYellow, summary.Revalidate: color.FgYellow, summary.OpenCheck: color.FgYellow,
-	summary.CloseWrite: color.FgRed, summary.CloseCommit: color.FgRed,
-	summary.SyncWrite: color.FgMagenta, summary.Delegation: color.FgMagenta,
-	summary.BackgroundWrite: color.FgBlue, summary.BackgroundCommit: color.FgBlue,
-	summary.UncachedCheck: color.FgHiMagenta, summary.Lock: color.FgHiMagenta,
-	summary.Lookup: color.FgCyan, summary.List: color.FgCyan,
-	summary.Read: color.FgHiBlue, summary.Copy: color.FgHiBlue, summary.SetAttr: color.FgHiBlue,
-	summary.LockRefused: color.FgHiRed, summary.Retry: color.FgHiRed, summary.Trouble: color.FgHiRed, summary.Outage: color.FgHiRed,
+// familyInks leave out bright yellow, cyan and green, which vanish on a light background.
+var familyInks = [summary.Glyphs]ink{
+	summary.Create: color.FgGreen, summary.OpenFile: color.FgHiMagenta, summary.Revalidate: color.FgYellow,
+	summary.CloseWrite: color.FgRed, summary.SyncWrite: color.FgMagenta, summary.BackgroundWrite: color.FgBlue,
+	summary.Lookup: color.FgCyan, summary.Read: color.FgHiBlue, summary.Trouble: color.FgHiRed, summary.Outage: color.FgHiRed,
 }
+
+func inkOf(glyph summary.Glyph) ink { return familyInks[glyph.Family()] }
 
 // painter draws lanes along one axis, and remembers what needs a legend.
 type painter struct {
@@ -58,7 +54,7 @@ func (p *painter) letters(lane summary.Lane, dots bool) []text {
 			}
 		}
 		p.used[column.Glyph] = true
-		row = extend(row, report.Glyphs[column.Glyph].Letter, glyphInks[column.Glyph])
+		row = extend(row, report.Glyphs[column.Glyph].Letter, inkOf(column.Glyph))
 	}
 	return row
 }
@@ -69,7 +65,7 @@ func (p *painter) bars(lane summary.Lane, full float64) []text {
 	for _, column := range p.cut(lane) {
 		if column.Active {
 			p.used[column.Glyph] = true
-			row = extend(row, p.height(column.Share/full), glyphInks[column.Glyph])
+			row = extend(row, p.height(column.Share/full), inkOf(column.Glyph))
 		} else {
 			row = extend(row, " ", plain)
 		}
@@ -86,7 +82,7 @@ func (s *screen) height(share float64) string {
 func (p *painter) legend() [][]text {
 	var items [][]text
 	for _, item := range report.Legend(&p.used) {
-		items = append(items, []text{{item.Letters, glyphInks[item.First]}, {" " + item.Label, faint}})
+		items = append(items, []text{{item.Letters, inkOf(item.First)}, {" " + item.Label, faint}})
 	}
 	if p.anyIdle {
 		items = append(items, []text{{p.idle + " idle", faint}})
@@ -100,11 +96,23 @@ type axis struct {
 	columns          int
 }
 
+// isInstant reports whether no time passes along the axis, as in a capture of one packet. It then has no ruler.
+func (a axis) isInstant() bool { return a.to <= a.from }
+
 func (a axis) cut(lane summary.Lane) []summary.Column { return lane.Columns(a.from, a.to, a.columns) }
 
 func (a axis) step() float64 { return float64(max(a.to-a.from, 1)) / float64(a.columns) }
 
-func (a axis) scale() string { return units.Duration(int64(math.Ceil(a.step()))) + " a column" }
+func (a axis) scale() string {
+	const finest = 1000 // nanoseconds, the least that units.Duration can write
+	switch {
+	case a.isInstant():
+		return "no time axis, as all this happened at one instant"
+	case a.step() < finest:
+		return "the whole lane is " + units.Duration(a.to-a.from)
+	}
+	return "one column is " + units.Duration(int64(math.Ceil(a.step())))
+}
 
 // roundUp returns the least of 1, 2, 5, 10, 20 and so on, or 0.5, 0.2 and so on,
 // that is at least x.
@@ -127,6 +135,9 @@ func mark(at, every float64) string {
 // ruler marks round numbers of seconds, such as "|0 s    |5      |10".
 func (a axis) ruler() string {
 	const closest = 6 // columns between marks
+	if a.isInstant() {
+		return ""
+	}
 	ruler, unit := "", " s"
 	step, start := a.step()/1e9, units.Seconds(a.from-a.origin)
 	every := roundUp(step * closest)

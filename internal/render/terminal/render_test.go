@@ -189,7 +189,7 @@ func TestRulerSkipsNoMark(t *testing.T) {
 
 func TestShorten(t *testing.T) {
 	const path = "src/kernel/scheduler.c"
-	for room, want := range map[int]string{22: path, 21: "…/kernel/scheduler.c", 19: "…/scheduler.c", 12: "scheduler.c", 9: "sch…ler.c"} {
+	for room, want := range map[int]string{22: path, 21: "src/…/scheduler.c", 16: "…/scheduler.c", 12: "scheduler.c", 9: "sch…ler.c"} {
 		if got := newScreen(Style{}).shorten(path, room); got != want {
 			t.Errorf("in %d columns: %q, want %q", room, got, want)
 		}
@@ -197,7 +197,35 @@ func TestShorten(t *testing.T) {
 }
 
 func TestWrapKeepsFiguresWithUnits(t *testing.T) {
-	if got := fmt.Sprintf("%q", wrap("it took 14 ms, abcdefghijklm", 10)); got != `["it took" "14 ms," "abcdefghij" "klm"]` {
+	if got := fmt.Sprintf("%q", Wrap("it took 14 ms, abcdefghijklm", 10)); got != `["it took" "14 ms," "abcdefghij" "klm"]` {
 		t.Error(got)
+	}
+}
+
+func TestALineTooLongGoesOnInTheNext(t *testing.T) {
+	s := newScreen(Style{Width: minWidth})
+	got := s.lines(func() { s.line(text{s: "Findings in the last 18 s"}, text{s: "   +1 more (f shows them)"}) })
+	if want := []string{"Findings in the last 18 s", "+1 more (f shows them)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLanesHaveFewLettersAndALegendForEach(t *testing.T) {
+	var used [summary.Glyphs]bool
+	for glyph := range used {
+		used[glyph] = true
+	}
+	labels := map[string]string{}
+	for _, item := range report.Legend(&used) {
+		labels[item.Letters] = item.Label
+	}
+	const letters, signs = 8, 3
+	if len(labels) != letters+signs {
+		t.Errorf("the legend is %v", labels)
+	}
+	for glyph, words := range report.Glyphs {
+		if words.Label == "" || labels[words.Letter] != words.Label {
+			t.Errorf("glyph %d is %+v, and the legend says %q", glyph, words, labels[words.Letter])
+		}
 	}
 }

@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
-	"slices"
 
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
-
-// nextOption finds the commas between mount options, where a long line may wrap.
-var nextOption = regexp.MustCompile(`,([a-z])`)
 
 // Report writes the verdict, the timelines, the procedures and the capture's health.
 func Report(w io.Writer, r *report.Report, style Style) error {
@@ -26,7 +21,7 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	s.bar("", r.Bar)
 	s.gap()
 	s.findings(r.Entries, r.Grouping)
-	s.breakdown(r.BreakdownTable)
+	s.breakdown(r)
 	s.lanes(r)
 	s.gap()
 	if len(r.RunTable.Rows) > 0 {
@@ -46,13 +41,7 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	s.remarks(r.TransferRemarks)
 	s.remarks(r.DataRemarks)
 	s.remarks(r.HealthRemarks)
-	mount := slices.Clone(r.MountRemarks)
-	for i, line := range mount {
-		if line.Tone == report.Plain && labelWidth+len(line.Text) > s.Width { // Let the options wrap.
-			mount[i].Text = nextOption.ReplaceAllString(line.Text, ", $1")
-		}
-	}
-	s.remarks(mount)
+	s.remarks(r.MountRemarks)
 	return s.writeTo(w)
 }
 
@@ -69,12 +58,12 @@ func Timeline(w io.Writer, r *report.Report, style Style) error {
 	}
 	switch {
 	case sum.UntoldLookups > 0:
-		s.note(fmt.Sprintf("%s and %s that found no file (nfssniff calls lists every call)", s.ellipsis, units.Plural(sum.UntoldLookups, "lookup")))
+		s.note(fmt.Sprintf("%s and %s of a name that did not exist at the time (nfssniff calls lists them)", s.ellipsis, units.Plural(sum.UntoldLookups, "lookup")))
 	case len(sum.Stories) > 0 || len(sum.Files) == 0:
 	case sum.StoriesWanted:
-		s.note("Too many files match to tell the story of each. Give --file a narrower pattern.")
+		s.note("Too many files match to follow each one call by call. Give --file a narrower pattern.")
 	default:
-		s.note("For the story of one file, call by call, add --file NAME.")
+		s.note("To follow one file call by call, add --file NAME.")
 	}
 	if len(r.Shortcomings) > 0 {
 		s.gap()

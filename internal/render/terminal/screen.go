@@ -3,6 +3,7 @@ package terminal
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -100,24 +101,40 @@ func (s *screen) withSymbols(own string) string {
 	return strings.Replace(own, report.Arrow, s.arrow, 1)
 }
 
-// line writes one line, cut to the width and with no trailing space.
+// line writes one line, with no trailing space. What does not fit goes on in the next, so nothing is ever cut.
 func (s *screen) line(parts ...text) {
 	for n := len(parts); n > 0 && strings.TrimRight(parts[n-1].s, " ") == ""; n-- {
 		parts = parts[:n-1]
 	}
+	parts = slices.Clone(parts)
+	if n := len(parts); n > 0 {
+		parts[n-1].s = strings.TrimRight(parts[n-1].s, " ")
+	}
 	room := s.Width
 	for i, part := range parts {
-		if i == len(parts)-1 {
-			part.s = strings.TrimRight(part.s, " ")
-		}
-		if width(part.s) > room {
-			s.paint(text{s.keepStart(part.s, room), part.ink})
-			break
-		}
 		room -= width(part.s)
+		if room < 0 {
+			s.overflow(parts[:i], parts[i:])
+			return
+		}
+	}
+	for _, part := range parts {
 		s.paint(part)
 	}
 	s.out.WriteByte('\n')
+}
+
+// overflow writes the parts of a line that fit, and then the rest on lines of their own.
+func (s *screen) overflow(fitting, rest []text) {
+	if widthOf(fitting) > 0 {
+		s.line(fitting...)
+	}
+	for _, part := range rest {
+		for _, row := range Wrap(part.s, s.Width) {
+			row, _ = cutAfter(row, s.Width) // Only a character that is wider than the screen is lost.
+			s.line(text{row, part.ink})
+		}
+	}
 }
 
 func (s *screen) paint(t text) {
@@ -139,7 +156,7 @@ func (s *screen) gap() {
 // prose wraps a raw sentence after a label, and indents its other lines as far. An empty one writes nothing.
 func (s *screen) prose(label text, sentence string, in ink) {
 	indent := width(label.s)
-	for _, row := range wrap(s.clean(sentence), min(s.Width, proseWidth)-indent) {
+	for _, row := range Wrap(s.clean(sentence), min(s.Width, proseWidth)-indent) {
 		s.line(label, text{row, in})
 		label = spaces(indent)
 	}
@@ -173,10 +190,6 @@ func (s *screen) flow(items [][]text) {
 		if len(row) > 0 && widthOf(row)+widthOf(item) > s.Width {
 			s.line(row...)
 			row = nil
-		}
-		if len(item) == 1 && width(item[0].s) > s.Width {
-			s.prose(text{}, item[0].s, item[0].ink)
-			continue
 		}
 		row = append(append(row, item...), spaces(between))
 	}

@@ -30,13 +30,16 @@ type storyRow struct {
 func (s storyteller) story(story *summary.Story) {
 	f := story.File
 	facts := units.Plural(f.Calls, "call") + ", " + units.Duration(f.Wait) + " of wait"
+	if f.Namesakes > 1 {
+		facts = report.CountNamesakes(f) + " with this path, " + facts
+	}
 	if f.Written > 0 {
 		facts += ", " + units.Bytes(f.Written) + " written"
 	}
 	if f.Read > 0 {
 		facts += ", " + units.Bytes(f.Read) + " read"
 	}
-	s.flow([][]text{{{s.clean(f.Path), strong}}, {{s: facts}}})
+	s.flow([][]text{{{s.clean(report.LabelledPath(f.Path)), strong}}, {{s: facts}}})
 	s.namingCommands([]summary.File{f})
 	s.gap()
 	s.storyLanes(story)
@@ -48,7 +51,7 @@ func (s storyteller) story(story *summary.Story) {
 	}
 	s.storyTable(rows)
 	if story.CallsLeftOut > 0 {
-		s.note(fmt.Sprintf("%s and %s more (--from and --to pick a part)", s.ellipsis, units.Plural(story.CallsLeftOut, "call")))
+		s.note(fmt.Sprintf("%s and %s more (to see them, narrow the time with --from and --to)", s.ellipsis, units.Plural(story.CallsLeftOut, "call")))
 	}
 	s.gap()
 }
@@ -59,13 +62,15 @@ func (s storyteller) storyLanes(story *summary.Story) {
 	p := painter{screen: s.screen}
 	draw := func(name string, from, to int64) {
 		p.axis = axis{s.origin, from, to, max(s.Width-laneLabel, 1)}
-		s.line(spaces(laneLabel), text{p.ruler(), faint})
+		if !p.isInstant() {
+			s.line(spaces(laneLabel), text{p.ruler(), faint})
+		}
 		s.line(append(label(name), p.letters(story.Lane, true)...)...)
 	}
 	if story.Zoomed {
 		draw("all calls", story.First, story.Last)
 		s.gap()
-		draw("close up", story.From, story.To)
+		draw("zoomed in", story.From, story.To)
 	} else {
 		draw("calls", story.From, story.To)
 	}
@@ -79,7 +84,7 @@ func (s storyteller) storyLanes(story *summary.Story) {
 			}
 		}
 		s.line(append(label("in flight"), text{s: bars})...)
-		s.flow(append(p.legend(), []text{{s: s.height(1)}, {fmt.Sprintf(" peak of %d in flight", story.Peak), faint}}, []text{{p.scale(), faint}}))
+		s.flow(append(p.legend(), []text{{s: s.height(1)}, {fmt.Sprintf(" %d calls in flight at once", story.Peak), faint}}, []text{{p.scale(), faint}}))
 		return
 	}
 	s.flow(append(p.legend(), []text{{p.scale(), faint}}))
@@ -96,7 +101,7 @@ func (s storyteller) sceneRows(scene summary.Scene, nameClient bool) []storyRow 
 	case summary.Buffering:
 		return aside("nothing sent: the client is probably buffering")
 	case summary.Abridged:
-		return aside(fmt.Sprintf("%s %s left out (--from and --to pick a part)", s.ellipsis, units.Plural(scene.Calls, "call")))
+		return aside(fmt.Sprintf("%s %s left out (to see them, narrow the time with --from and --to)", s.ellipsis, units.Plural(scene.Calls, "call")))
 	case summary.LikeCalls, summary.Flushing:
 	}
 	var rows []storyRow
@@ -107,7 +112,7 @@ func (s storyteller) sceneRows(scene summary.Scene, nameClient bool) []storyRow 
 		}
 		rows = append(rows, storyRow{
 			time: clock(r.From), took: units.OrDash(r.Timed > 0, units.Duration(r.Took)),
-			frame: strconv.FormatUint(r.Frame, 10), what: text{what, glyphInks[r.Glyph]},
+			frame: strconv.FormatUint(r.Frame, 10), what: text{what, inkOf(r.Glyph)},
 		})
 	}
 	if scene.Kind == summary.Flushing {
@@ -126,7 +131,7 @@ func markFlush(rows []storyRow, scene summary.Scene) {
 	}
 	first.opens, last.closes, first.remark = true, true, flushName(scene)
 	if scene.ClosesSeen > 0 {
-		first.remark += " (seen)"
+		first.remark += " (CLOSE seen)"
 	}
 }
 
@@ -153,7 +158,7 @@ var getAttrReasons = [event.Causes]string{
 	event.Expired:     "cache expired",
 	event.Open:        "check at open",
 	event.Uncached:    "caching is off",
-	event.Invalidated: "after its own change or read",
+	event.Invalidated: "after the client's own change or read",
 }
 
 func (s storyteller) describe(r summary.Row, cause event.Cause) string {
@@ -183,11 +188,11 @@ func (s storyteller) describe(r summary.Row, cause event.Cause) string {
 	add(r.Calls > 1 && r.Size > 0, callSize(r.Size)+" each")
 	add(r.Bytes > 0, "bytes "+units.Count(r.Offset)+" to "+units.Count(r.EndOffset))
 	add(r.Entries > 0, units.Plural(r.Entries, "entry"))
-	add(r.Flags&decode.SetsSize != 0, "size")
-	add(r.Flags&decode.SetsTimes != 0, "times")
+	add(r.Flags&decode.SetsSize != 0, "sets the size")
+	add(r.Flags&decode.SetsTimes != 0, "sets the times")
 	add(getAttrReasons[cause] != "" && r.Guessed == 0, getAttrReasons[cause])
 	add(getAttrReasons[cause] != "" && r.Guessed > 0, getAttrReasons[cause]+" (a guess)")
-	add(r.Calls == 1 && r.Age > 0, units.Duration(r.Age)+" old")
+	add(r.Calls == 1 && r.Age > 0, "attributes were "+units.Duration(r.Age)+" old")
 	add((r.Kind == decode.KindGetAttr || r.Kind == decode.KindOpen) && r.Unchanged == r.Calls, "unchanged")
 	add(r.Changed > 0, "changed by another client")
 	return strings.Join(facts, ", ")
@@ -223,14 +228,20 @@ func (s storyteller) storyTable(rows []storyRow) {
 			s.bracketed(figures, r, min(what, room))
 			continue
 		}
+		indent := left
+		if s.Width-left < narrowestWhat && i > 0 { // The words go below the figures.
+			s.line(figures)
+			indent = time + 2
+			figures = spaces(indent)
+		}
 		s.prose(figures, r.what.s, r.what.ink)
-		s.prose(spaces(left+2), r.remark, faint)
+		s.prose(spaces(indent+2), r.remark, faint)
 	}
 }
 
 // bracketed writes a row of a flush, with its part of the flush's bracket.
 func (s storyteller) bracketed(figures text, r storyRow, room int) {
-	lines := wrap(r.what.s, room)
+	lines := Wrap(r.what.s, room)
 	for i, words := range lines {
 		opens, closes := r.opens && i == 0, r.closes && i == len(lines)-1
 		side := s.middle

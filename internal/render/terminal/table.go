@@ -2,23 +2,117 @@ package terminal
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/nfssniff/nfssniff/internal/analyze/summary"
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
-// figureTable writes a table under its heading. The first and last columns go left, and the others right.
-func (s *screen) figureTable(rows [][]string) {
-	widths := columnWidths(rows)
-	in, last := faint, len(widths)-1
+const (
+	leastNameWidth = 24 // Names are never shortened to less than this to make room for figures.
+	leastWordWidth = 18 // A column of words is never wrapped to less than this.
+)
+
+// table is rows of a name and figures, under a row of headings.
+type table struct {
+	rows    [][]text // A row of one cell is a heading within the table.
+	paths   bool     // The names are paths, which may be shortened.
+	endText bool     // The last column is words, which go left and may wrap.
+}
+
+// newTable gives the first row an ink.
+func newTable(rows [][]string, heading ink) table {
+	var t table
 	for _, row := range rows {
-		line := padRight(row[0], widths[0])
-		for i := 1; i < last; i++ {
-			line += padLeft(row[i], widths[i]+2)
+		var cells []text
+		for _, cell := range row {
+			cells = append(cells, text{cell, heading})
 		}
-		s.line(text{s.keepStart(strings.TrimRight(line+"  "+row[last], " "), s.Width), in})
-		in = plain
+		t.rows, heading = append(t.rows, cells), plain
 	}
+	return t
+}
+
+// table writes every cell in full. On a narrow screen the columns first move closer, and then
+// those that still do not fit follow in a second block, with the names repeated.
+func (s *screen) table(t table) {
+	widths := make([]int, len(t.rows[0]))
+	for _, row := range t.rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], width(cell.s))
+		}
+	}
+	for widths[len(widths)-1] == 0 { // The bars of a comparison found no room.
+		widths, t.endText = widths[:len(widths)-1], false
+	}
+	least := slices.Clone(widths)
+	least[0] = min(least[0], leastNameWidth, s.Width/2)
+	if last := len(least) - 1; t.endText {
+		least[last] = min(least[last], leastWordWidth)
+	}
+	gap := 2
+	if tight := spanOf(least, 1); spanOf(least, gap) > s.Width && tight <= s.Width {
+		gap = 1
+	}
+	for from := 1; from < len(widths); {
+		to := from + 1
+		for to < len(widths) && least[0]+gap+spanOf(least[from:to+1], gap) <= s.Width {
+			to++
+		}
+		// The names have the first claim on what is left, and the words the second.
+		block := slices.Concat([]int{0}, least[from:to])
+		block[0] = min(widths[0], s.Width-spanOf(block, gap))
+		block[len(block)-1] += min(s.Width-spanOf(block, gap), widths[to-1]-least[to-1])
+		if from > 1 {
+			s.gap()
+		}
+		for _, row := range t.rows {
+			if len(row) == 1 {
+				s.line(row...)
+				continue
+			}
+			s.tableRow(slices.Concat(row[:1], row[from:to]), block, gap, table{paths: t.paths, endText: t.endText && to == len(widths)})
+		}
+		from = to
+	}
+}
+
+// spanOf is the width of some columns with the gaps between them.
+func spanOf(widths []int, gap int) int {
+	span := -gap
+	for _, w := range widths {
+		span += w + gap
+	}
+	return span
+}
+
+func (s *screen) tableRow(cells []text, widths []int, gap int, t table) {
+	above, name := s.placeName(cells[0].s, t.paths, widths[0])
+	if above != "" {
+		s.line(text{above, cells[0].ink})
+	}
+	line := []text{{padRight(name, widths[0]), cells[0].ink}}
+	for i := 1; i < len(cells); i++ {
+		if i < len(cells)-1 || !t.endText {
+			line = extend(line, padLeft(cells[i].s, widths[i]+gap), cells[i].ink)
+			continue
+		}
+		indent := spaces(widthOf(line))
+		for n, words := range Wrap(cells[i].s, widths[i]) {
+			if n > 0 {
+				s.line(line...)
+				line = []text{indent}
+			}
+			line = extend(line, spaces(gap).s+words, cells[i].ink)
+		}
+	}
+	s.line(line...)
+}
+
+// figureTable writes a table whose last column is words.
+func (s *screen) figureTable(rows [][]string) {
+	t := newTable(rows, faint)
+	t.endText = true
+	s.table(t)
 }
 
 func columnWidths(rows [][]string) []int {
@@ -31,83 +125,44 @@ func columnWidths(rows [][]string) []int {
 	return widths
 }
 
-// breakdown writes the table of --by. A narrow screen loses its last columns.
-func (s *screen) breakdown(t report.Table) {
-	const leastNameWidth = 24 // Columns are dropped to keep this much of the names.
-	if len(t.Rows) == 0 {
+// breakdown writes the table of --by.
+func (s *screen) breakdown(r *report.Report) {
+	if len(r.BreakdownTable.Rows) == 0 {
 		return
 	}
-	rows := make([][]string, len(t.Rows))
-	for i, row := range t.Rows {
-		rows[i] = append([]string{s.clean(row[0])}, row[1:]...)
+	t, key := newTable(r.BreakdownTable.Rows, strong), r.Breakdown.Key
+	t.endText, t.paths = true, key == summary.PerFile || key == summary.PerDir
+	for _, row := range t.rows {
+		row[0].s = s.clean(row[0].s)
 	}
-	widths := columnWidths(rows)
-	shown, room := 1, s.Width
-	for ; shown < len(widths) && room-widths[shown]-2 >= min(widths[0], leastNameWidth); shown++ {
-		room -= widths[shown] + 2
-	}
-	nameWidth, in := min(widths[0], room), strong
-	for _, row := range rows {
-		line := padRight(s.shorten(row[0], nameWidth), nameWidth)
-		for i := 1; i < shown; i++ {
-			if i == len(row)-1 {
-				line += "  " + row[i]
-			} else {
-				line += padLeft(row[i], widths[i]+2)
-			}
-		}
-		s.line(text{line, in})
-		in = plain
-	}
-	s.endTable(t)
+	s.table(t)
+	s.endTable(r.BreakdownTable)
 }
 
-// leastNeeded lists the procedures' columns in the order in which a narrow screen loses them.
-var leastNeeded = []string{"WAIT", "SHARE", "BYTES", "MAX", "ERRORS", "P99", "P50"}
-
 // procedures writes a block for each program and version, under one heading.
-func (s *screen) procedures(t report.Table) {
-	if len(t.Rows) == 0 {
+func (s *screen) procedures(procedures report.Table) {
+	if len(procedures.Rows) == 0 {
 		return
 	}
-	titles, widths, nameWidth := t.Rows[0], columnWidths(t.Rows), 0
-	for _, row := range t.Rows[1:] {
-		nameWidth = max(nameWidth, len(row[0]), 2+len(row[1]))
-	}
-	room := s.Width - nameWidth
-	for _, w := range widths[2:] {
-		room -= w + 2
-	}
-	for i := 0; room < 0 && i < len(leastNeeded); i++ {
-		column := slices.Index(titles, leastNeeded[i])
-		room += widths[column] + 2
-		widths[column] = 0
-	}
-	cells := func(name string, row []string) []text {
-		line := []text{{s: padRight(name, nameWidth)}}
-		for i := 2; i < len(row); i++ {
-			cell := text{s: padLeft(row[i], widths[i]+2)}
-			if titles[i] == "ERRORS" && row[i] != "-" {
-				cell.ink = warning
-			}
-			if widths[i] > 0 {
-				line = append(line, cell)
-			}
+	var t table
+	all, errors := newTable(procedures.Rows, strong).rows, slices.Index(procedures.Rows[0], "ERRORS")
+	for i, row := range all {
+		switch {
+		case i == 0:
+			row[1].s = all[1][0].s // The first program's name stands among the headings.
+		case i > 1 && row[0].s != "":
+			t.rows = append(t.rows, []text{{row[0].s, strong}})
 		}
-		return line
-	}
-	heading := ""
-	for _, cell := range cells(t.Rows[1][0], titles) {
-		heading += cell.s
-	}
-	s.line(text{heading, strong})
-	for i, row := range t.Rows[1:] {
-		if i > 0 && row[0] != "" {
-			s.line(text{row[0], strong})
+		if i > 0 {
+			row[1].s = "  " + row[1].s
 		}
-		s.line(cells("  "+row[1], row)...)
+		if i > 0 && row[errors].s != "-" {
+			row[errors].ink = warning
+		}
+		t.rows = append(t.rows, row[1:])
 	}
-	s.endTable(t)
+	s.table(t)
+	s.endTable(procedures)
 }
 
 func (s *screen) endTable(t report.Table) {

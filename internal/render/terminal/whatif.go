@@ -28,7 +28,7 @@ func WhatIf(w io.Writer, r *report.Report, p *report.WhatIf, style Style) error 
 	say("Still sent", faint, p.Remaining...)
 	say("Not judged", warning, p.Unjudged...)
 	if len(p.NotModelled) > 0 {
-		say("Not modelled", warning, strings.Join(p.NotModelled, ", ")+". Only the attribute and name caches are replayed.")
+		say("Not modelled", warning, strings.Join(p.NotModelled, ", ")+". The prediction covers only the options that govern the caches of attributes and names.")
 	}
 	s.gap()
 	if p.Text == "" || p.NoCalls {
@@ -47,14 +47,12 @@ func (s *screen) savedCalls(p *report.WhatIf) {
 	if len(p.Parts) == 0 {
 		return
 	}
-	row := func(name, calls, wait string, in ink) {
-		s.line(text{padRight(name, 18) + padLeft(calls, 11) + padLeft(wait, 11), in})
-	}
-	row("SAVED", "CALLS", "WAIT", faint)
+	rows := [][]string{{"SAVED", "CALLS", "WAIT"}}
 	for _, part := range p.Parts {
-		row(part.Proc+" "+part.Cause.String(), units.Count(part.Calls), units.Duration(part.Wait), plain)
+		rows = append(rows, []string{strings.TrimSpace(part.Proc + " " + part.Cause.String()), units.Count(part.Calls), units.Duration(part.Wait)})
 	}
-	s.note("The least time saved is this wait. The most adds the client's own time just before each call.")
+	s.table(newTable(rows, faint))
+	s.note("The lower estimate of the time saved is this wait. The higher one adds the time that the client itself spent just before each of these calls.")
 	s.gap()
 }
 

@@ -46,7 +46,7 @@ func TestListThatTheWireCannotFillSaysWhy(t *testing.T) {
 	s.advance(second(1))
 	s.call(0, second(1))
 	s.publish(moment(s.stage))
-	s.expect(t, "3", []string{"Only sec=sys"}, []string{noUser})
+	s.expect(t, "3", []string{"Only a mount with sec=sys"}, []string{noUser})
 	s.expect(t, "4", []string{"Only a capture on the client"}, []string{noProcess})
 	s.callBy(7, 1)
 	s.publish(moment(s.stage))

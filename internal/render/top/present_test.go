@@ -43,7 +43,7 @@ func TestSteadyCopyOfSmallFilesShowsAtOnce(t *testing.T) {
 			t.Errorf("after %d s: %.0f calls a second, and %+v", (m.Now-m.Origin)/1e9, rate, short)
 		}
 		r := s.rank(0, fmt.Sprint("/f", s.status.Calls/2-1), 0) // That is the latest file.
-		if len(r.Files) == 0 || b.answer(&request{r.serials[0], r.Files[0], m.Now}, m.Held).story == nil {
+		if len(r.Files) == 0 || b.answer(&request{serial: r.serials[0], file: r.Files[0], until: m.Now}, m.Held).story == nil {
 			t.Errorf("after %d calls, the latest file has no row or no story", s.status.Calls)
 		}
 	}
@@ -102,7 +102,7 @@ func TestFindingsSayTheirPeriodAndWhenTheyEnded(t *testing.T) {
 		s.publish(m)
 	}
 	show(analyze.Recent{Going: staleFiles(2, 299), Ended: staleFiles(3, 270), Earlier: staleFiles(4, 100)})
-	s.expect(t, "", []string{`Findings in the last 47 s   \+1 earlier .*\n1\. .* 2 files\n2\. .* 3 files  last seen 30s ago\n`}, []string{"4 files"})
+	s.expect(t, "", []string{`Findings in the last 47 s   \+1 earlier .*\n1\. .* 2 files\n2\. .* 3 files, last seen 30s ago\n`}, []string{"4 files"})
 	s.expect(t, "f", []string{`(?s)last 47 s\n\n1\. [^\n]* 2 files\n.*2\. [^\n]* 3 files, last seen 30s ago\n.*whole capture`}, nil)
 	show(analyze.Recent{Earlier: staleFiles(4, 100)})
 	s.expect(t, "", []string{`No findings in the last 47 s\.   \+1 earlier`}, []string{"4 files"})

@@ -80,12 +80,13 @@ func (s *snapshot) activeNodes(own, all []summary.Totals) []uint32 {
 		if own[at] == (summary.Totals{}) {
 			continue
 		}
-		one := summary.Totals{Files: 1}
+		files := uint64(s.nodes[at].namesakes)
+		count := summary.Totals{Files: files}
 		if s.nodes[at].isDir {
-			one = summary.Totals{Directories: 1}
+			count = summary.Totals{Directories: files}
 		}
-		own[at].Add(one)
-		all[at].Add(one)
+		own[at].Add(count)
+		all[at].Add(count)
 		active = append(active, uint32(at))
 	}
 	return active
@@ -118,6 +119,7 @@ func (s *snapshot) listFiles(r *ranking, active []uint32, own []summary.Totals) 
 		}
 		file := s.describe(at)
 		file.Files, file.Directories = own[at].Files, own[at].Directories
+		file.Namesakes = uint64(s.nodes[at].namesakes)
 		r.Files, r.serials = append(r.Files, file), append(r.serials, s.nodes[at].serial)
 		rowOf[at] = uint8(i + 1)
 	}

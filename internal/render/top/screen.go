@@ -40,7 +40,12 @@ type place struct {
 // rowID finds a row again after the order has changed.
 type rowID struct {
 	serial uint64 // of a file
-	name   string // of anything else
+	name   string
+}
+
+// is also knows a file that was renamed, and a path that has passed to another file.
+func (r rowID) is(other rowID) bool {
+	return r.name == other.name || r.serial != 0 && r.serial == other.serial
 }
 
 func (m *screen) place() *place { return &m.places[m.live.List] }
@@ -107,7 +112,7 @@ func (m *screen) takeNews() (news bool) {
 }
 
 func (m *screen) ask(serial uint64, file summary.File) {
-	m.asked = &request{serial, file, m.shown.status.Now}
+	m.asked = &request{serial, file, m.shown.status.Now, m.shown.serialsAt(file)}
 	m.board.wanted.Store(m.asked)
 }
 
@@ -120,14 +125,14 @@ func (m *screen) rank() {
 	} else {
 		v.Actors = m.shown.rankActors(v.List, m.order, v.Filter)
 	}
-	for _, serial := range m.ranking.serials {
-		m.rows = append(m.rows, rowID{serial: serial})
+	for i, file := range m.ranking.Files {
+		m.rows = append(m.rows, rowID{m.ranking.serials[i], file.Server.String() + ":" + file.Path})
 	}
 	for _, lane := range v.Actors.Lanes {
 		m.rows = append(m.rows, rowID{name: lane.Name})
 	}
 	v.Summary, v.Pooled = &m.ranking.Summary, m.ranking.pooled
-	v.Selected = max(slices.Index(m.rows, m.place().selected), 0)
+	v.Selected = max(slices.IndexFunc(m.rows, m.place().selected.is), 0)
 }
 
 func (m *screen) draw() {

@@ -20,6 +20,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/analyze"
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/pipeline"
+	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
@@ -226,6 +227,34 @@ func TestRunEndsAndLeavesTheAlternateScreen(t *testing.T) {
 		keyboard.Close()
 		if entered, left := strings.LastIndex(out.String(), "\x1b[?1049h"), strings.LastIndex(out.String(), "\x1b[?1049l"); err != nil || left < entered {
 			t.Errorf("keys %q: error %v, output %q", keys, err, &out)
+		}
+	}
+}
+
+func TestAPathOfManyFilesIsOneRowWithOneStory(t *testing.T) {
+	b, _ := watch(t, "tickets/sqlite-nolock")
+	m := open(b, Options{}, 80, 24)
+	if frame := m.View().Content; strings.Count(frame, "app.db-journal") != 1 || !regexp.MustCompile(`app.db-journal \(41 files\) +3.44 s +205 `).MatchString(frame) {
+		t.Errorf("the list is:\n%s", frame)
+	}
+	if press(m, "Enter"); !strings.Contains(m.View().Content, "41 files with this path, 205 calls") {
+		t.Errorf("the story is:\n%s", m.View().Content)
+	}
+}
+
+func TestOnlyAPathIsEverShortened(t *testing.T) {
+	cutShort := regexp.MustCompile(`(?m)[^\s/]…( |$)`)
+	for _, name := range []string{"write-kinds", "two-clients", "ipv6-nconnect-any", "kerberos", "tickets/sqlite-nolock"} {
+		b, _ := watch(t, name)
+		for _, keys := range []string{"", "End", "Enter", "f", "?", "2", "3", "4"} {
+			for _, width := range []int{40, 60, 80} {
+				m := open(b, Options{}, width, 24)
+				press(m, keys)
+				checkFrame(t, m.frame.Lines, Options{}, width, 24)
+				if frame := m.View().Content; cutShort.MatchString(frame) || m.live.Page == terminal.LanesPage && len(m.rows) > 0 && !strings.Contains(frame, "\n> ") {
+					t.Errorf("%s after %q cuts a text, or hides the selected row:\n%s", name, keys, frame)
+				}
+			}
 		}
 	}
 }

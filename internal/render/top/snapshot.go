@@ -1,6 +1,8 @@
 package top
 
 import (
+	"cmp"
+	"hash/maphash"
 	"net/netip"
 	"slices"
 
@@ -27,13 +29,23 @@ type snapshot struct {
 	actors    [terminal.Lists][]terminal.ActorLane // for each list but that of files
 }
 
-// node is a file, or a directory above one.
+// node is a file, or a directory above one. Of those with one path, the first stands for all: only it has entries and children.
 type node struct {
 	serial, inode    uint64
-	parent           uint32
+	parent, first    uint32
+	namesakes        uint32 // on the first: those with work of their own
 	nameFrom, nameTo uint32
 	server           event.HostID
 	isDir, named     bool
+	counted          bool // among the namesakes
+}
+
+// pathKey tells the paths of a snapshot apart.
+type pathKey struct {
+	name   uint64 // a hash
+	parent uint32
+	server event.HostID
+	isDir  bool
 }
 
 // entry is a cell with its time and node.
@@ -48,6 +60,8 @@ type builder struct {
 	snapshot
 	files  event.Files
 	nodeOf map[event.FileID]uint32
+	firsts map[pathKey]uint32
+	seed   maphash.Seed
 }
 
 func (b *Board) publish(m *analyze.Moment) {
@@ -66,13 +80,13 @@ func (b *Board) snapshot() *snapshot {
 	for _, t := range ticks {
 		cells += len(t.cells)
 	}
-	s := builder{files: b.catalog, nodeOf: make(map[event.FileID]uint32, cells)}
+	s := builder{files: b.catalog, nodeOf: make(map[event.FileID]uint32, cells), firsts: make(map[pathKey]uint32, cells), seed: maphash.MakeSeed()}
 	s.nodes, s.entries = make([]node, 1, cells+1), make([]entry, 0, cells)
 	for _, t := range ticks {
 		for _, c := range t.cells {
 			e := entry{cell: c, start: t.number * tickLength}
 			if c.file != 0 && s.files.Serial(c.file) == c.serial {
-				e.node = s.node(c.file)
+				e.node = s.nodeFor(&c)
 			}
 			s.entries = append(s.entries, e)
 		}
@@ -115,6 +129,17 @@ func (b *Board) rates(now, n int64) terminal.Rates {
 	return r
 }
 
+// nodeFor returns the node that stands for the path of a cell's file, and counts that file there.
+func (s *builder) nodeFor(c *cell) uint32 {
+	at := s.node(c.file)
+	n := &s.nodes[at]
+	if !c.pooled && !n.counted {
+		n.counted = true
+		s.nodes[n.first].namesakes++
+	}
+	return n.first
+}
+
 // node returns a file's node, which it adds after those of its directories.
 func (s *builder) node(file event.FileID) uint32 {
 	if at, known := s.nodeOf[file]; known {
@@ -126,7 +151,8 @@ func (s *builder) node(file event.FileID) uint32 {
 		server: s.files.Server(file), isDir: s.files.IsDir(file),
 	}
 	if dir := s.files.Parent(file); dir != 0 {
-		n.parent = s.node(dir)
+		at := s.node(dir)
+		n.parent = s.nodes[at].first
 	}
 	n.nameFrom = uint32(len(s.names))
 	if n.parent == 0 {
@@ -136,6 +162,9 @@ func (s *builder) node(file event.FileID) uint32 {
 	}
 	n.nameTo = uint32(len(s.names))
 	s.nodeOf[file] = uint32(len(s.nodes))
+	key := pathKey{maphash.Bytes(s.seed, s.names[n.nameFrom:]), n.parent, n.server, n.isDir}
+	n.first = cmp.Or(s.firsts[key], s.nodeOf[file])
+	s.firsts[key] = n.first
 	s.nodes = append(s.nodes, n)
 	return s.nodeOf[file]
 }
@@ -166,4 +195,17 @@ func (s *snapshot) appendPath(dst []byte, at uint32) []byte {
 func (s *snapshot) describe(at uint32) summary.File {
 	n := &s.nodes[at]
 	return summary.File{Path: string(s.appendPath(nil, at)), Server: s.addresses[n.server], Named: n.named, Inode: n.inode, IsDir: n.isDir}
+}
+
+// serialsAt returns those of all the files that have had the path of a row.
+func (s *snapshot) serialsAt(row summary.File) map[uint64]bool {
+	serials := map[uint64]bool{}
+	var path []byte
+	for at, n := range s.nodes {
+		path = s.appendPath(path[:0], uint32(at))
+		if at > 0 && string(path) == row.Path && n.isDir == row.IsDir && s.addresses[n.server] == row.Server {
+			serials[n.serial] = true
+		}
+	}
+	return serials
 }

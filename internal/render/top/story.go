@@ -30,12 +30,15 @@ func (r *recentCalls) add(serial uint64, e *event.Call) {
 	r.added++
 }
 
-// request asks for the story of one file up to a time.
+// request asks for the story of one file, and of the others with its path, up to a time.
 type request struct {
 	serial uint64
 	file   summary.File
 	until  int64
+	others map[uint64]bool // by serial
 }
+
+func (q *request) wants(serial uint64) bool { return serial == q.serial || q.others[serial] }
 
 // answer has no story if none of the file's calls is kept any more.
 type answer struct {
@@ -46,7 +49,7 @@ type answer struct {
 func (b *Board) answer(q *request, held iter.Seq2[*event.Call, bool]) *answer {
 	var events []event.Call
 	for c, ended := range held {
-		if ended && c.File != 0 && b.catalog.Serial(c.File) == q.serial && c.Start <= q.until {
+		if ended && c.File != 0 && q.wants(b.catalog.Serial(c.File)) && c.Start <= q.until {
 			if len(events) == 2*maxStoryCalls {
 				events = slices.Delete(events, 0, maxStoryCalls)
 			}
@@ -57,7 +60,7 @@ func (b *Board) answer(q *request, held iter.Seq2[*event.Call, bool]) *answer {
 	events = events[:min(len(events), maxStoryCalls)]
 	r := &b.recent
 	for back := uint64(1); back <= min(r.added, maxRecentCalls) && len(events) < maxStoryCalls; back++ {
-		if at := (r.added - back) % maxRecentCalls; r.serials[at] == q.serial && r.events[at].Start <= q.until {
+		if at := (r.added - back) % maxRecentCalls; q.wants(r.serials[at]) && r.events[at].Start <= q.until {
 			events = append(events, r.events[at])
 		}
 	}
@@ -66,7 +69,7 @@ func (b *Board) answer(q *request, held iter.Seq2[*event.Call, bool]) *answer {
 	}
 	slices.Reverse(events)
 	file := q.file
-	file.Group = summary.Group{}
+	file.Group, file.Namesakes = summary.Group{}, uint64(len(q.others))
 	story := summary.Tell(file, events, b.catalog)
 	return &answer{q, &story}
 }

@@ -1,0 +1,78 @@
+package summary
+
+import (
+	"bytes"
+	"hash/maphash"
+	"iter"
+
+	"github.com/nfssniff/nfssniff/internal/event"
+	"github.com/nfssniff/nfssniff/internal/table"
+)
+
+// namesakes finds the files that have had one path, such as a journal that is made and removed for every
+// transaction. Its size follows the model's table of files. A nil one keeps every file apart.
+type namesakes struct {
+	names       event.Files
+	first, next []event.FileID // by FileID: the file that stands for its path, and a list of the others from there
+	byName      table.Index
+	seed        maphash.Seed
+	name, other []byte
+}
+
+// newNamesakes returns nil unless the view has a row for each path.
+func newNamesakes(names event.Files, view View) *namesakes {
+	if !view.ByPath {
+		return nil
+	}
+	files := names.Last() + 1
+	return &namesakes{names: names, first: make([]event.FileID, files), next: make([]event.FileID, files), seed: maphash.MakeSeed()}
+}
+
+// add notes a file and the directories above it, and returns the file that stands for its path.
+func (n *namesakes) add(id event.FileID) event.FileID {
+	switch {
+	case n == nil || id == 0:
+		return id
+	case n.first[id] != 0:
+		return n.first[id]
+	}
+	n.first[id] = id
+	dir := n.add(n.names.Parent(id))
+	n.name = n.appendName(n.name[:0], id)
+	hash := uint32(maphash.Bytes(n.seed, n.name)) + uint32(dir)*0x9e3779b1
+	first := event.FileID(n.byName.Find(hash, func(row uint32) bool {
+		other := event.FileID(row)
+		n.other = n.appendName(n.other[:0], other)
+		return bytes.Equal(n.name, n.other) && n.first[n.names.Parent(other)] == dir &&
+			n.names.IsDir(other) == n.names.IsDir(id) && n.names.Server(other) == n.names.Server(id)
+	}))
+	if first == 0 {
+		n.byName.Add(hash, uint32(id))
+		return id
+	}
+	n.first[id] = first
+	n.next[id], n.next[first] = n.next[first], id
+	return first
+}
+
+// appendName appends what a file's path adds to that of its directory.
+func (n *namesakes) appendName(dst []byte, id event.FileID) []byte {
+	if n.names.Parent(id) == 0 {
+		return n.names.AppendPath(dst, id)
+	}
+	return append(dst, n.names.Name(id)...)
+}
+
+// leads reports whether a file stands for its path.
+func (n *namesakes) leads(id event.FileID) bool { return n == nil || n.first[id] == id }
+
+// of yields a file that stands for its path, and then the others that have had it.
+func (n *namesakes) of(first event.FileID) iter.Seq[event.FileID] {
+	return func(yield func(event.FileID) bool) {
+		for id := first; id != 0; id = n.next[id] {
+			if !yield(id) || n == nil {
+				return
+			}
+		}
+	}
+}
