@@ -19,11 +19,12 @@ func newCallsCommand(p *process) *cobra.Command {
 		Long: `List each call with its reply, in the order sent.
 
 TIME is in seconds from the first packet, and FRAME is the packet in which
-Wireshark shows the call. A cause that ends in ? is only likely. PATH is the name
-that the file had when the call was sent, and is what --file matches.
+Wireshark shows the call. CAUSE says why the client sent it, and ends in ? if
+that is a guess. PATH is the name that the file had when the call was sent, and
+is what --file matches.
 
 An NFSv4 call is shown by its main operation, which is what --proc matches.
---ops adds the whole list.
+--ops adds the list of all its operations.
 
 JSON, CSV and Parquet have the same columns, with the time as a date, so the
 rows of many captures can be queried together.`,
@@ -41,9 +42,8 @@ rows of many captures can be queried together.`,
 	flags.StringVar(&o.filter.SlowerThan, "slower-than", "", "only calls that waited for a reply longer than this `duration`, such as 10ms")
 	flags.BoolVar(&o.filter.Errors, "errors", false, "only calls that failed or were never answered")
 	ops := flags.Bool("ops", false, "list every operation of an NFSv4 call; the other formats always do")
-	// One set of layout flags serves every command, though a row is never cut to fit.
 	o.addWidthFlag()
-	cobra.CheckErr(flags.MarkHidden("width"))
+	flags.Lookup("width").Usage = "continue a row on the next line after this many columns (default the terminal's width; in a pipe or a file, every row is one line)"
 	o.addReadFlag()
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if o.outputFormat() == formatParquet && output.LeadsToTerminal(o.output, o.stdout) {
@@ -69,5 +69,8 @@ func (o *options) listCalls(ctx context.Context, job pipeline.Job, target *outpu
 		return pipeline.Calls(ctx, job, calllist.NewParquet(target))
 	}
 	style := o.style(target)
-	return pipeline.Calls(ctx, job, calllist.NewText(target, calllist.Style{Color: style.Color, ASCII: style.ASCII, Ops: ops}))
+	if o.width.value == 0 && !output.LeadsToTerminal(o.output, o.stdout) {
+		style.Width = 0 // Tools such as grep need a row to be one line.
+	}
+	return pipeline.Calls(ctx, job, calllist.NewText(target, calllist.Style{Color: style.Color, ASCII: style.ASCII, Ops: ops, Width: style.Width}))
 }

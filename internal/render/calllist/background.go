@@ -1,11 +1,18 @@
 package calllist
 
-import "github.com/nfssniff/nfssniff/internal/system/pump"
+import (
+	"time"
+
+	"github.com/nfssniff/nfssniff/internal/system/pump"
+)
 
 const (
 	batches         = 4
 	rowsSentAtOnce  = 512
 	bytesSentAtOnce = 128 << 10 // of paths
+
+	// patience is how long a writer may hold back its first rows, as a live input has no end to wait for.
+	patience = time.Second
 )
 
 // batch carries rows to the writing goroutine, and its first error back.
@@ -34,17 +41,43 @@ func InBackground(out Writer) *Background {
 
 func (b *Background) run(out Writer) {
 	var err error
-	for p := range b.batches.Full() {
-		for i := 0; i < len(p.rows) && err == nil; i++ {
-			err = out.Write(&p.rows[i])
+	var overdue <-chan time.Time
+	for {
+		select {
+		case <-overdue:
+			err = hurry(out, err)
+		case p, open := <-b.batches.Full():
+			if !open {
+				b.done <- hurry(out, err)
+				return
+			}
+			if overdue == nil && len(p.rows) > 0 {
+				overdue = time.After(patience)
+			}
+			err = p.writeTo(out, err)
+			b.batches.Return(p)
 		}
-		if p.then != nil && err == nil {
-			err = p.then(out)
-		}
-		p.rows, p.paths, p.err = p.rows[:0], p.paths[:0], err
-		b.batches.Return(p)
 	}
-	b.done <- err
+}
+
+// writeTo empties the batch. It writes nothing after an earlier error, and returns the first.
+func (p *batch) writeTo(out Writer, err error) error {
+	for i := 0; i < len(p.rows) && err == nil; i++ {
+		err = out.Write(&p.rows[i])
+	}
+	if p.then != nil && err == nil {
+		err = p.then(out)
+	}
+	p.rows, p.paths, p.err = p.rows[:0], p.paths[:0], err
+	return err
+}
+
+// hurry has a writer pass on the rows that it holds back, unless there has been an error.
+func hurry(out Writer, err error) error {
+	if holder, holds := out.(interface{ hurry() error }); holds && err == nil {
+		return holder.hurry()
+	}
+	return err
 }
 
 func (b *Background) Write(row *Row) error {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/capture/note"
@@ -197,15 +199,50 @@ func TestJSON(t *testing.T) {
 	}
 }
 
-func TestTextWidensAndRepeatsItsHeadings(t *testing.T) {
-	want := `      TIME    TOOK ms   FRAME  CLIENT      SERVER     UID    PROC             STATUS    CAUSE       PATH
-  5.000000      1.500      12  192.0.2.11  192.0.2.1  1000   WRITE            OK        sync        /export/caf\xe9\n"é  =tar[4121]? fsync  256 B at 4096  resent x1
-      TIME    TOOK ms    FRAME  CLIENT      SERVER     UID    PROC             STATUS    CAUSE       PATH
-  6.000000          -  1234567  -           -          -      mount.NULL       -         -           -  no reply: cut-off
+func TestTextFitsItsColumnsToItsRowsUnderOneHeading(t *testing.T) {
+	want := `    TIME  TOOK ms    FRAME  CLIENT      SERVER     UID   PROC        STATUS  CAUSE  PATH
+5.000000    1.500       12  192.0.2.11  192.0.2.1  1000  WRITE       OK      sync   /export/caf\xe9\n"é  =tar[4121]? fsync  256 B at 4096  resent x1
+6.000000        -  1234567  -           -          -     mount.NULL  -       -      -  no reply: cut-off
 `
 	if got := format(t, func(w io.Writer) Writer { return NewText(w, Style{}) }); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
+}
+
+func TestALateWideCellMovesNoColumn(t *testing.T) {
+	var text strings.Builder
+	out, row := NewText(&text, Style{}), Row{Call: write, Client: "192.0.2.11", Path: []byte("/f")}
+	for i := range measuredRows + 2 {
+		if i == measuredRows {
+			row.Frame, row.Client = 123_456_789_012, "2001:db8::1234:5678"
+		}
+		if err := out.Write(&row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if text.Len() == 0 || out.End() != nil || strings.Count(text.String(), "TIME") != 1 {
+		t.Fatalf("the rows did not stream under one heading:\n%.500s", &text)
+	}
+	for line := range strings.Lines(text.String()) {
+		if max(strings.Index(line, "/f"), strings.Index(line, "PATH")) != strings.Index(text.String(), "PATH") {
+			t.Fatalf("the path is out of its column in %q", line)
+		}
+	}
+}
+
+func TestALiveInputsFirstRowsComeAfterASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var text strings.Builder
+		out := InBackground(NewText(&text, Style{}))
+		if err := errors.Join(out.Write(&Row{Call: write}), out.Flush()); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(patience)
+		synctest.Wait()
+		if lines := strings.Count(text.String(), "\n"); lines != 2 || out.Close() != nil {
+			t.Errorf("got %q", &text)
+		}
+	})
 }
 
 func TestARowSaysThatItsCallHungInAnOutage(t *testing.T) {

@@ -3,6 +3,7 @@ package calllist
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -44,38 +45,91 @@ const (
 type Style struct {
 	Color, ASCII bool
 	Ops          bool // list every operation of a COMPOUND
+	Width        int  // A longer row goes on in the next line. With 0, every row is one line.
 }
 
-// aligned lays out rows without knowing those to come. When a cell outgrows its
-// column, the column widens for good and the headings are written again.
+// The first rows are held back, up to either limit, so that the columns can be made to fit them.
+const (
+	measuredRows      = 5000
+	measuredPathBytes = 4 << 20
+)
+
+// roomyWidths leave room for the rows that come after those.
+var roomyWidths = [columns]int{12, 9, 9, 15, 15, 5, 18, 11, 12}
+
+// aligned writes rows under one line of headings, so its columns never move. A later cell that is
+// too wide takes the room from the padding of the next ones.
 type aligned struct {
-	style  Style
-	widths [columns]int
-	cells  [columns][]byte
-	headed bool
+	lines
+	layout
+	cells     [columns][]byte
+	held      []Row
+	pathBytes int // of those
+	measured  bool
 }
 
 // NewText returns a writer of aligned columns.
 func NewText(out io.Writer, style Style) Writer {
-	t := &aligned{style: style, widths: [columns]int{10, 9, 6, 6, 6, 5, 15, 8, 10}}
-	return &lines{out: out, appendRow: t.appendRow}
+	t := &aligned{layout: layout{style: style}}
+	t.lines = lines{out: out, appendRow: t.appendCall}
+	for i, heading := range headings {
+		t.widths[i] = len(heading)
+	}
+	return t
 }
 
-func (t *aligned) appendRow(b []byte, r *Row) []byte {
+func (t *aligned) Write(r *Row) error {
+	if t.measured {
+		return t.lines.Write(r)
+	}
 	t.fill(r)
-	for i := range t.cells {
-		if width := len(t.cells[i]); width > t.widths[i] {
-			t.widths[i], t.headed = width, false
+	for i, cell := range t.cells {
+		t.widths[i] = max(t.widths[i], len(cell))
+	}
+	t.held = append(t.held, *r)
+	t.held[len(t.held)-1].Path = slices.Clone(r.Path)
+	t.pathBytes += len(r.Path)
+	if len(t.held) < measuredRows && t.pathBytes < measuredPathBytes {
+		return nil
+	}
+	return t.hurry()
+}
+
+// hurry writes the held rows although more may come.
+func (t *aligned) hurry() error {
+	if len(t.held) == 0 {
+		return nil
+	}
+	for i, roomy := range roomyWidths {
+		t.widths[i] = max(t.widths[i], roomy)
+	}
+	return t.End()
+}
+
+// End writes the held rows under their headings. An output with no rows has no headings either.
+func (t *aligned) End() error {
+	if len(t.held) > 0 {
+		t.measured, t.header = true, t.appendHeadings(nil)
+	}
+	held := t.held
+	t.held = nil
+	for i := range held {
+		if err := t.lines.Write(&held[i]); err != nil {
+			return err
 		}
 	}
-	if !t.headed {
-		b, t.headed = t.appendHeadings(b), true
-	}
+	return t.lines.End()
+}
+
+func (t *aligned) appendCall(b []byte, r *Row) []byte {
+	t.fill(r)
 	colors := [columns]string{frameColumn: faint, statusColumn: statusColor(r), causeColumn: cyan}
 	for i := range t.cells {
-		b = t.end(t.appendCell(t.begin(b, colors[i]), i, t.cells[i]), colors[i])
+		b = t.appendCell(b, i, t.cells[i], colors[i])
 	}
-	return append(t.appendNotes(t.appendPath(b, r.Path), r), '\n')
+	// The text is copied to b before the path changes, so the path itself need not be.
+	path := cmp.Or(unsafe.String(unsafe.SliceData(r.Path), len(r.Path)), "-")
+	return t.endRow(t.appendNotes(t.appendNote(b, t.appendText(t.note[:0], path), ""), r))
 }
 
 // fill sets the cells. None is empty or has a space, so awk can split a row.
@@ -129,31 +183,10 @@ func statusColor(r *Row) string {
 }
 
 func (t *aligned) appendHeadings(b []byte) []byte {
-	b = t.begin(b, bold)
 	for i, heading := range headings {
-		b = t.appendCell(b, i, []byte(heading))
+		b = t.appendCell(b, i, []byte(heading), bold)
 	}
-	return append(t.end(append(b, "PATH"...), bold), '\n')
-}
-
-func (t *aligned) appendCell(b []byte, column int, cell []byte) []byte {
-	padding := t.widths[column] - len(cell)
-	if column <= frameColumn {
-		return append(append(appendSpaces(b, padding), cell...), "  "...)
-	}
-	return appendSpaces(append(b, cell...), padding+2)
-}
-
-func appendSpaces(b []byte, n int) []byte {
-	for range n {
-		b = append(b, ' ')
-	}
-	return b
-}
-
-func (t *aligned) appendPath(b, path []byte) []byte {
-	// The text is copied to b before path changes, so path itself need not be.
-	return t.appendText(b, cmp.Or(unsafe.String(unsafe.SliceData(path), len(path)), "-"))
+	return t.endRow(t.appendNote(b, []byte("PATH"), bold))
 }
 
 func (t *aligned) appendText(b []byte, raw string) []byte {
@@ -166,54 +199,39 @@ func (t *aligned) appendText(b []byte, raw string) []byte {
 
 // appendCaller is like "tar[4121] close". One that is inferred has a question mark, as a cause has.
 func (t *aligned) appendCaller(b []byte, c *note.Caller) []byte {
-	b = t.appendText(append(t.begin(b, cyan), "  "...), c.Command)
-	b = append(strconv.AppendUint(append(b, '['), uint64(c.PID), 10), ']')
+	b = append(strconv.AppendUint(append(t.appendText(b, c.Command), '['), uint64(c.PID), 10), ']')
 	if c.Inferred {
 		b = append(b, '?')
 	}
 	if c.Syscall != "" {
 		b = t.appendText(append(b, ' '), c.Syscall)
 	}
-	return t.end(b, cyan)
+	return b
 }
 
 // appendNotes adds what is true of too few rows to earn a column.
 func (t *aligned) appendNotes(b []byte, r *Row) []byte {
 	if r.Caller != nil {
-		b = t.appendCaller(b, r.Caller)
+		b = t.appendNote(b, t.appendCaller(t.note[:0], r.Caller), cyan)
 	}
 	if r.movesData() {
-		b = strconv.AppendUint(append(t.begin(b, faint), "  "...), uint64(r.Bytes), 10)
-		b = t.end(strconv.AppendUint(append(b, " B at "...), r.Offset, 10), faint)
+		size := strconv.AppendUint(t.note[:0], uint64(r.Bytes), 10)
+		b = t.appendNote(b, strconv.AppendUint(append(size, " B at "...), r.Offset, 10), faint)
 	}
 	if r.Flags&decode.Delegated != 0 {
-		b = t.end(append(t.begin(b, faint), "  delegation"...), faint)
+		b = t.appendNote(b, append(t.note[:0], "delegation"...), faint)
 	}
 	if t.style.Ops && len(r.Ops) > 0 {
-		b = t.end(append(r.appendOps(append(t.begin(b, faint), "  ["...), ","), ']'), faint)
+		b = t.appendNote(b, append(r.appendOps(append(t.note[:0], '['), ","), ']'), faint)
 	}
 	if r.Resends > 0 {
-		b = t.end(strconv.AppendUint(append(t.begin(b, yellow), "  resent x"...), uint64(r.Resends), 10), yellow)
+		b = t.appendNote(b, strconv.AppendUint(append(t.note[:0], "resent x"...), uint64(r.Resends), 10), yellow)
 	}
 	if r.Is(event.Interrupted) {
-		b = t.end(append(t.begin(b, yellow), "  in an outage"...), yellow)
+		b = t.appendNote(b, append(t.note[:0], "in an outage"...), yellow)
 	}
 	if r.Status == decode.NoReply {
-		b = t.end(append(append(t.begin(b, yellow), "  no reply: "...), outcomeNames[r.Outcome]...), yellow)
-	}
-	return b
-}
-
-func (t *aligned) begin(b []byte, color string) []byte {
-	if t.style.Color {
-		return append(b, color...)
-	}
-	return b
-}
-
-func (t *aligned) end(b []byte, color string) []byte {
-	if t.style.Color && color != "" {
-		return append(b, reset...)
+		b = t.appendNote(b, append(append(t.note[:0], "no reply: "...), outcomeNames[r.Outcome]...), yellow)
 	}
 	return b
 }
