@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -75,17 +76,13 @@ func size(h *exchange.Health) string {
 	return strings.Join(size, ", ")
 }
 
-// recapture is the tcpdump line that avoids the capture's gaps, or "" if none would. A filter
-// by host and every interface cure those that have no option of their own.
+// recapture is the tcpdump line that avoids the capture's gaps, or "" if none would. It names
+// another file than the manual does, so that the first capture is kept.
 func recapture(r *analyze.Result) string {
-	gaps := r.Gaps()
-	if !gaps.OfCapture() {
+	if gaps := r.Gaps(); !gaps.OfCapture() {
 		return ""
 	}
-	words := phrases{"tcpdump -i any"}
-	words.add(gaps.Cut, "-s 0")
-	words.add(gaps.Dropped || gaps.Fragments, "-B 262144")
-	words = append(words, "-w nfs-again.pcap")
+	words := phrases{tcpdump.Start, "-w nfs-again.pcap"}
 	return strings.Join(append(words, hostFilter(r.Summary.Servers)...), " ")
 }
 

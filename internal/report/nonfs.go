@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
@@ -70,11 +71,11 @@ func noNFSHints(h *exchange.Health) []string {
 	onNFSPort := slices.ContainsFunc(h.Other, func(other exchange.Other) bool { return other.Port == nfsPort })
 	switch {
 	case h.Walk.Cut > 0 || onNFSPort && h.CutPackets > 0:
-		return []string{"the snap length cut the packets, so capture with tcpdump -i any -s 0 -w FILE host SERVER"}
+		return []string{"the snap length cut the packets, so capture with " + tcpdump.ToFile}
 	case analyze.InUnread(h, 0):
 		return []string{"the calls seem to be in the packets that cannot be read, so " + captureOnAHost}
 	case h.RepliesWithoutCall > 0:
-		return []string{"capture both directions, with tcpdump -i any -w FILE host SERVER"}
+		return []string{"capture both directions, with " + tcpdump.ToFile}
 	}
 	for _, u := range Unreadables(h) {
 		if u.Count > 0 {

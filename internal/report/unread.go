@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/nfssniff/nfssniff/internal/analyze"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/nfssniff/nfssniff/internal/format/units"
 	"github.com/nfssniff/nfssniff/internal/wire/exchange"
 )
 
 const (
 	typesToName    = 3
-	captureOnAHost = "capture on the client or the server, with tcpdump -i any"
+	captureOnAHost = "capture on the client or the server, with " + tcpdump.ToFile
 )
 
 // etherTypeNames are those of the unread EtherTypes that are known to carry IP.
@@ -48,7 +49,7 @@ func ofLinkType(h *exchange.Health) string {
 func unreadFrames(h *exchange.Health) []Symptom {
 	const unread = ", which cannot be read"
 	return []Symptom{
-		{"unknown_link_packets", h.Walk.UnknownLink, "packet", ofLinkType(h) + unread, "capture with tcpdump -i any", true},
+		{"unknown_link_packets", h.Walk.UnknownLink, "packet", ofLinkType(h) + unread, "capture with " + tcpdump.ToFile, true},
 		{"unknown_ethertype_packets", h.Walk.Unread.Packets, "packet", ofEtherTypes(h) + unread, captureOnAHost, analyze.MuchUnread(h)},
 	}
 }

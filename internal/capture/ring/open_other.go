@@ -7,9 +7,10 @@ import (
 	"errors"
 
 	"github.com/nfssniff/nfssniff/internal/capture"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 )
 
 // Open fails, as only Linux has the ring.
 func Open(context.Context, Options) (capture.Source, error) {
-	return nil, errors.New("live capture is built only for Linux; here, use: tcpdump -U -w - | nfssniff live -r -")
+	return nil, errors.New("live capture is built only for Linux; here, use: " + tcpdump.ToPipe + " | nfssniff live -r -")
 }
