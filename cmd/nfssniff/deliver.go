@@ -120,7 +120,7 @@ func (o *options) warn(input pipeline.Input, result *analyze.Result) {
 	case o.filter.From != "" || o.filter.To != "":
 		hint = fmt.Sprintf(" (the capture lasts %s)", units.Duration(result.Health.Last-result.Origin))
 	case len(o.filter.Files) > 0:
-		hint = " (a file has a name only if the capture saw it looked up, listed or made, or --names lists it)"
+		hint = " (a file's name is known only if the capture shows it being looked up, listed or created, or if --names lists it)"
 	}
 	o.say("%s: no call matches %s%s", input, result.Filter, hint)
 }

@@ -36,13 +36,18 @@ func newDiffCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff [flags] A [B]",
 		Short: "Say why one capture or run is slower than another",
-		Long: `Compare two captures, or two runs, step by step. The steps add up to the
-difference, and the verdict is more calls, slower calls or the client.
-The report's RUN table gives the runs' numbers.`,
+		Long: `Compare two captures, or two runs. A run is one stretch of a client's activity
+between pauses, and the report's RUN table gives each its number.
+
+The difference in time is divided among the steps of the work, such as creating,
+listing and reading. The verdict says whether it comes from more calls, from
+slower calls, or from the client's own time between calls.`,
 		Example: `  nfssniff diff before.pcap after.pcap
   nfssniff diff -o diff.html before.pcap after.pcap
   nfssniff diff --runs 1,2 nfs.pcap
-  nfssniff diff --runs 2,1 before.pcap after.pcap     run 2 of one, run 1 of the other`,
+
+  # Compare run 2 of the first capture with run 1 of the second.
+  nfssniff diff --runs 2,1 before.pcap after.pcap`,
 	}
 	d := &differ{options: newOptions(p, command, formatHTML)}
 	command.Flags().IntSliceVar(&d.numbers, "runs", nil, "compare these two `runs`, such as 1,2")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/analyze/filter"
 	"github.com/nfssniff/nfssniff/internal/analyze/summary"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/nfssniff/nfssniff/internal/model"
 	"github.com/nfssniff/nfssniff/internal/model/mount"
 	"github.com/nfssniff/nfssniff/internal/names/namelist"
@@ -66,23 +67,23 @@ func newOptions(p *process, command *cobra.Command, moreFormats ...string) *opti
 	o := &options{process: p, command: command}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&o.filter.Clients, "client", nil, "only this client: an `address`, NAME@ADDRESS or a CIDR network")
-	flags.StringSliceVar(&o.filter.Servers, "server", nil, "only this server: an `address` or a CIDR network")
-	flags.StringSliceVar(&o.filter.UIDs, "uid", nil, "only calls by this user `number`")
-	flags.StringSliceVar(&o.filter.PIDs, "pid", nil, "only calls by the process or thread with this `number`; needs a capture by live or run")
+	flags.StringSliceVar(&o.filter.Clients, "client", nil, "only calls from this client: an `address`, a network such as 192.0.2.0/24, or NAME@ADDRESS as the report shows it")
+	flags.StringSliceVar(&o.filter.Servers, "server", nil, "only calls to this server: an `address`, or a network such as 192.0.2.0/24")
+	flags.StringSliceVar(&o.filter.UIDs, "uid", nil, "only calls by the user with this `number`")
+	flags.StringSliceVar(&o.filter.PIDs, "pid", nil, "only calls by the process or thread with this `number`; the capture must come from nfssniff live or run")
 	flags.StringSliceVar(&o.filter.Commands, "command", nil, "only calls by processes with this `name`, such as tar")
-	flags.StringSliceVar(&o.filter.Procs, "proc", nil, "only these `procedures`, such as WRITE,COMMIT; in NFSv4, the main operation")
-	flags.StringArrayVar(&o.filter.Files, "file", nil, "only files that match this `glob`, as in .gitignore; may be repeated")
-	flags.StringVar(&o.filter.From, "from", "", "only calls from this `time` on: 03:00 or '2026-12-25 03:00' in local time, or 12.5s from the start")
-	flags.StringVar(&o.filter.To, "to", "", "only calls up to this `time`")
-	flags.StringVar(&o.mountedWith, "mounted-with", "", "the client's mount `options`, or its lines from /proc/mounts, fstab or nfsstat -m")
-	flags.StringArrayVar(&o.names, "names", nil, "take paths from this `file`, made by 'nfssniff names' or find; may be repeated")
+	flags.StringSliceVar(&o.filter.Procs, "proc", nil, "only these `procedures`, such as WRITE,COMMIT; an NFSv4 call counts as its main operation")
+	flags.StringArrayVar(&o.filter.Files, "file", nil, "only files that match this name, path or `pattern`, such as '*.log'; the rules are those of .gitignore, and it may be repeated")
+	flags.StringVar(&o.filter.From, "from", "", "only calls from this `time` on: a local time such as 03:00 or '2026-12-25 03:00', or a time since the first packet such as 12.5s")
+	flags.StringVar(&o.filter.To, "to", "", "only calls up to this `time`, written as for --from")
+	flags.StringVar(&o.mountedWith, "mounted-with", "", "the client's mount `options`, which packets do not show; give a list such as actimeo=60,nocto, or the lines from /proc/mounts, fstab or nfsstat -m")
+	flags.StringArrayVar(&o.names, "names", nil, "take the paths that the capture lacks from this `file`, made by 'nfssniff names' or find; may be repeated")
 	o.maxFiles = number{model.DefaultMaxFiles, leastMaxFiles, mostMaxFiles}
-	flags.Var(&o.maxFiles, "max-files", "remember this many files; past it, the coldest count with their directories")
-	flags.StringVarP(&o.output, "output", "o", "", "write to this `file`; its extension sets the format")
-	o.addChoice(&o.format, "format", "output format", append([]string{formatText, formatJSON}, moreFormats...)...)
-	o.addChoice(&o.color, "color", "when to use colour; auto obeys NO_COLOR", "auto", "always", "never")
-	flags.BoolVar(&o.ascii, "ascii", false, "print nothing but ASCII")
+	flags.Var(&o.maxFiles, "max-files", "keep track of at most this many files; beyond that, those unused for longest are added to their directories' figures")
+	flags.StringVarP(&o.output, "output", "o", "", "write to this `file`; its extension, such as .json, chooses the format")
+	o.addChoice(&o.format, "format", "the format of the output", append([]string{formatText, formatJSON}, moreFormats...)...)
+	o.addChoice(&o.color, "color", "when to use colour; auto means on a terminal, unless NO_COLOR is set", "auto", "always", "never")
+	flags.BoolVar(&o.ascii, "ascii", false, "print only ASCII characters")
 	return o
 }
 
@@ -94,20 +95,20 @@ func (o *options) addReadFlag() {
 func (o *options) addScreenFlags() {
 	o.top = number{least: 1, most: maxTop}
 	o.command.Flags().Var(&o.top, "top", "how many files to list (default 10; 20 for timeline)")
-	o.addChoice(&o.sort, "sort", "what to rank files by", summary.OrderNames...)
+	o.addChoice(&o.sort, "sort", "list first the files with the most of this", summary.OrderNames...)
 	o.addWidthFlag()
 }
 
 // addReportFlags adds the flags of the commands that end in a report.
 func (o *options) addReportFlags() {
-	o.addChoice(&o.by, "by", "add a table of the load by this key; obeys --top and --sort", summary.KeyNames...)
+	o.addChoice(&o.by, "by", "add a table that divides the calls and the wait by this `key`: "+strings.Join(summary.KeyNames, ", ")+"; --top and --sort apply to it too", summary.KeyNames...)
 	o.by.value, o.command.Flags().Lookup("by").DefValue = "", "" // There is no table unless one is asked for.
 	o.addScreenFlags()
 }
 
 func (o *options) addWidthFlag() {
 	o.width = number{least: minWidth, most: maxWidth}
-	o.command.Flags().Var(&o.width, "width", "columns to fill (default the terminal's, else COLUMNS, else 100)")
+	o.command.Flags().Var(&o.width, "width", "how many columns wide the text may be (default the terminal's width, or else $COLUMNS, or else 100)")
 }
 
 // addChoice adds a flag that takes one of a few words. The first is the default.
@@ -123,13 +124,13 @@ func (o *options) captures(args []string) (pipeline.Input, error) {
 	stdin, stray := slices.Index(names, "-"), slices.IndexFunc(names, isStrayTime)
 	switch {
 	case stray >= 0 && o.filter.From+o.filter.To != "":
-		return pipeline.Input{}, fmt.Errorf("%s is no file; put a date and its time in quotes, as in: --from '2026-12-25 %[1]s'", names[stray])
+		return pipeline.Input{}, fmt.Errorf("%s is not a file; put a date and its time in quotes, as in: --from '2026-12-25 %[1]s'", names[stray])
 	case len(names) == 0:
 		return pipeline.Input{}, errors.New("name a capture file, or - for standard input; to see a report first, try 'nfssniff demo'")
 	case stdin >= 0 && slices.Contains(names[stdin+1:], "-"):
 		return pipeline.Input{}, errors.New("standard input can be read only once")
 	case stdin >= 0 && output.IsTerminal(o.stdin):
-		return pipeline.Input{}, errors.New("standard input is a terminal; pipe a capture in, as with 'tcpdump -U -w - port 2049 | nfssniff -'")
+		return pipeline.Input{}, errors.New("standard input is a terminal; pipe a capture in, as in: " + tcpdump.ToPipe + " | nfssniff -")
 	case output.IsInput(o.output, names, o.stdin):
 		return pipeline.Input{}, fmt.Errorf("-o %s would overwrite the capture", o.output)
 	}
@@ -194,7 +195,10 @@ func (o *options) asksForProcesses() bool {
 }
 
 func (o *options) view() summary.View {
-	return summary.View{Top: o.top.value, Sort: summary.Order(slices.Index(summary.OrderNames, o.sort.value)), By: summary.Key(o.by.value)}
+	return summary.View{
+		Top: o.top.value, Sort: summary.Order(slices.Index(summary.OrderNames, o.sort.value)), By: summary.Key(o.by.value),
+		ByPath: o.outputFormat() != formatJSON, // JSON has an entry for each file, with its inode number.
+	}
 }
 
 // outputFormat is that of --format, or else of -o's extension, or else text.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfssniff/nfssniff/internal/capture/ring"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 )
 
 const (
@@ -33,14 +34,14 @@ type liveOptions struct {
 func newLiveCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "live [flags]",
-		Short: "Watch NFS now, and report at the end",
+		Short: "Watch NFS traffic as it happens, and report at the end",
 		Long: `Capture NFS traffic on a client or a server while the problem is happening.
 
 On a terminal, a screen shows rates, findings and the busiest files; press ? for
 its keys. Elsewhere, each new finding is a line on standard error. Quitting,
 Ctrl-C, SIGTERM, SIGHUP and --duration all end with the full report, on standard
-output or in the file of -o. If the terminal has gone, it is left in a file named
-nfssniff-DATE-*, in the working directory or else in /tmp.
+output or in the file of -o. If the terminal has gone, as when ssh drops, the
+report is saved as nfssniff-DATE-* in the working directory or else in /tmp.
 
 It captures port 2049 and the portmapper, and follows the ports that MOUNT, NLM,
 callbacks and NFS itself turn out to use. It never contacts a server.
@@ -53,14 +54,15 @@ capture is open. A file saved with -w holds the contents of the files that were
 read and written, so only its owner can read it. A name that ends in .gz or .zst
 is compressed.
 
-With -C and -W it is a flight recorder: the packets go to a ring of files, and
-the minutes around each fault are kept out of the ring, with a report.`,
+With -C and -W it can record for days: the packets go to a series of files, of
+which the oldest is deleted. The minutes around each fault, such as a hang, are
+saved apart with a report, so that they are not deleted with the rest.`,
 		Example: `  nfssniff live                  (as root, or with CAP_NET_RAW)
   sudo nfssniff live -i eth0 --duration 1m -w nfs.pcapng
   sudo nfssniff live --all-ports --server 192.0.2.7 -o report.json
   sudo nfssniff live -w /var/tmp/nfs.pcapng.zst -C 100 -W 10 --no-contents
   sudo nfssniff live --metrics 127.0.0.1:9549
-  sudo tcpdump -U -w - port 2049 | nfssniff live -r -`,
+  ` + tcpdump.ToPipe + ` | nfssniff live -r -`,
 	}
 	l := newLiveOptions(p, command)
 	l.recording.addFlags(command.Flags())
@@ -82,13 +84,13 @@ the minutes around each fault are kept out of the ring, with a report.`,
 func newLiveOptions(p *process, command *cobra.Command) *liveOptions {
 	l := &liveOptions{options: &options{process: p, command: command}, buffer: defaultBufferMiB}
 	flags := command.Flags()
-	flags.StringVarP(&l.iface, "interface", "i", ring.Any, "capture on this `interface`; any means every one")
+	flags.StringVarP(&l.iface, "interface", "i", ring.Any, "capture on this network `interface`; \"any\" means all of them")
 	flags.IntSliceVar(&l.ports, "port", []int{nfsPort}, "capture only these TCP and UDP `ports` (default 2049, 111 and those that NFS turns out to use)")
 	flags.Lookup("port").DefValue = "[]" // The usage has the whole default.
-	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, as for NFS inside a tunnel")
-	flags.Var(&l.buffer, "buffer", "the kernel's buffer, such as 256M or 1G; raise it if packets are dropped")
-	flags.StringVarP(&l.write, "write", "w", "", "also save the packets to this pcapng `file`; it holds file contents")
-	flags.BoolVar(&l.noContents, "no-contents", false, "with -w, save only NFS, with zeros in place of file contents")
+	flags.BoolVar(&l.allPorts, "all-ports", false, "capture all IP traffic, which is needed if NFS runs inside a tunnel")
+	flags.Var(&l.buffer, "buffer", "the size of the kernel's capture buffer, such as 256M or 1G; raise it if packets are dropped")
+	flags.StringVarP(&l.write, "write", "w", "", "also save the packets to this pcapng `file`, which will hold the contents of the files that are read and written")
+	flags.BoolVar(&l.noContents, "no-contents", false, "with -w, save only the NFS traffic, with zeros in place of file contents")
 	return l
 }
 

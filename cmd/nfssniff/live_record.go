@@ -46,9 +46,9 @@ type recording struct {
 
 func (r *recording) addFlags(flags *pflag.FlagSet) {
 	r.files = number{least: leastRingFiles, most: mostRingFiles}
-	flags.VarP(&r.fileSize, "file-size", "C", "with -w, begin a new file at this size: millions of bytes, as in tcpdump, or such as 2G")
-	flags.VarP(&r.files, "file-count", "W", "with -C, keep a ring of this many files, and delete the oldest")
-	flags.Var(&r.keep, "keep", "with -C, the room for the minutes around faults; 0 keeps none (default the ring's size)")
+	flags.VarP(&r.fileSize, "file-size", "C", "with -w, begin a new file at this size, such as 2G; a bare number is in millions of bytes, as in tcpdump")
+	flags.VarP(&r.files, "file-count", "W", "with -C, keep only this many files, by deleting the oldest")
+	flags.Var(&r.keep, "keep", "with -C, the disk space for the minutes around faults, which are saved apart; 0 saves none (default -C times -W)")
 }
 
 // check also sets the default of --keep. isOther says that the path is there, and is no regular file.

@@ -87,6 +87,10 @@ func TestWrongUsage(t *testing.T) {
 		"calls":                             "name a capture",
 		"timelin a.pcap":                    "did you mean timeline?",
 		"explain a.pcap":                    "the commands are calls,",
+		"top":                               "did you mean live?",
+		"compare a.pcap b.pcap":             "did you mean diff?",
+		"verison":                           "did you mean version?",
+		"hlep":                              "did you mean help?",
 		"--frobnicate a.pcap":               "unknown flag",
 		"report --errors a.pcap":            "unknown flag",
 		"--format xml a.pcap":               "want one of text, json",
@@ -108,6 +112,12 @@ func TestWrongUsage(t *testing.T) {
 		if got := execute(t, nil, line); got.code != exitUsage || got.stdout != "" || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: got %+v, want %q", line, got, want)
 		}
+	}
+}
+
+func TestALoneUnknownWordListsTheCommands(t *testing.T) {
+	if got := execute(t, nil, "frobnicate"); got.code != exitNoResult || !strings.Contains(got.stderr, "the commands are calls,") {
+		t.Errorf("got %+v", got)
 	}
 }
 

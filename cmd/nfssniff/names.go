@@ -27,11 +27,12 @@ A client that has already looked its files up asks about them by handle alone,
 so a capture shows no names. This command reads every directory of the export
 over NFSv3 and changes nothing. No other command contacts a server.
 
-Most servers accept only root's reserved ports, so it usually needs sudo.`,
+Most servers accept calls only from ports below 1024, which only root may use,
+so it usually needs sudo.`,
 		Example: `  nfssniff names filer:/home > home.names
   nfssniff --names home.names nfs.pcap
   sudo nfssniff names --uid 1000 --gid 1000 filer:/home/ann -o ann.names
-  nfssniff names --port 2049 --mount-port 20048 '[2001:db8::1]:/data' -o data.names`,
+  nfssniff names --port 2049 --mount-port 20048 '[2001:db8::1]:/data' > d.names`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	var options walk.Options
@@ -39,7 +40,7 @@ Most servers accept only root's reserved ports, so it usually needs sudo.`,
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&path, "output", "o", "", "write the list to this `file`")
-	flags.IntVar(&options.Rate, "rate", 500, "the most `calls` a second, or 0 for no limit")
+	flags.IntVar(&options.Rate, "rate", 500, "send at most this many `calls` a second; 0 means no limit")
 	flags.DurationVar(&options.Timeout, "timeout", 10*time.Second, "how long to wait for each answer")
 	flags.Uint16Var(&options.Port, "port", 0, "the server's NFS `port` (default from its portmapper)")
 	flags.Uint16Var(&options.MountPort, "mount-port", 0, "the server's MOUNT `port` (default from its portmapper)")
@@ -131,9 +132,9 @@ func (p *process) nameCounter(target *output.Target) *progressbar.ProgressBar {
 func (p *process) sayWalked(stats walk.Stats) {
 	p.say("listed %s", units.Plural(stats.Names, "name"))
 	if skipped := stats.Directories; skipped.Count > 0 {
-		p.say("warning: unreadable directories skipped: %s, first %v", units.Count(skipped.Count), skipped.First)
+		p.say("warning: unreadable directories skipped: %s; the first was %v", units.Count(skipped.Count), skipped.First)
 	}
 	if skipped := stats.Files; skipped.Count > 0 {
-		p.say("warning: unreadable files skipped: %s, first %v", units.Count(skipped.Count), skipped.First)
+		p.say("warning: unreadable files skipped: %s; the first was %v", units.Count(skipped.Count), skipped.First)
 	}
 }

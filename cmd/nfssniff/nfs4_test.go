@@ -109,8 +109,8 @@ func TestContentionIsTold(t *testing.T) {
 	expectAll(t, succeed(t, "timeline --width 120 --file db"+file),
 		"OPEN, GRACE", "OPEN, got a delegation", "OPEN, DELAY, told to try later, delegated to 192.0.2.11",
 		"192.0.2.11 CB_RECALL", "DELEGRETURN", "LOCK, DENIED, held by 192.0.2.11",
-		"( open", ") close", "K lock refused", "~ retry or recovery")
-	expectAll(t, succeed(t, "timeline --proc cb_recall,delegreturn"+file), "D delegation")
+		"o open, close or lock", "! error or retry")
+	expectAll(t, succeed(t, "timeline --proc cb_recall,delegreturn"+file), "o open, close or lock")
 	expectAll(t, succeed(t, "calls"+file), "DELAY", "nfs_cb.CB_RECALL", "/db  delegation")
 	expectAll(t, succeed(t, "--format json"+file), `"DELAY": 1`)
 }

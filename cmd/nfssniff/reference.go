@@ -65,7 +65,7 @@ func (r *reference) writeSharedFlags() {
 func (r *reference) writeFlags(flags []flagHelp) {
 	r.WriteString(r.flagListHead)
 	for _, flag := range flags {
-		r.WriteString(r.flagFormat(flag))
+		r.WriteString(r.flagFormat(flagHelp{flag.syntax, escapeMarkdown(flag.meaning)}))
 	}
 	r.WriteString("\n")
 }
@@ -113,7 +113,7 @@ func describeFlag(flag *pflag.Flag) flagHelp {
 	var alone pflag.FlagSet
 	alone.AddFlag(flag)
 	syntax, meaning, _ := strings.Cut(strings.TrimSpace(alone.FlagUsages()), "  ")
-	return flagHelp{syntax, escapeMarkdown(strings.TrimSpace(meaning))}
+	return flagHelp{syntax, strings.TrimSpace(meaning)}
 }
 
 // prose turns help text into Markdown. An indented paragraph keeps its layout.

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/nfssniff/nfssniff/internal/render/jsonreport"
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
 )
@@ -13,8 +14,9 @@ func newReportCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report [flags] CAPTURE...",
 		Short: "Say why NFS is slow (the default)",
-		Long: `Say why NFS is slow: the verdict, the capture's health, where the time went,
-timelines of the costliest files, and a table of procedures.`,
+		Long: `Say why NFS is slow. The report gives a verdict, and findings with what to do
+about each. Then come timelines of the files that were waited for longest, a
+table of the NFS procedures, and whether the capture missed anything.`,
 		Example: `  nfssniff report nfs.pcap
   nfssniff report --client 192.0.2.0/24 --from 10s --to 1m nfs.pcap
   nfssniff report --from 23:50 --to 00:10 night.pcap
@@ -22,7 +24,7 @@ timelines of the costliest files, and a table of procedures.`,
   nfssniff report --mounted-with actimeo=60,nocto nfs.pcap
   nfssniff report -o report.html nfs.pcap
   nfssniff report -o report.json nfs.pcap.zst
-  sudo tcpdump -i any -s 0 -U -w - port 2049 | nfssniff report -`,
+  ` + tcpdump.ToPipe + ` | nfssniff report -`,
 	}
 	o := newOptions(p, command, formatHTML)
 	o.addReportFlags()

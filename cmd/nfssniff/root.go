@@ -6,8 +6,23 @@ import (
 	"os"
 	"strings"
 
+	"github.com/hbollon/go-edlib"
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/spf13/cobra"
 )
+
+// otherWords are what a user who knows other tools may type for a command.
+var otherWords = map[string][]string{
+	"report":   {"analyze", "analyse", "diagnose", "read", "show", "stats", "summary", "why"},
+	"timeline": {"files", "history", "story"},
+	"calls":    {"dump", "export", "list", "ls", "trace"},
+	"diff":     {"compare"},
+	"whatif":   {"predict", "simulate"},
+	"live":     {"capture", "listen", "metrics", "monitor", "record", "sniff", "top", "watch"},
+	"run":      {"exec", "profile"},
+	"scrub":    {"anonymise", "anonymize", "redact", "sanitize"},
+	"demo":     {"example", "sample"},
+}
 
 // newRootCommand is report under another name, with the other commands below it.
 func newRootCommand(p *process) *cobra.Command {
@@ -16,28 +31,42 @@ func newRootCommand(p *process) *cobra.Command {
 	root.Long = `nfssniff answers "why is NFS slow?" from a packet capture.
 
 With no command, it runs report. A capture is a pcap or pcapng file, plain or
-compressed, or - for standard input. Several are merged by time.
+compressed, or - for standard input. Several captures are merged by time.
 
-Exit status: 0 for a result, 1 for unreadable input or no NFS, 2 for wrong usage.`
-	root.Example = `  nfssniff demo                                      two reports on built-in captures
-  sudo nfssniff run -- tar xf linux.tar              on a client: why was this command slow?
-  sudo nfssniff live                                 watch it now; -i eth0 alone does too
-  sudo tcpdump -i any -s 0 -w nfs.pcap port 2049     record the slow job, then Ctrl-C
-  nfssniff nfs.pcap                                  why was it slow?
-  nfssniff -o report.html nfs.pcap                   a page to attach to a ticket
-  nfssniff timeline --file close.dat nfs.pcap        one file's story
-  nfssniff whatif --mount actimeo=60 nfs.pcap        what would this option save?
-  nfssniff calls --slower-than 100ms nfs.pcap        the slow calls
-  nfssniff scrub nfs.pcap -o vendor.pcapng           a copy without file contents`
+The exit status is 0 if there is a result, 1 if the input cannot be read or
+holds no NFS, and 2 if the command line is wrong.`
+	root.Example = `  # See two reports on captures that are built in.
+  nfssniff demo
+
+  # Record the slow job, stop with Ctrl-C, and ask why it was slow.
+  ` + tcpdump.ToFile + `
+  nfssniff nfs.pcap
+
+  # On a client, ask why one command is slow, or watch the traffic now.
+  sudo nfssniff run -- tar xf linux.tar
+  sudo nfssniff live
+
+  # Follow one file, list the slow calls, or predict what an option would save.
+  nfssniff timeline --file close.dat nfs.pcap
+  nfssniff calls --slower-than 100ms nfs.pcap
+  nfssniff whatif --mount actimeo=60 nfs.pcap
+
+  # Make a page for a ticket, or a copy of the capture without file contents.
+  nfssniff -o report.html nfs.pcap
+  nfssniff scrub nfs.pcap -o vendor.pcapng`
 	root.Args = rejectMistypedCommand
 	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // It completes captures too, and not only commands.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
-	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newRunCommand(p), newScrubCommand(p), newNamesCommand(p), newDemoCommand(p), newManPageCommand())
+	root.AddCommand(newReportCommand(p), newTimelineCommand(p), newCallsCommand(p), newDiffCommand(p), newWhatIfCommand(p), newLiveCommand(p), newRunCommand(p), newScrubCommand(p), newNamesCommand(p), newDemoCommand(p), newVersionCommand(), newManPageCommand())
 	root.Version = programVersion()
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version and commit") // cobra's own would take -v, which tcpdump's users type for more detail.
 	addCobraCommands(root, p)
+	for _, command := range root.Commands() {
+		command.SuggestFor = otherWords[command.Name()]
+	}
+	root.SetHelpFunc(p.showHelp)
 	return root
 }
 
@@ -58,6 +87,7 @@ func addCobraCommands(root *cobra.Command, p *process) {
 		command.Example = cmp.Or(command.Example, examples[command.Name()])
 		rejectUnknownWords(command)
 		for _, shell := range command.Commands() {
+			shell.Long = "" // Cobra's own advice is too wide for a terminal, and the example says the same.
 			for line := range strings.SplitSeq(command.Example, "\n") {
 				if strings.Contains(line, shell.CommandPath()) {
 					shell.Example = line
@@ -103,11 +133,16 @@ func rejectMistypedCommand(root *cobra.Command, args []string) error {
 	if _, err := os.Lstat(args[0]); err == nil || isStrayTime(args[0]) { // That has a message of its own.
 		return nil
 	}
-	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+	similar := root.SuggestionsFor(args[0])
+	if strings.EqualFold(args[0], "help") || edlib.OSADamerauLevenshteinDistance(args[0], "help") == 1 { // Cobra never suggests it.
+		similar = []string{"help"}
+	}
+	if len(similar) > 0 {
 		return fmt.Errorf("%q is neither a command nor a file; did you mean %s?", args[0], strings.Join(similar, " or "))
 	}
-	if len(args) == 1 {
-		return nil
+	commands := strings.Join(commandNames(root), ", ")
+	if len(args) == 1 { // It may as well be a capture that is missing, which has another exit status.
+		return failure{fmt.Errorf("%s is neither a command nor a file; the commands are %s", args[0], commands)}
 	}
-	return fmt.Errorf("%q is neither a command nor a file; the commands are %s", args[0], strings.Join(commandNames(root), ", "))
+	return fmt.Errorf("%q is neither a command nor a file; the commands are %s", args[0], commands)
 }

@@ -36,13 +36,14 @@ func newRunCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run a command on a client, and say why it waited for NFS",
-		Long: `Run a command on an NFS client, and capture meanwhile. Then report on it and its
-children: its wall time, its wait by system call, and the usual report.
+		Long: `Run a command on an NFS client, and capture the traffic while it runs. Then say
+how long it and its child processes took, how long they waited for NFS in each
+system call, and why.
 
 Under sudo, the command runs as the user who ran sudo. It keeps its terminal,
 input and signals, and the report goes to standard error or to -o.
 
-Exit status: the command's. It is 125 if nfssniff itself failed, 126 if the command
+The exit status is the command's own. It is 125 if nfssniff itself failed, 126 if the command
 could not be run, 127 if it was not found, and 2 for wrong usage.`,
 		Example: `  sudo nfssniff run -- tar xf linux.tar
   sudo nfssniff run --by process -- make -j8

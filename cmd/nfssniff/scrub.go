@@ -45,12 +45,13 @@ func newScrubCommand(p *process) *cobra.Command {
 		Use:   "scrub [flags] CAPTURE... -o OUT.pcapng",
 		Short: "Copy a capture without file contents, to send it to someone",
 		Long: `Write the NFS traffic of some captures with zeros in place of file contents.
-Other traffic, and whatever is not understood, is left out. nfssniff finds the
-same in the copy, and Wireshark still decodes its calls and replies.
+Other traffic, and whatever is not understood, is left out. nfssniff gives the
+same findings for the copy, and Wireshark still decodes its calls and replies.
 
 --anonymize also replaces the names of files, exports, hosts, owners and commands,
 and addresses, uids and handles. A private file, the key, translates them back.
-If that file exists, it is used and extended, so that several copies agree.
+If that file exists, it is used and extended, so that a name gets the same
+replacement in every copy.
 
 Even then the copy reveals times, sizes, the tree's shape, the length of each
 name, modes, inode numbers and ports. It is as large as the original was

@@ -13,8 +13,9 @@ func newTimelineCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "timeline [flags] CAPTURE...",
 		Short: "Show what happened to which file, and when",
-		Long: `Show what happened to which file, and when: a lane for each of the costliest
-files or, with --file, the whole story. JSON has a line for every file.
+		Long: `Show what happened to which file, and when. Each of the files that were waited
+for longest gets a row of letters along a time axis, which a legend explains.
+With --file, it follows that file call by call. JSON has a line for every file.
 
 --file selects a file that had a matching name at any time. A pipe can be read
 only once, so there it may miss the calls from before the file got that name.`,

@@ -8,12 +8,31 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/spf13/cobra"
 )
 
 // A release sets these with the linker's -X. Other builds leave them empty.
 var releaseVersion, releaseCommit string
 
 const commitDigits = 12 // as in Go's pseudo-versions
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "version",
+		Short:             "Print the version and commit",
+		Long:              "Print the version and commit of this program, as --version does.",
+		Example:           "  nfssniff version",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if _, err := fmt.Fprintln(command.OutOrStdout(), "nfssniff", programVersion()); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
+	}
+}
 
 // programVersion is what --version prints after the program's name.
 func programVersion() string {

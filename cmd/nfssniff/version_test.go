@@ -37,3 +37,9 @@ func TestVersionFlag(t *testing.T) {
 		t.Errorf("-v with a capture must not pass for a report: got %+v", got)
 	}
 }
+
+func TestVersionIsACommandToo(t *testing.T) {
+	if got, want := succeed(t, "version"), succeed(t, "--version"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -20,11 +20,12 @@ import (
 func newWhatIfCommand(p *process) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "whatif [--mount OPTIONS] [--round-trip TIME] [flags] CAPTURE...",
-		Short: "Predict what other mount options or another round trip would change",
+		Short: "Predict the effect of other mount options or another round trip",
 		Long: `Replay a capture through a model of the Linux client's caches, under other mount
-options: the calls and time saved, and the answers that would have been stale.
+options. It says how many calls and how much time they would save, and how often
+the client would then have used stale data from its cache.
 
---mount changes the options of --mounted-with, or else the defaults. The model
+--mount is applied on top of --mounted-with, or else of the defaults. The model
 knows actimeo, acregmin, acregmax, acdirmin, acdirmax, ac, noac, cto, nocto and
 lookupcache. What it cannot model or judge is named, and left out of the figures.
 
@@ -38,10 +39,10 @@ from it. The two can be given together.`,
 	var changes []string
 	command.Flags().StringArrayVar(&changes, "mount", nil, "the mount `options` to try, such as nocto,actimeo=60")
 	var trip roundTrip
-	command.Flags().Var(&trip, "round-trip", "the network's round trip to try, such as 4ms")
+	command.Flags().Var(&trip, "round-trip", "the network's round-trip time to try, such as 4ms")
 	o := newOptions(p, command)
 	o.top = number{least: 1, most: maxTop}
-	command.Flags().Var(&o.top, "top", "how many stale files to list (default 10)")
+	command.Flags().Var(&o.top, "top", "how many of the files with stale answers to list (default 10)")
 	o.addWidthFlag()
 	o.addReadFlag()
 	command.RunE = func(_ *cobra.Command, args []string) error {

@@ -25,7 +25,7 @@ func oversized(kept, length uint32) bool { return kept > maxPacket || length > m
 
 func sizeError(kept, length uint32) error {
 	if kept > maxPacket {
-		return fmt.Errorf("a packet claims %d bytes, over the limit of %d MiB", kept, maxPacket>>20)
+		return fmt.Errorf("a packet claims to have %d bytes, over the limit of %d MiB", kept, maxPacket>>20)
 	}
-	return fmt.Errorf("a packet claims %d bytes", length)
+	return fmt.Errorf("a packet claims to have %d bytes, which cannot be right", length)
 }

@@ -115,7 +115,7 @@ func findInputs(names []string, stdin io.Reader) ([]input, error) {
 		}
 		inputs = append(inputs, found...)
 		if len(inputs) > maxFiles {
-			return nil, named(name, fmt.Errorf("over the limit of %d files", maxFiles))
+			return nil, named(name, fmt.Errorf("it takes the input over the limit of %d files", maxFiles))
 		}
 	}
 	return withoutRepeats(inputs), nil

@@ -81,7 +81,7 @@ const deviceSize = 320
 
 func (g *blockGuard) device(id uint32) (*device, error) {
 	if uint64(id) >= uint64(len(g.devices)) {
-		return nil, fmt.Errorf("interface %d was never described", id)
+		return nil, fmt.Errorf("a packet is from interface %d, which was never described", id)
 	}
 	return &g.devices[id], nil
 }
@@ -90,7 +90,7 @@ func (g *blockGuard) device(id uint32) (*device, error) {
 // for 1 µs and rounds the scale of binary ones.
 func (g *blockGuard) addDevice(body []byte) error {
 	if len(g.devices) == maxInterfaces {
-		return fmt.Errorf("over the limit of %d interfaces", maxInterfaces)
+		return fmt.Errorf("it describes more than the limit of %d interfaces", maxInterfaces)
 	}
 	d := device{link: uint32(g.order.Uint16(body)), snapLength: g.order.Uint32(body[4:]), ticksPerSecond: 1e6}
 	if value := g.option(body[8:], optionResolution); len(value) == 1 {

@@ -173,7 +173,7 @@ func survey(ctx context.Context, job *Job, options model.Options, files *filter.
 		return err
 	}
 	if p.status.interrupted {
-		return fmt.Errorf("%s: interrupted while looking for the files", job.Input)
+		return fmt.Errorf("%s: interrupted while looking for the files that --file matches", job.Input)
 	}
 	sink.Finish()
 	return nil

@@ -101,7 +101,7 @@ func setFilter(socket *afpacket.TPacket, p program) error {
 		return err
 	}
 	if err := socket.SetBPF(assembled); err != nil {
-		return fmt.Errorf("setting the filter: %w", err)
+		return fmt.Errorf("cannot set the packet filter: %w", err)
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func configure(socket *afpacket.TPacket, o Options) error {
 	}
 	if o.Promiscuous {
 		if err := socket.SetPromiscuous(true); err != nil {
-			return fmt.Errorf("promiscuous mode: %w", err)
+			return fmt.Errorf("cannot turn on promiscuous mode: %w", err)
 		}
 	}
 	return socket.InitSocketStats() // Drops so far were of unfiltered traffic.

@@ -80,7 +80,7 @@ func (b *builder) readHandles(in *lines) error {
 			return checkEnd(in, string(rest), files)
 		default:
 			if word[0] != '#' {
-				err = errors.New("want server, file or end")
+				err = errors.New("want server, file or end as its first word")
 			}
 		}
 		if err != nil && !in.unended {

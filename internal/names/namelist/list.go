@@ -171,7 +171,7 @@ func (b *builder) finish() {
 			"names may be wrong; run find with -xdev", repeats)
 	}
 	if b.tooLong > 0 {
-		b.warn("paths too deep or too long to use: %d", b.tooLong)
+		b.warn("skipped paths that are too deep or too long to use: %d", b.tooLong)
 	}
 }
 
