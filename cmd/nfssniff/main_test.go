@@ -89,7 +89,7 @@ func TestWrongUsage(t *testing.T) {
 		"explain a.pcap":                    "the commands are calls,",
 		"top":                               "did you mean live?",
 		"compare a.pcap b.pcap":             "did you mean diff?",
-		"verison":                           "did you mean version?",
+		"vrsion":                            "did you mean version?",
 		"hlep":                              "did you mean help?",
 		"--frobnicate a.pcap":               "unknown flag",
 		"report --errors a.pcap":            "unknown flag",

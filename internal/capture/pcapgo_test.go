@@ -95,7 +95,7 @@ func TestDamageThatPcapgoMisses(t *testing.T) {
 	pcap, start := bigEndianPcap(nil), bigEndianPcapng(nil)
 	for want, file := range map[string][]byte{
 		"cut short":                  slices.Concat(pcap, wiretest.XDR(0, 0, 60, 60)),
-		"a packet claims 0 bytes":    slices.Concat(pcap, make([]byte, 64)),
+		"claims to have 0 bytes":     slices.Concat(pcap, make([]byte, 64)),
 		"over the limit of 4 MiB":    patched(bigEndianPcap(packets(5<<20)), 16, 0x7f), // under a huge snap length
 		"a block claims 8 bytes":     slices.Concat(start, wiretest.XDR(0xbad, 8, 0xbad, 8)),
 		"two lengths differ":         slices.Concat(start, wiretest.XDR(6, 36, 0, int64(0), 4, 4, 7, 40)),

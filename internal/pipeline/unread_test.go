@@ -56,7 +56,7 @@ func TestUnreadPacketsAreNeitherOneDirectionNorAnOutage(t *testing.T) {
 				t.Fatal(err)
 			}
 			text = strings.Join(strings.Fields(text), " ")
-			if !strings.Contains(text, want) || strings.Contains(text, "one direction") || strings.Contains(text, "-B 262144") || r.VerdictPossible() {
+			if !strings.Contains(text, want) || strings.Contains(text, "one direction") || strings.Contains(text, "larger buffer") || r.VerdictPossible() {
 				t.Errorf("with %s %s:\n%s", name, want, text)
 			}
 		}
