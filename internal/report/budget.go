@@ -90,7 +90,7 @@ func headline(r *analyze.Result) Remark {
 	case r.Partial:
 		return Remark{"", fmt.Sprintf("The selected calls wait mostly for %s: %s.", who, why), Strong}
 	case work.Own()-r.Unsure() > work.Wait+r.Unsure() && r.Obstacle() != analyze.MostlyNoReply:
-		return Remark{"", fmt.Sprintf("NFS takes only a part of the time: %s waited for it %s out of %s. That wait is mostly due to %s: %s.",
+		return Remark{"", fmt.Sprintf("NFS takes only a part of the time: %s waited for it %s out of %s of work. That wait is mostly due to %s: %s.",
 			theClients(r), units.Duration(work.Wait), units.Duration(work.Wall), who, why), Strong}
 	}
 	return Remark{"", fmt.Sprintf("This is slow because of %s: %s.", who, why), Strong}
@@ -137,7 +137,7 @@ func waitedOnly(r *analyze.Result) string {
 	if r.Partial || r.LargeShare() {
 		return fmt.Sprintf("%s waited for it only %s in all", theClients(r), units.Duration(work.Wait))
 	}
-	return fmt.Sprintf("%s waited for it only %s out of %s", theClients(r), units.Duration(work.Wait), units.Duration(work.Wall))
+	return fmt.Sprintf("%s waited for it only %s out of %s of work", theClients(r), units.Duration(work.Wait), units.Duration(work.Wall))
 }
 
 func theClients(r *analyze.Result) string {

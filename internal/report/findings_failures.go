@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -167,9 +166,6 @@ func (f failureFinding) failedOn(e diagnose.Failed) string {
 	}
 	return " for " + names.and()
 }
-
-// quoted is the last name of a path, in quotes so that it does not read as a word of the sentence.
-func quoted(file string) string { return `"` + path.Base(file) + `"` }
 
 func whyDenied(x *diagnose.Failure) reason {
 	switch x.WhyDenied() {

@@ -18,8 +18,8 @@ func (f *Finding) slowStorage(e diagnose.SlowStorage) {
 	if overlaps(f, e.Disk) {
 		f.Seen += ". " + overlapped
 	}
-	f.Likely = "The server answers only once a change is on its disk (the export option sync), and that disk is slow"
-	f.do.say("Ask the server's admin for a write cache that survives a power cut, or for a fast journal device", asyncExport)
+	f.Likely = "The export is sync, so the server answers only once a change is on its slow disk"
+	f.do.say("Ask the server's admin for a battery-backed write cache, or for a fast journal device", asyncExport)
 	f.do.saves(f.Cure, "if the server did not wait for its disk")
 	f.Risk = asyncRisk
 }
