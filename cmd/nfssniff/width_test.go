@@ -22,7 +22,7 @@ import (
 
 var (
 	// mayBeLong matches what is left whole, to be copied: a command or a line of fstab, or a path or a list of operations in calls.
-	mayBeLong    = regexp.MustCompile(`^ +(umount |mount |echo |sudo |sysctl |/|unnamed-|\[|\S+ \S+ nfs4? )`)
+	mayBeLong    = regexp.MustCompile(`^ +(umount |mount |echo |sudo |sysctl |options |fuser |ping |ps |/|unnamed-|\[|\S+ \S+ nfs4? )`)
 	figureOrWord = regexp.MustCompile(`[0-9][0-9.,]*[0-9%]|[A-Za-z]{3,}`)
 	// lanes matches from the first heading with a ruler to the end of the legend, which differ with the width.
 	lanes    = regexp.MustCompile(`(?ms)^[^\n]*  \|-?[0-9].*?(one column is|the whole lane is) [^\n]*$`)
