@@ -27,7 +27,7 @@ func changeOf(f *diagnose.Finding) Change {
 	case options == m.Changed(""):
 		return Change{}
 	}
-	return Change{fmt.Sprintf("Make line %d of /etc/fstab read as below, then unmount that and mount it again:", m.Own.FstabLine), m.FstabWith(options)}
+	return Change{fmt.Sprintf("Make line %d of /etc/fstab read as below, then unmount the file system and mount it again:", m.Own.FstabLine), m.FstabWith(options)}
 }
 
 func optionsToChange(f *diagnose.Finding) (add string, remove []string) {

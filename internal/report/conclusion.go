@@ -21,7 +21,7 @@ var obstacleWords = map[analyze.Obstacle]string{
 	analyze.UnreadPackets:   "calls or replies may be in packets that cannot be read",
 	analyze.OpenCall:        "the capture ends while a call is waiting for its reply, as it would if the mount had hung",
 	analyze.LongWriteback:   "the client was writing in the background for much of the time, and packets do not show whether that held the program back",
-	analyze.UnmeasuredLink:  "the network's round trip could not be measured, and may add to the little wait that shows",
+	analyze.UnmeasuredLink:  "the round trip could not be measured, so the client may have waited longer than the little that shows here",
 	analyze.SmallSelection:  "the selected calls waited too little to judge the whole job by",
 }
 
@@ -34,7 +34,11 @@ func noVerdict(r *analyze.Result) string {
 	if r.Gaps().InUnread {
 		return "There is no verdict, since " + hiddenByUnread(&r.Health) + "."
 	}
-	return "There is no verdict, since " + obstacleWords[r.Obstacle()] + "."
+	text := "There is no verdict, since " + obstacleWords[r.Obstacle()] + "."
+	if r.Obstacle() == analyze.OpenCall {
+		text += " " + upperFirst(captureLonger) + "."
+	}
+	return text
 }
 
 // conclusion says what the wait went to, and what could not be seen of it.
@@ -75,7 +79,7 @@ func waitSentence(r *analyze.Result) string {
 	if r.Command != nil {
 		wall = max(wall, r.Command.Wall)
 	}
-	sentence := fmt.Sprintf("The client waited for NFS %s out of %s (%s)", units.Duration(wait), units.Duration(wall), units.Percent(wait, wall))
+	sentence := fmt.Sprintf("In the whole %s, pauses included, the client waited %s for NFS (%s)", units.Duration(wall), units.Duration(wait), units.Percent(wait, wall))
 	if len(sum.Clients) > 1 {
 		sentence = fmt.Sprintf("Within %s, %s waited for NFS %s in all", units.Duration(wall), units.Plural(len(sum.Clients), "client"), units.Duration(wait))
 	}

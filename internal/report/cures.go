@@ -11,6 +11,7 @@ import (
 
 // Advice that several findings give.
 const (
+	fasterStorage = "ask the server's admin for a battery-backed write cache, or a fast journal device"
 	asyncExport   = "Or, if the export is sync and its data can be made again, ask for async in the server's /etc/exports (then exportfs -ra)"
 	asyncRisk     = "With async, a crash of the server loses data that programs believe is saved"
 	onTheServer   = "Or run the job on the server, directly in the exported directory"
@@ -55,6 +56,13 @@ func (a *advice) spares(r *diagnose.Remedy) {
 	}
 }
 
+// has reports whether the advice gives a line, as its first choice or as a later one.
+func (a *advice) has(line Remark) bool {
+	return slices.ContainsFunc(a.lines, func(own Remark) bool {
+		return strings.EqualFold(strings.TrimPrefix(own.Text, "Or "), strings.TrimPrefix(line.Text, "Or "))
+	})
+}
+
 // String is the advice as one paragraph.
 func (a *advice) String() string {
 	var all phrases
@@ -94,7 +102,7 @@ func (f *Finding) speedUp(together, fewer string) {
 		f.do.say(fewer, onTheServer)
 		condition = "if the job ran on the server"
 	case diagnose.FasterStorage:
-		f.do.say(together, "Or ask the server's admin for faster storage", asyncExport)
+		f.do.say(together, "Or "+fasterStorage, asyncExport)
 		condition, f.Risk = "if the server did not wait for its disk", asyncRisk
 	case diagnose.FasterServer:
 		f.do.say(fewer, "Or find out what slows the server: ask for the output of top and iostat -x 1 there, during the job")

@@ -48,7 +48,7 @@ func Entries(findings []diagnose.Finding, nameClient bool) (entries []Entry, not
 // referBack shortens a cure that an earlier finding has given, in full or with the same risk.
 func referBack(f *Finding, earlier []*Finding) {
 	for i, other := range earlier {
-		repeated := func(line Remark) bool { return slices.Contains(other.do.lines, line) }
+		repeated := func(line Remark) bool { return other.do.has(line) }
 		first, own := slices.IndexFunc(f.do.lines, repeated), slices.DeleteFunc(slices.Clone(f.do.lines), repeated)
 		switch {
 		case f.Risk != other.Risk || f.ofFault:
@@ -105,7 +105,8 @@ func (f *Finding) details() []Remark {
 
 // otherClients says what a problem costs the clients of a group other than the worst.
 func otherClients(g diagnose.Group) string {
-	text := "The same happens on " + units.Plural(len(g.Findings)-1, "other client")
+	others := uint64(len(g.Findings) - 1)
+	text := "The same happens on " + byNumber(others, client(g.Findings[1].Client), units.Plural(others, "other client"))
 	if rest := g.Cost - g.Findings[0].Cost; rest > 0 {
 		text += ", and costs another " + units.Duration(rest)
 	}

@@ -109,7 +109,7 @@ func (f *Finding) retransmits(e diagnose.Retransmits) {
 		other := client(e.Delegate)
 		f.Title = fmt.Sprintf("Waiting for another client to hand %s back to the server costs %s", f.where(), f.cost())
 		f.rival = client(f.Client) + " waits for files that " + other + " is caching"
-		f.Seen = fmt.Sprintf("The server put off %s (DELAY), while another client had the right to use the file without asking (a delegation). The last such client was %s",
+		f.Seen = fmt.Sprintf("The server put off %s (DELAY), because another client (most recently %s) had the right to use the file without asking (a delegation)",
 			units.Plural(e.Recalls, "call"), other)
 		f.Likely = "The server must first get the delegation back, and this client pauses before it tries again"
 		f.do.say("Run this job on "+other+" too", "Or ask the server's admin to turn delegations off (on Linux, sysctl -w fs.leases-enable=0)")

@@ -13,13 +13,13 @@ func (f *Finding) slowStorage(e diagnose.SlowStorage) {
 	f.Title = "Waiting for the server's storage costs " + f.cost()
 	f.Seen = fmt.Sprintf("The server typically needed %s for each of the %s that changed a file or a directory", units.Duration(e.Disk), units.Plural(f.Calls, "call"))
 	if e.QuickCalls > 0 {
-		f.Seen += ", and only " + units.Duration(e.Quick) + " for a call that needs no disk"
+		f.Seen += ", and only " + units.Duration(e.Quick) + " for this client's calls that need no disk"
 	}
 	if overlaps(f, e.Disk) {
 		f.Seen += ". " + overlapped
 	}
 	f.Likely = "The export is sync, so the server answers only once a change is on its slow disk"
-	f.do.say("Ask the server's admin for a battery-backed write cache, or for a fast journal device", asyncExport)
+	f.do.say(upperFirst(fasterStorage), asyncExport)
 	f.do.saves(f.Cure, "if the server did not wait for its disk")
 	f.Risk = asyncRisk
 }
@@ -50,7 +50,7 @@ func (f *Finding) smallIO(e diagnose.SmallIO) {
 		f.Likely = "The mount option " + option + ", or the server, limits requests to that size"
 		f.do.say("Remove "+option+" from the mount options, then unmount and mount again. The client then takes the largest size that the server allows",
 			"If the mount has no "+option+", ask the server's admin to raise that size (on Linux, /proc/fs/nfsd/max_block_size, while the service is stopped)")
-		f.do.saves(f.Cure, "with requests of 1 MB")
+		f.do.saves(f.Cure, "with requests of 1 MB. They need fewer round trips, but the data itself takes as long")
 	case diagnose.Direct:
 		f.Seen += ". It went through each file in order, and waited for one piece before it asked for the next"
 		f.Likely = "The program bypasses the client's cache with O_DIRECT, or read-ahead is turned off"

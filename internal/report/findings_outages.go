@@ -111,7 +111,7 @@ func (f outageFinding) serverStall(e diagnose.Outage) {
 	f.Title = "The server stopped answering " + when(e)
 	f.Seen = fmt.Sprintf("The server's TCP confirmed that %s had arrived, %s", call, reply)
 	if !e.Acknowledged {
-		f.Seen = fmt.Sprintf("The client sent %s, %s. TCP did not send it again, as it would have if it had been lost", call, reply)
+		f.Seen = fmt.Sprintf("The client sent %s, %s. The capture shows neither that it arrived, nor that TCP sent it again", call, reply)
 	}
 	f.Likely = "The NFS service or its storage stalled"
 	f.do.say(fmt.Sprintf("Look in the log of %s at %s for a snapshot, a failover or a hung disk (on Linux, journalctl -k)", address(e.Server), logTime(e.Time)))
@@ -141,7 +141,7 @@ func (f outageFinding) serverStall(e diagnose.Outage) {
 		case e.Acknowledged:
 			f.Likely += ". A network that failed just after the call arrived would look the same, but is far less likely"
 		default:
-			f.Likely += ". But the capture does not show that the call arrived. If its filter left out TCP's acknowledgements, a dead network would look the same"
+			f.Likely += ". But if the capture's filter left out TCP's own packets, a dead network would look the same"
 		}
 	}
 }

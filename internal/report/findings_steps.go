@@ -58,8 +58,9 @@ func (f *Finding) manyCalls(e diagnose.ManyCalls) {
 		served = "next to no time"
 	}
 	seen.add(2*f.Budget[event.Unknown] < f.Cost, "The server itself needed "+served+byNumber(f.Calls, "", " for each"))
+	seen.add(e.Proc != "", byNumber(f.Calls, "The call was ", "The slowest call was ")+e.Proc)
 	seen.add(overlaps(f, e.Mean), overlapped)
-	seen.add(!e.Whole, "Another finding has further calls of this kind, which are not counted here")
+	seen.add(!e.Whole, "This leaves out the calls that the other findings are about")
 	f.Seen = seen.sentences()
 	f.Likely = "Each call waits for the network and for the server, and the program needs many"
 	if f.Variant == diagnose.Few {

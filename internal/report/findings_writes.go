@@ -16,7 +16,7 @@ func (f *Finding) closeFlush(e diagnose.CloseFlush) {
 	f.Likely, f.Certain = "The client keeps written data in memory, and close() waits until the server has all of it", f.CauseSeen
 	at, keepOpen := "at close: closing", "Change the program to keep the file open between writes"
 	if syscall := flushedBy(&f.Finding); syscall != "" {
-		f.Likely = "The client keeps written data in memory, and " + syscall + " waits until the server has all of it. Otherwise close() would wait"
+		f.Likely = "The client keeps written data in memory, and " + syscall + " waits until the server has all of it. Without that call, close() would wait instead"
 		if e.Count >= 2*f.Files { // The file may well stay open.
 			at, keepOpen = "in "+syscall+": sending the data of", "Call "+syscall+" only once, after the last write"
 		}

@@ -81,6 +81,9 @@ func describeLink(l summary.Link) string {
 		return unknown + "the server answered no packet at once. So part of the wait cannot be divided between the network and the server"
 	}
 	text := "a round trip of about " + units.Duration(l.Least)
+	if l.Least == 0 {
+		text = "a round trip too short for the capture's clock to measure"
+	}
 	if l.Most > 2*l.Least+int64(time.Millisecond) {
 		text += ", and at times " + units.Duration(l.Most)
 	}

@@ -12,6 +12,8 @@ import (
 
 const listedPorts = 3
 
+const captureLonger = "a hung mount may send nothing for a minute, so capture for two minutes, or use nfssniff live"
+
 // Symptom is one count about a capture's health. To add one, add a row to symptoms.
 type Symptom struct {
 	Key    string // in JSON
@@ -36,7 +38,7 @@ func callSymptoms(r *analyze.Result) []Symptom {
 	}
 	ifHung := ""
 	if r.Obstacle() == analyze.OpenCall {
-		ifHung = "a hung mount may send nothing for a minute, so capture for two minutes, or use nfssniff live"
+		ifHung = captureLonger
 	}
 	return []Symptom{
 		{"undecoded_version_calls", nfs.Undecoded, strings.Join(versions, " or ") + " call", "counted and timed, but not decoded", "the report has no files or findings for them", true},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nfssniff/nfssniff/decode"
 	"github.com/nfssniff/nfssniff/internal/event"
 )
 
@@ -31,13 +32,22 @@ type ManyCalls struct {
 	Whole  bool       `json:"whole_step"` // No other finding has any of the step's calls.
 	Mean   int64      `json:"mean_wait"`  // of one call, as the client saw it
 	Served int64      `json:"mean_server_seconds"`
+	Proc   string     `json:"slowest_proc"` // "" unless the step is "other", whose name says nothing
 	Transfer
 }
 
 // manyCalls is the tally of one step. It is a finding where the others leave too much of that unexplained.
-type manyCalls struct{ tally }
+type manyCalls struct {
+	tally
+	slowest decode.Proc
+}
 
-func (d *manyCalls) observe(c *event.Call) { d.add(c) }
+func (d *manyCalls) observe(c *event.Call) {
+	if c.Wait > d.worst {
+		d.slowest = c.Proc
+	}
+	d.add(c)
+}
 
 func (d *manyCalls) observeOutage(o *event.Outage) { d.addOutage(o) }
 
@@ -114,6 +124,9 @@ func (d *manyCalls) remainder(s leftover, found []Finding) Finding {
 		variant = Parallel
 	}
 	calls := int64(max(t.calls, 1))
-	e := ManyCalls{s.step, s.patterns.calls == 0, t.length / calls, t.served / calls, t.transfer()}
+	e := ManyCalls{s.step, s.patterns.calls == 0, t.length / calls, t.served / calls, "", t.transfer()}
+	if s.step == event.StepOther && e.Whole {
+		e.Proc = d.slowest.String()
+	}
 	return t.finding(Diagnosis{Variant: variant, Evidence: e, Cure: t.speedUp()})
 }

@@ -35,7 +35,7 @@ func TestVersion4FindingsSayWhatWasSeen(t *testing.T) {
 		{"v3-untar-du", "close-flush", 177, 150, "The writing stopped after each"},
 		{"v42-untar-du", "getattr-sweep", 300, 300, "nothing had changed"},
 		{"v42-open-cto", "getattr-reopen", 300, 30, "nocto and actimeo do not save an OPEN"},
-		{"v42-two-clients", "retransmits", 9, 9, "(a delegation). The last such client was 192.0.2.11"},
+		{"v42-two-clients", "retransmits", 9, 9, "another client (most recently 192.0.2.11)"},
 		{"v42-two-clients", "lock-wait", 3, 1, "held by 192.0.2.11"},
 		{"v40-two-clients", "cache-invalidation", 8, 8, "(its delegation) 8 times"},
 		{"v42-restart", "server-restart", 11, 1, "put off 3 calls for 0.32 s, saying that it had just started (GRACE)"},

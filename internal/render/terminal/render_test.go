@@ -108,7 +108,8 @@ func TestScreensFitAndStayText(t *testing.T) {
 func TestOddNamesKeepLanesInLine(t *testing.T) {
 	for columns := minWidth; columns <= 120; columns++ {
 		starts := map[int]int{}
-		for line := range strings.SplitSeq(show(t, Report, oddResult(), Style{Width: columns}), "\n") {
+		_, tables, _ := strings.Cut(show(t, Report, oddResult(), Style{Width: columns}), "\nWHERE") // The overview has an axis of its own.
+		for line := range strings.SplitSeq(tables, "\n") {
 			if at := strings.Index(line, "SSSSS"); at >= 0 && width(line) == columns && strings.HasSuffix(line, "S") {
 				starts[width(line[:at])]++
 			}
