@@ -127,5 +127,3 @@ func orNone(n uint64, format func(uint64) string) string {
 	}
 	return format(n)
 }
-
-func were(count uint64) string { return byNumber(count, "was", "were") }

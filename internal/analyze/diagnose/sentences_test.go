@@ -110,7 +110,7 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 
 		{"server-stall", diagnose.AllCalls, steps{frozen.showing(exchange.Acknowledged | exchange.Alive).holding(reading)},
 			"stopped answering for 3.00 s, from|confirmed that the READ call for /export/f1 had arrived, but no reply came for 3.00 s|The network was fine|log of 192.0.2.9"},
-		{"server-stall", diagnose.AllCalls, steps{frozen.going()}, "no recovery in the 3.00 s since|The client sent a call|does not show that the call arrived|While it lasts"},
+		{"server-stall", diagnose.AllCalls, steps{frozen.going()}, "no recovery in the 3.00 s since|The client sent a call|shows neither that it arrived|a dead network would look the same|While it lasts"},
 		{"server-stall", diagnose.AllCalls, steps{frozen.showing(exchange.Acknowledged)}, "TCP confirmed that a call had arrived|far less likely"},
 		{"server-stall", diagnose.AllCalls, steps{frozen.holding(reading.times(9).over(7))}, `It held up 9 calls for "f1", "f2", "f3" and 4 other files`},
 		{"server-stall", diagnose.AllCalls, steps{frozen.holding(reading.times(5)), at{0, frozen.by(2).holding(reading.on(2).times(4).over(2))}},

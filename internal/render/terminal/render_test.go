@@ -130,7 +130,7 @@ func TestReportSaysWhatItKnows(t *testing.T) {
 		"Nothing stands out. If the work was slow, NFS is not why: the client waited for it only 0.40 s out\nof 10.0 s": func(r *analyze.Result) {
 			r.Runs.Total.Wait, r.Runs.Total.Wall = 4e8, 10e9
 		},
-		"The client waited for NFS 5.00 s out of 10.0 s (50%)": func(*analyze.Result) {},
+		"the client waited 5.00 s for NFS (50%)": func(*analyze.Result) {},
 		"nfssniff names SERVER:/EXPORT":                        func(*analyze.Result) {},
 		"There is no verdict, since the capture has no reply":  func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.Answered] = 0 },
 		"There is no verdict, since no call was selected":      func(r *analyze.Result) { r.Summary = &summary.Summary{} },
