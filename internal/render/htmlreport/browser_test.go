@@ -55,6 +55,7 @@ func TestInBrowser(t *testing.T) {
 		{"processes", processesPage(t), checkProcesses},
 		{"keys without focus", kinds, checkKeysWithoutFocus},
 		{"pinning", kinds, checkPinning},
+		{"copying the pin", kinds, checkKeyCopiesThePin},
 		{"back", kinds, checkBack},
 		{"printed report", widePage(t), checkPrintedTables},
 		{"printed paths", longPathPage(t), checkPrintedTables},

@@ -69,6 +69,17 @@ func checkPinning(b *tab) {
 	b.wantPart("#pinned", "Everything")
 }
 
+func checkKeyCopiesThePin(b *tab) {
+	_, end := b.shown()
+	b.do(chromedp.MouseClickXY(b.point(closeDat+" canvas", 15.1/end)))
+	pinned := b.text("#pinned div")
+	b.press("c")
+	b.want("#pinned div", pinned)
+	if got := b.copied(); !strings.HasPrefix(got, "/export/vol93/close.dat\n128 calls") {
+		b.Errorf("the clipboard has %q", got)
+	}
+}
+
 func checkBack(b *tab) {
 	travel := func(way string) {
 		value[bool](b, `new Promise(done => { addEventListener("popstate", () => done(true)); history.`+way+`(); setTimeout(done, 20000, false) })`)

@@ -37,6 +37,10 @@ function pinDetails(blocks) {
   part(document, "#pinned", HTMLElement).hidden = false;
 }
 
+function isPinned() {
+  return !part(document, "#pinned", HTMLElement).hidden;
+}
+
 function unpinDetails() {
   part(document, "#pinned", HTMLElement).hidden = true;
 }

@@ -56,7 +56,8 @@ function describeFocus(t, line) {
   const { model, view } = t;
   const lane = part(line, "canvas", HTMLCanvasElement).getBoundingClientRect();
   const x = view.cursor === undefined ? 0 : view.xOf(model.from[view.cursor], lane.width);
-  showDetails(detailsOf(t, line), lane.left + clamp(x, 0, lane.width), line.getBoundingClientRect(), "Press d to pin these details, or c to copy them.");
+  const hint = isPinned() ? "Press d to pin these details instead." : "Press d to pin these details, or c to copy them.";
+  showDetails(detailsOf(t, line), lane.left + clamp(x, 0, lane.width), line.getBoundingClientRect(), hint);
 }
 
 /**
@@ -116,9 +117,9 @@ function command(t, line, key) {
     line.focus();
     stepCursor(t, t.rowsOf(line), key === "n" ? 1 : -1);
   } else if (key === "z") t.view.frame(t.model.extent(t.rowsOf(line)));
-  else if (key === "d" || key === "c") pinDetails(detailsOf(t, line));
+  else if (key === "d" || (key === "c" && !isPinned())) pinDetails(detailsOf(t, line));
   else if (Object.hasOwn(MOVE_KEYS, key)) move(t, MOVE_KEYS[key]);
-  else return false;
+  else if (key !== "c") return false;
   if (key === "c") copyDetails();
   else if (key !== "d" && line === document.activeElement) describeFocus(t, line);
   return true;
