@@ -13,6 +13,8 @@ func checkOtherPaths(b *tab) {
 		{"192.0.2.1:/export/vol33", "/export/vol33/"},
 		{"report.tmp", "report.txt"},
 		{"/export/vol33/draft", "final/"},
+		{"/export/…/report.txt", "report.txt"},
+		{"…/rep…t.txt", "report.txt"},
 		{"draft/sub", "sub/"},
 		{"  /export/vol33/soft ", "soft"},
 		{" café  報告.txt ", "café 報告.txt"},

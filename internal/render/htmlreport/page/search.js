@@ -67,7 +67,7 @@ class Search {
     const inside = (/** @type {Row} */ row) => this.pathsOf(row).here.map((path) => `/${path.startsWith(prefix) ? path.slice(prefix.length) : path}`);
     const whole = (/** @type {Row} */ row) => Object.values(this.pathsOf(row)).flat();
     for (const text of new Set([typed, unquoted])) {
-      const pieces = text.split("*");
+      const pieces = text.split(/[*…]/); // The text report puts an ellipsis where it shortens a path.
       for (const pathsOf of prefix.startsWith(text) ? [whole] : [inside, whole]) {
         const found = this.model.rows.filter((row) => row.parent && pathsOf(row).some((path) => hasPieces(path, pieces)));
         if (found.length > 0) return new Set(found);
