@@ -162,3 +162,9 @@ func TestRowOfACompound(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerThatCallsAPortmapperIsNoClient(t *testing.T) {
+	if out := succeed(t, "--by client @locks"); strings.Contains(out, "\n192.0.2.1 ") {
+		t.Errorf("the server has a row:\n%s", out)
+	}
+}

@@ -74,6 +74,7 @@ type Recorder struct {
 
 	marks  []Mark
 	actors actors
+	roles  summary.Roles
 	step   int64 // 0 until marks have been merged
 	loads  table.Rows[load]
 	folded map[event.FileID]summary.Totals // by directory, the files that the model forgot
@@ -93,7 +94,7 @@ func (r *Recorder) Call(e *event.Call) {
 	totals := summary.TotalsOf(e)
 	m := Mark{
 		Calls: 1, Bytes: totals.Read + totals.Written, Read: totals.Read, Frame: e.Frame, Call: Call{e.Program, e.Proc, e.Status, e.Version, e.Client},
-		Actor: r.actors.number(actorOf(e.Client, e)), Glyph: summary.GlyphOf(e), place: place{file: e.File},
+		Actor: r.actors.number(actorOf(r.roles.ClientOf(e), e)), Glyph: summary.GlyphOf(e), place: place{file: e.File},
 	}
 	if e.Is(event.Timed) {
 		m.Timed, m.Latency, m.Slowest = 1, e.Latency(), e.Latency()

@@ -74,6 +74,7 @@ func (a *account) add(b *account) {
 
 // Splitter is an event.Sink that accumulates a Breakdown.
 type Splitter struct {
+	roles     Roles
 	view      View
 	catalog   event.Catalog
 	accounts  table.Rows[account] // by HostID, FileID or place in keys; 0 has no key
@@ -124,7 +125,7 @@ func (s *Splitter) Outage(o *event.Outage) {
 func (s *Splitter) accountOf(e *event.Call) *account {
 	switch by := s.view.By; {
 	case by == PerClient:
-		return s.accounts.At(uint32(e.Client))
+		return s.accounts.At(uint32(s.roles.ClientOf(e)))
 	case by == PerFile:
 		return s.accounts.At(uint32(e.File))
 	case by == PerDir: // A file's directory may be learned later, so it is looked up last.

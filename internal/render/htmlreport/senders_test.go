@@ -18,7 +18,7 @@ func processesPage(t *testing.T) string {
 func checkClients(b *tab) {
 	b.want("select.process", "")
 	b.choose("select.client", "192.0.2.12")
-	b.wantPart(".sum", "1.33 s", "41")
+	b.wantPart(".sum", "1.33 s", "42")
 	b.wantPart(".narrowed", "Only the calls of client 192.0.2.12")
 	b.hover(".sum b", 0.5)
 	if got := b.text("#details"); strings.Contains(got, "192.0.2.11 waited") || !strings.Contains(got, "192.0.2.12 waited") {
@@ -26,8 +26,9 @@ func checkClients(b *tab) {
 	}
 	b.click(".show-all")
 	b.choose(".split", "by client")
-	b.wantPart(".row:nth-child(1)", "192.0.2.11", "1.61 s", "43")
-	b.wantPart(".row:nth-child(2)", "192.0.2.12", "1.33 s", "41")
+	b.want(".row .name", "192.0.2.11|192.0.2.12") // The server called their portmappers, but is no client.
+	b.wantPart(".row:nth-child(1)", "192.0.2.11", "1.61 s", "44")
+	b.wantPart(".row:nth-child(2)", "192.0.2.12", "1.33 s", "42")
 	first, second := b.colored(".row:nth-child(1) canvas", "lock_refused"), b.colored(".row:nth-child(2) canvas", "lock_refused")
 	if second == 0 || first <= second {
 		b.Errorf("the clients' lanes have %d and %d pixels of lock waits", first, second)
