@@ -109,8 +109,8 @@ func TestContentionIsTold(t *testing.T) {
 	expectAll(t, succeed(t, "timeline --width 120 --file db"+file),
 		"OPEN, GRACE", "OPEN, got a delegation", "OPEN, DELAY, told to try later, delegated to 192.0.2.11",
 		"192.0.2.11 CB_RECALL", "DELEGRETURN", "LOCK, DENIED, held by 192.0.2.11",
-		"o open, close or lock", "! error or retry")
-	expectAll(t, succeed(t, "timeline --proc cb_recall,delegreturn"+file), "o open, close or lock")
+		"o open or close", "k taking or waiting for a lock", "! error or retry")
+	expectAll(t, succeed(t, "timeline --proc cb_recall,delegreturn"+file), "o open or close")
 	expectAll(t, succeed(t, "calls"+file), "DELAY", "nfs_cb.CB_RECALL", "/db  delegation")
 	expectAll(t, succeed(t, "--format json"+file), `"DELAY": 1`)
 }
@@ -166,5 +166,13 @@ func TestRowOfACompound(t *testing.T) {
 func TestAServerThatCallsAPortmapperIsNoClient(t *testing.T) {
 	if out := succeed(t, "--by client @locks"); strings.Contains(out, "\n192.0.2.1 ") {
 		t.Errorf("the server has a row:\n%s", out)
+	}
+}
+
+func TestAWaitForALockIsNoError(t *testing.T) {
+	out := succeed(t, "timeline --width 80 @locks")
+	expectAll(t, out, "kkkkkkkk", "waiting for a lock")
+	if strings.Contains(out, "error or retry") {
+		t.Errorf("the lanes show an error:\n%s", out)
 	}
 }

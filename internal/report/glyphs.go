@@ -42,13 +42,14 @@ type GlyphWords struct {
 // familyWords has the letter and the label of each family of glyphs.
 var familyWords = map[summary.Glyph]struct{ letter, label string }{
 	summary.Create:          {"c", "create, change or remove"},
-	summary.OpenFile:        {"o", "open, close or lock"},
+	summary.OpenFile:        {"o", "open or close"},
 	summary.CloseWrite:      {"W", "write burst (flush at close)"},
 	summary.SyncWrite:       {"S", "synchronous write"},
 	summary.BackgroundWrite: {"w", "background write"},
 	summary.Revalidate:      {"g", "check for changes (GETATTR)"},
 	summary.Lookup:          {"l", "look up or list"},
 	summary.Read:            {"r", "read"},
+	summary.LockRefused:     {"k", "taking or waiting for a lock"},
 	summary.Trouble:         {"!", "error or retry"},
 	summary.Outage:          {"#", "outage"},
 	summary.OtherCall:       {"?", "other calls"},

@@ -45,8 +45,10 @@ func (g Glyph) Family() Glyph {
 	switch g {
 	case Remove, SetAttr:
 		return Create
-	case CloseFile, Lock, Delegation:
+	case CloseFile, Delegation:
 		return OpenFile
+	case Lock:
+		return LockRefused
 	case CloseCommit:
 		return CloseWrite
 	case BackgroundCommit:
@@ -57,7 +59,7 @@ func (g Glyph) Family() Glyph {
 		return Lookup
 	case Copy:
 		return Read
-	case LockRefused, Retry:
+	case Retry:
 		return Trouble
 	case Encrypted:
 		return OtherCall

@@ -219,7 +219,7 @@ func TestLanesHaveFewLettersAndALegendForEach(t *testing.T) {
 	for _, item := range report.Legend(&used) {
 		labels[item.Letters] = item.Label
 	}
-	const letters, signs = 8, 3
+	const letters, signs = 9, 3
 	if len(labels) != letters+signs {
 		t.Errorf("the legend is %v", labels)
 	}
