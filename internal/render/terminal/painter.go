@@ -11,11 +11,12 @@ import (
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
-// familyInks leave out bright yellow, cyan and green, which vanish on a light background.
+// familyInks all differ. They leave out bright yellow, cyan and green, which vanish on a light background.
 var familyInks = [summary.Glyphs]ink{
 	summary.Create: color.FgGreen, summary.OpenFile: color.FgHiMagenta, summary.Revalidate: color.FgYellow,
 	summary.CloseWrite: color.FgRed, summary.SyncWrite: color.FgMagenta, summary.BackgroundWrite: color.FgBlue,
-	summary.Lookup: color.FgCyan, summary.Read: color.FgHiBlue, summary.Trouble: color.FgHiRed, summary.Outage: color.FgHiRed,
+	summary.Lookup: color.FgCyan, summary.Read: color.FgHiBlue, summary.LockRefused: orange,
+	summary.Trouble: strong, summary.Outage: color.FgHiRed, summary.OtherCall: faint,
 }
 
 func inkOf(glyph summary.Glyph) ink { return familyInks[glyph.Family()] }

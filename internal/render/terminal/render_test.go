@@ -229,3 +229,14 @@ func TestLanesHaveFewLettersAndALegendForEach(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryLetterHasAnInkOfItsOwn(t *testing.T) {
+	letters := map[ink]string{}
+	for glyph := range summary.Glyphs {
+		in, letter := inkOf(glyph), report.Glyphs[glyph].Letter
+		if letters[in] != "" && letters[in] != letter {
+			t.Errorf("%s and %s have one ink", letters[in], letter)
+		}
+		letters[in] = letter
+	}
+}

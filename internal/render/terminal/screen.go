@@ -38,6 +38,10 @@ const (
 	warning ink = color.FgYellow
 	bad     ink = color.FgRed
 	good    ink = color.FgGreen
+
+	// An ink from palette on is one of the 256 colours, for when the 16 have run out.
+	palette ink = 256
+	orange  ink = palette + 208
 )
 
 var inks = map[report.Tone]ink{report.Strong: strong, report.Faint: faint, report.Good: good, report.Warning: warning}
@@ -140,6 +144,10 @@ func (s *screen) overflow(fitting, rest []text) {
 func (s *screen) paint(t text) {
 	if s.Color && t.ink != plain && strings.TrimSpace(t.s) != "" {
 		c := color.New(t.ink)
+		if t.ink >= palette {
+			const foreground, indexed = 38, 5
+			c = color.New(foreground, indexed, t.ink-palette)
+		}
 		c.EnableColor()
 		t.s = c.Sprint(t.s)
 	}
