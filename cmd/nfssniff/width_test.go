@@ -18,6 +18,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 var (
@@ -119,6 +120,18 @@ func TestEveryHelpFits(t *testing.T) {
 				if len(line) > helpWidth || len(line) > width && !laidOut {
 					t.Errorf("%s --help at %d columns has the line %q", command.CommandPath(), width, line)
 				}
+			}
+		}
+	}
+}
+
+func TestNoPercentageStandsAlone(t *testing.T) {
+	alone := regexp.MustCompile(`(?m)^ +\d+%$`)
+	for _, key := range []string{"process", "file"} {
+		for _, width := range []string{"78", "80"} {
+			out := executeArgs(t, nil, nil, "--by", key, "--width", width, sample.Saved("processes-v3")).stdout
+			if alone.MatchString(out) || width == "80" && !strings.Contains(out, "synchronous write 8") {
+				t.Errorf("by %s at %s columns:\n%s", key, width, out)
 			}
 		}
 	}

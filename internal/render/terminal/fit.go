@@ -89,11 +89,12 @@ func (s *screen) keepEnd(t string, room int) string {
 
 var unitWords = []string{"s", "ms", "B", "KB", "MB", "GB", "TB"}
 
-// words splits a sentence at spaces, but keeps a figure with its unit.
+// words splits a sentence at spaces, but keeps a figure with its unit, and a closing percentage with its word.
 func words(sentence string) []string {
 	var list []string
 	for word := range strings.SplitSeq(sentence, " ") {
-		if len(list) > 0 && slices.Contains(unitWords, strings.TrimRight(word, ".,;:)")) {
+		closing := strings.HasSuffix(word, "%") && strings.HasSuffix(sentence, " "+word)
+		if len(list) > 0 && (closing || slices.Contains(unitWords, strings.TrimRight(word, ".,;:)"))) {
 			list[len(list)-1] += " " + word
 		} else {
 			list = append(list, word)

@@ -60,7 +60,7 @@ func (s *screen) table(t table) {
 		}
 		// The names have the first claim on what is left, and the words the second.
 		block := slices.Concat([]int{0}, least[from:to])
-		block[0] = min(widths[0], s.Width-spanOf(block, gap))
+		block[0] = t.nameWidth(widths[0], s.Width-spanOf(block, gap), widths[to-1]-least[to-1])
 		block[len(block)-1] += min(s.Width-spanOf(block, gap), widths[to-1]-least[to-1])
 		if from > 1 {
 			s.gap()
@@ -74,6 +74,24 @@ func (s *screen) table(t table) {
 		}
 		from = to
 	}
+}
+
+// nameWidth is how much of room the names take. If the widest does not fit anyway, they leave the words
+// what those lack: paths by getting shorter, and other names by taking only what those that fit need.
+func (t table) nameWidth(widest, room, lacking int) int {
+	if widest <= room || lacking == 0 {
+		return min(widest, room)
+	}
+	if t.paths {
+		return max(room-lacking, min(room, leastNameWidth))
+	}
+	needed := 0
+	for _, row := range t.rows {
+		if width(row[0].s) <= room {
+			needed = max(needed, width(row[0].s))
+		}
+	}
+	return max(room-lacking, needed)
 }
 
 // spanOf is the width of some columns with the gaps between them.
