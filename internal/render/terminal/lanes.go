@@ -122,7 +122,7 @@ func (s *screen) groupTable(sum *summary.Summary) laneTable {
 func (s *screen) fileTable(sum *summary.Summary) laneTable {
 	t := laneTable{title: "FILE", paths: true, figures: s.figures(sum.Sort, waitFigure, callsFigure)}
 	if sum.ManyFiles {
-		t.title = "TOP FILES"
+		t.title = "TOP PATHS" // Directories are among them.
 	}
 	for _, file := range sum.Files {
 		t.rows = append(t.rows, laneRow{s.clean(report.ShortPath(sum, file)), file.Group})
@@ -225,7 +225,7 @@ func (l *laneLayout) writeGroups(t laneTable, clients int) [][]text {
 	if full > 1 {
 		meaning = fmt.Sprintf("%.0f clients waiting", full)
 	}
-	return [][]text{{{s: l.height(1)}, {" " + meaning, faint}}}
+	return [][]text{l.fullBar(meaning)}
 }
 
 func (s *screen) filesLeftOut(sum *summary.Summary) {

@@ -79,6 +79,11 @@ func (s *screen) height(share float64) string {
 	return s.heights[min(max(int(share*float64(steps)+0.5), 1), steps)-1]
 }
 
+// fullBar is the scale of the bars, for a legend. No bar that is drawn need be that tall.
+func (s *screen) fullBar(meaning string) []text {
+	return []text{{"a full bar ", faint}, {s: s.height(1)}, {" is " + meaning, faint}}
+}
+
 // legend explains the letters that were drawn.
 func (p *painter) legend() [][]text {
 	var items [][]text

@@ -80,7 +80,7 @@ func show(t *testing.T, write writer, result *analyze.Result, style Style) strin
 func TestNoMoreClientsWaitThanThereAre(t *testing.T) {
 	result := oddResult()
 	result.Summary.Everything.Lane = summary.Lane{{From: 0, To: 10e9, Wait: 13e9}}
-	if out := show(t, Report, result, Style{Width: 200}); !strings.Contains(out, "waiting 100% of the time") {
+	if out := show(t, Report, result, Style{Width: 200}); !strings.Contains(out, "a full bar █ is waiting 100% of the time") {
 		t.Errorf("one client has the scale of several:\n%s", out)
 	}
 }

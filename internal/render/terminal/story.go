@@ -84,7 +84,7 @@ func (s storyteller) storyLanes(story *summary.Story) {
 			}
 		}
 		s.line(append(label("in flight"), text{s: bars})...)
-		s.flow(append(p.legend(), []text{{s: s.height(1)}, {fmt.Sprintf(" %d calls in flight at once", story.Peak), faint}}, []text{{p.scale(), faint}}))
+		s.flow(append(p.legend(), s.fullBar(fmt.Sprintf("%d calls in flight at once", story.Peak)), []text{{p.scale(), faint}}))
 		return
 	}
 	s.flow(append(p.legend(), []text{{p.scale(), faint}}))

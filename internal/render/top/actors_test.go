@@ -21,7 +21,7 @@ func TestTabGoesThroughTheListsAndEachAddsUpToTheReport(t *testing.T) {
 		{"Tab", `(?s)\nCLIENT .*\n> 192\.0\.2\.11 .*Tab users`},
 		{"Tab", `(?s)\nUSER .*\n> uid \d+ .*Tab processes`},
 		{"Tab", `(?s)\nPROCESS .*\n> tar \(pid \d+\).*in container fe.*Tab files`},
-		{"Tab", "TOP FILES"},
+		{"Tab", "TOP PATHS"},
 		{"Shift-Tab", "\nPROCESS "},
 		{"f 2", "\nCLIENT "},
 	} {

@@ -144,7 +144,7 @@ func TestStandardTerminalHasRoomForEightFilesAndEveryKey(t *testing.T) {
 	for _, s := range []*snapshot{&busy, &hung} {
 		b.latest.Store(s)
 		m := open(b, Options{}, 80, 24)
-		if frame := m.View().Content; m.frame.Rows < 8 || !regexp.MustCompile(`(?s)\n2\. .*\nTOP FILES[^\n]*\n(. [^\n]*\n){8,}… and`).MatchString(frame) {
+		if frame := m.View().Content; m.frame.Rows < 8 || !regexp.MustCompile(`(?s)\n2\. .*\nTOP PATHS[^\n]*\n(. [^\n]*\n){8,}… and`).MatchString(frame) {
 			t.Errorf("there is room for %d files:\n%s", m.frame.Rows, frame)
 		}
 		for _, keys := range strings.Fields("s p Tab Tab Tab Tab p") {
