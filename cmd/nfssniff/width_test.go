@@ -136,3 +136,18 @@ func TestNoPercentageStandsAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTheUsualCallFitsOneLine(t *testing.T) {
+	strayDash := regexp.MustCompile(`(?m)^ +-( |$)`)
+	for name, want := range map[string]string{
+		"locks":        `192\.0\.2\.11  nlm\.LOCK +\S*/queue\.db  BLOCKED\n`,
+		"untar-sync":   `WRITE +\S*/pci_84\.c  close  5757 B at 0\n`,
+		"v42-untar-du": `^Unless noted:  client 192\.0\.2\.11  server 192\.0\.2\.1  uid 0  status OK\n`,
+	} {
+		rows := strings.Count(succeed(t, "calls @"+name), "\n")
+		out := succeed(t, "calls --width 80 @"+name)
+		if strings.Count(out, "\n") > rows*11/10 || strayDash.MatchString(out) || !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%s has %d lines for %d rows, and should match %s:\n%.2000s", name, strings.Count(out, "\n"), rows, want, out)
+		}
+	}
+}

@@ -291,7 +291,8 @@ func steadyList(out Writer) (addRow func()) {
 func writers() map[string]Writer {
 	return map[string]Writer{
 		"json": NewJSON(io.Discard), "text": NewText(io.Discard, Style{Color: true}),
-		"csv": NewCSV(io.Discard), "parquet": NewParquet(io.Discard),
+		"narrow text": NewText(io.Discard, Style{Width: 80}),
+		"csv":         NewCSV(io.Discard), "parquet": NewParquet(io.Discard),
 	}
 }
 

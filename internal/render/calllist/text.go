@@ -1,7 +1,6 @@
 package calllist
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -45,7 +44,7 @@ const (
 type Style struct {
 	Color, ASCII bool
 	Ops          bool // list every operation of a COMPOUND
-	Width        int  // A longer row goes on in the next line. With 0, every row is one line.
+	Width        int  // Rows are made to fit it, or else go on in the next line. With 0, every row is one line.
 }
 
 // The first rows are held back, up to either limit, so that the columns can be made to fit them.
@@ -66,6 +65,8 @@ type aligned struct {
 	held      []Row
 	pathBytes int // of those
 	measured  bool
+	folds     [columns]fold
+	path      []byte // room to build the path in
 }
 
 // NewText returns a writer of aligned columns.
@@ -100,8 +101,12 @@ func (t *aligned) hurry() error {
 	if len(t.held) == 0 {
 		return nil
 	}
+	measured := t.widths
 	for i, roomy := range roomyWidths {
 		t.widths[i] = max(t.widths[i], roomy)
+	}
+	if !t.fits(t.usualRest()) {
+		t.widths = measured
 	}
 	return t.End()
 }
@@ -109,7 +114,9 @@ func (t *aligned) hurry() error {
 // End writes the held rows under their headings. An output with no rows has no headings either.
 func (t *aligned) End() error {
 	if len(t.held) > 0 {
-		t.measured, t.header = true, t.appendHeadings(nil)
+		t.tighten()
+		t.measured = true
+		t.header = t.appendHeadings(t.appendUsual(nil))
 	}
 	held := t.held
 	t.held = nil
@@ -124,12 +131,17 @@ func (t *aligned) End() error {
 func (t *aligned) appendCall(b []byte, r *Row) []byte {
 	t.fill(r)
 	colors := [columns]string{frameColumn: faint, statusColumn: statusColor(r), causeColumn: cyan}
-	for i := range t.cells {
-		b = t.appendCell(b, i, t.cells[i], colors[i])
+	for i, cell := range t.cells {
+		if t.folds[i].folded {
+			t.noteUnusual(i, colors[i])
+		} else {
+			b = t.appendCell(b, i, cell, colors[i])
+		}
 	}
-	// The text is copied to b before the path changes, so the path itself need not be.
-	path := cmp.Or(unsafe.String(unsafe.SliceData(r.Path), len(r.Path)), "-")
-	return t.endRow(t.appendNotes(t.appendNote(b, t.appendText(t.note[:0], path), ""), r))
+	t.addNotes(r)
+	// The text is copied before the path changes, so the path itself need not be.
+	t.path = t.appendText(t.path[:0], unsafe.String(unsafe.SliceData(r.Path), len(r.Path)))
+	return t.endRow(t.appendNotes(t.appendPath(b, t.path)))
 }
 
 // fill sets the cells. None is empty or has a space, so awk can split a row.
@@ -159,7 +171,7 @@ func (t *aligned) fill(r *Row) {
 	}
 	for i := range c {
 		if len(c[i]) == 0 {
-			c[i] = append(c[i], '-')
+			c[i] = append(c[i], none...)
 		}
 	}
 }
@@ -184,7 +196,9 @@ func statusColor(r *Row) string {
 
 func (t *aligned) appendHeadings(b []byte) []byte {
 	for i, heading := range headings {
-		b = t.appendCell(b, i, []byte(heading), bold)
+		if !t.folds[i].folded {
+			b = t.appendCell(b, i, []byte(heading), bold)
+		}
 	}
 	return t.endRow(t.appendNote(b, []byte("PATH"), bold))
 }
@@ -209,29 +223,28 @@ func (t *aligned) appendCaller(b []byte, c *note.Caller) []byte {
 	return b
 }
 
-// appendNotes adds what is true of too few rows to earn a column.
-func (t *aligned) appendNotes(b []byte, r *Row) []byte {
+// addNotes adds what is true of too few rows to earn a column.
+func (t *aligned) addNotes(r *Row) {
 	if r.Caller != nil {
-		b = t.appendNote(b, t.appendCaller(t.note[:0], r.Caller), cyan)
+		t.addNote(t.appendCaller(t.note[:0], r.Caller), cyan)
 	}
 	if r.movesData() {
 		size := strconv.AppendUint(t.note[:0], uint64(r.Bytes), 10)
-		b = t.appendNote(b, strconv.AppendUint(append(size, " B at "...), r.Offset, 10), faint)
+		t.addNote(strconv.AppendUint(append(size, " B at "...), r.Offset, 10), faint)
 	}
 	if r.Flags&decode.Delegated != 0 {
-		b = t.appendNote(b, append(t.note[:0], "delegation"...), faint)
+		t.addNote(append(t.note[:0], "delegation"...), faint)
 	}
 	if t.style.Ops && len(r.Ops) > 0 {
-		b = t.appendNote(b, append(r.appendOps(append(t.note[:0], '['), ","), ']'), faint)
+		t.addNote(append(r.appendOps(append(t.note[:0], '['), ","), ']'), faint)
 	}
 	if r.Resends > 0 {
-		b = t.appendNote(b, strconv.AppendUint(append(t.note[:0], "resent x"...), uint64(r.Resends), 10), yellow)
+		t.addNote(strconv.AppendUint(append(t.note[:0], "resent x"...), uint64(r.Resends), 10), yellow)
 	}
 	if r.Is(event.Interrupted) {
-		b = t.appendNote(b, append(t.note[:0], "in an outage"...), yellow)
+		t.addNote(append(t.note[:0], "in an outage"...), yellow)
 	}
 	if r.Status == decode.NoReply {
-		b = t.appendNote(b, append(append(t.note[:0], "no reply: "...), outcomeNames[r.Outcome]...), yellow)
+		t.addNote(append(append(t.note[:0], "no reply: "...), outcomeNames[r.Outcome]...), yellow)
 	}
-	return b
 }
