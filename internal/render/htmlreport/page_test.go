@@ -114,7 +114,7 @@ func checkSays(t *testing.T, page string, lines []string) {
 }
 
 func TestPageSaysWhatTheTextSays(t *testing.T) {
-	notInPage := regexp.MustCompile(`^(WHERE|TOP PATHS|FILE) `) // the lanes
+	notInPage := regexp.MustCompile(`^(WHEN|WHERE|TOP PATHS|FILE) `) // the lanes
 	barCells := regexp.MustCompile(`^[█▓▒░?]+|[█▓▒░]| \? `)
 	for _, name := range sample.Names() {
 		t.Run(name, func(t *testing.T) {
