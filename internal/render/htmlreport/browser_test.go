@@ -188,6 +188,7 @@ func checkColors(b *tab) {
 		call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 		papers[scheme] = paper()
 		for _, canvas := range []string{".sum canvas", ".latency canvas", closeDat + " canvas"} {
+			b.hover(canvas, 0.5) // A lane is drawn only while it is in sight.
 			if b.colored(canvas, "close_flush") < 50 {
 				b.Errorf("%s does not show the flush in the %s theme", canvas, scheme)
 			}
@@ -217,7 +218,7 @@ func checkWithoutScript(b *tab) {
 	call(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	b.do(chromedp.Reload())
 	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-	if err != nil || !strings.Contains(got, "Batch the records") || !strings.Contains(got, "need JavaScript") || strings.Contains(got, "Show") {
+	if err != nil || !strings.Contains(got, "several records or transactions at a time") || !strings.Contains(got, "need JavaScript") || strings.Contains(got, "Show") {
 		b.Errorf("want the verdict and no dead control; got %q, %v", got, err)
 	}
 }
@@ -270,7 +271,7 @@ func faultsInput() pipeline.Input {
 }
 
 func checkStall(b *tab) {
-	b.wantPart(".finding", "GETATTR on /export/<img src=a>", `CREATE on /export/<img src=b>\xff failed`)
+	b.wantPart(".finding", "GETATTR call for /export/<img src=a>", `CREATE call for /export/<img src=b>\xff by uid 1000 failed`)
 	b.wantPart(".last-left td", "ACCES", "permission denied; from CREATE")
 	if n := value[int](b, `$$("img").length`); n != 0 {
 		b.Errorf("names made %d elements", n)

@@ -108,8 +108,11 @@ func TestScreensFitAndStayText(t *testing.T) {
 func TestOddNamesKeepLanesInLine(t *testing.T) {
 	for columns := minWidth; columns <= 120; columns++ {
 		starts := map[int]int{}
+		previous := ""
 		for line := range strings.SplitSeq(show(t, Report, oddResult(), Style{Width: columns}), "\n") {
-			if at := strings.Index(line, "SSSSS"); at >= 0 && width(line) == columns && strings.HasSuffix(line, "S") {
+			overview := strings.HasPrefix(previous, "WHEN") // It has an axis of its own.
+			previous = line
+			if at := strings.Index(line, "SSSSS"); at >= 0 && width(line) == columns && strings.HasSuffix(line, "S") && !overview {
 				starts[width(line[:at])]++
 			}
 		}
