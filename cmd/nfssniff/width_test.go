@@ -18,6 +18,7 @@ import (
 	"github.com/nfssniff/nfssniff/internal/pipeline"
 	"github.com/nfssniff/nfssniff/internal/render/terminal"
 	"github.com/nfssniff/nfssniff/internal/report"
+	"github.com/nfssniff/nfssniff/internal/testkit/sample"
 )
 
 var (
@@ -120,6 +121,33 @@ func TestEveryHelpFits(t *testing.T) {
 					t.Errorf("%s --help at %d columns has the line %q", command.CommandPath(), width, line)
 				}
 			}
+		}
+	}
+}
+
+func TestNoPercentageStandsAlone(t *testing.T) {
+	alone := regexp.MustCompile(`(?m)^ +\d+%$`)
+	for _, key := range []string{"process", "file"} {
+		for _, width := range []string{"78", "80"} {
+			out := executeArgs(t, nil, nil, "--by", key, "--width", width, sample.Saved("processes-v3")).stdout
+			if alone.MatchString(out) || width == "80" && !strings.Contains(out, "synchronous write 8") {
+				t.Errorf("by %s at %s columns:\n%s", key, width, out)
+			}
+		}
+	}
+}
+
+func TestTheUsualCallFitsOneLine(t *testing.T) {
+	strayDash := regexp.MustCompile(`(?m)^ +-( |$)`)
+	for name, want := range map[string]string{
+		"locks":        `192\.0\.2\.11  nlm\.LOCK +\S*/queue\.db  BLOCKED\n`,
+		"untar-sync":   `WRITE +\S*/pci_84\.c  close  5757 B at 0\n`,
+		"v42-untar-du": `^Unless noted:  client 192\.0\.2\.11  server 192\.0\.2\.1  uid 0  status OK\n`,
+	} {
+		rows := strings.Count(succeed(t, "calls @"+name), "\n")
+		out := succeed(t, "calls --width 80 @"+name)
+		if strings.Count(out, "\n") > rows*11/10 || strayDash.MatchString(out) || !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%s has %d lines for %d rows, and should match %s:\n%.2000s", name, strings.Count(out, "\n"), rows, want, out)
 		}
 	}
 }

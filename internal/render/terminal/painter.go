@@ -11,11 +11,12 @@ import (
 	"github.com/nfssniff/nfssniff/internal/report"
 )
 
-// familyInks leave out bright yellow, cyan and green, which vanish on a light background.
+// familyInks all differ. They leave out bright yellow, cyan and green, which vanish on a light background.
 var familyInks = [summary.Glyphs]ink{
 	summary.Create: color.FgGreen, summary.OpenFile: color.FgHiMagenta, summary.Revalidate: color.FgYellow,
 	summary.CloseWrite: color.FgRed, summary.SyncWrite: color.FgMagenta, summary.BackgroundWrite: color.FgBlue,
-	summary.Lookup: color.FgCyan, summary.Read: color.FgHiBlue, summary.Trouble: color.FgHiRed, summary.Outage: color.FgHiRed,
+	summary.Lookup: color.FgCyan, summary.Read: color.FgHiBlue, summary.LockRefused: orange,
+	summary.Trouble: strong, summary.Outage: color.FgHiRed, summary.OtherCall: faint,
 }
 
 func inkOf(glyph summary.Glyph) ink { return familyInks[glyph.Family()] }
@@ -76,6 +77,11 @@ func (p *painter) bars(lane summary.Lane, full float64) []text {
 func (s *screen) height(share float64) string {
 	steps := len(s.heights)
 	return s.heights[min(max(int(share*float64(steps)+0.5), 1), steps)-1]
+}
+
+// fullBar is the scale of the bars, for a legend. No bar that is drawn need be that tall.
+func (s *screen) fullBar(meaning string) []text {
+	return []text{{"a full bar ", faint}, {s: s.height(1)}, {" is " + meaning, faint}}
 }
 
 // legend explains the letters that were drawn.

@@ -80,7 +80,7 @@ func show(t *testing.T, write writer, result *analyze.Result, style Style) strin
 func TestNoMoreClientsWaitThanThereAre(t *testing.T) {
 	result := oddResult()
 	result.Summary.Everything.Lane = summary.Lane{{From: 0, To: 10e9, Wait: 13e9}}
-	if out := show(t, Report, result, Style{Width: 200}); !strings.Contains(out, "waiting 100% of the time") {
+	if out := show(t, Report, result, Style{Width: 200}); !strings.Contains(out, "a full bar █ is waiting 100% of the time") {
 		t.Errorf("one client has the scale of several:\n%s", out)
 	}
 }
@@ -108,9 +108,11 @@ func TestScreensFitAndStayText(t *testing.T) {
 func TestOddNamesKeepLanesInLine(t *testing.T) {
 	for columns := minWidth; columns <= 120; columns++ {
 		starts := map[int]int{}
-		_, tables, _ := strings.Cut(show(t, Report, oddResult(), Style{Width: columns}), "\nWHERE") // The overview has an axis of its own.
-		for line := range strings.SplitSeq(tables, "\n") {
-			if at := strings.Index(line, "SSSSS"); at >= 0 && width(line) == columns && strings.HasSuffix(line, "S") {
+		previous := ""
+		for line := range strings.SplitSeq(show(t, Report, oddResult(), Style{Width: columns}), "\n") {
+			overview := strings.HasPrefix(previous, "WHEN") // It has an axis of its own.
+			previous = line
+			if at := strings.Index(line, "SSSSS"); at >= 0 && width(line) == columns && strings.HasSuffix(line, "S") && !overview {
 				starts[width(line[:at])]++
 			}
 		}
@@ -220,7 +222,7 @@ func TestLanesHaveFewLettersAndALegendForEach(t *testing.T) {
 	for _, item := range report.Legend(&used) {
 		labels[item.Letters] = item.Label
 	}
-	const letters, signs = 8, 3
+	const letters, signs = 9, 3
 	if len(labels) != letters+signs {
 		t.Errorf("the legend is %v", labels)
 	}
@@ -228,5 +230,16 @@ func TestLanesHaveFewLettersAndALegendForEach(t *testing.T) {
 		if words.Label == "" || labels[words.Letter] != words.Label {
 			t.Errorf("glyph %d is %+v, and the legend says %q", glyph, words, labels[words.Letter])
 		}
+	}
+}
+
+func TestEveryLetterHasAnInkOfItsOwn(t *testing.T) {
+	letters := map[ink]string{}
+	for glyph := range summary.Glyphs {
+		in, letter := inkOf(glyph), report.Glyphs[glyph].Letter
+		if letters[in] != "" && letters[in] != letter {
+			t.Errorf("%s and %s have one ink", letters[in], letter)
+		}
+		letters[in] = letter
 	}
 }
