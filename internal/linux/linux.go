@@ -39,9 +39,10 @@ const (
 
 	// MaxConnections is the most that nconnect allows (NFS_MAX_CONNECTIONS in fs/nfs/fs_context.c).
 	MaxConnections = 16
-	// SessionSlots and MaxSessionSlots are the default of max_session_slots, and the most that has an effect
-	// (NFS4_DEF_SLOT_TABLE_SIZE and NFS4_MAX_SLOT_TABLE in fs/nfs/nfs4session.h).
-	SessionSlots, MaxSessionSlots = 64, 1024
+	// SessionSlots is the default of max_session_slots (NFS4_DEF_SLOT_TABLE_SIZE in fs/nfs/nfs4session.h).
+	SessionSlots = 64
+	// MaxSessionSlots is the most of it that has an effect (NFS4_MAX_SLOT_TABLE, beside that).
+	MaxSessionSlots = 1024
 	// RPCSlots is the default of sunrpc.tcp_max_slot_table_entries (RPC_MAX_SLOT_TABLE in include/linux/sunrpc/xprt.h).
 	RPCSlots = 65536
 	// MaxIOSize is the most that wsize and rsize allow (NFS_MAX_FILE_IO_SIZE in include/linux/nfs_xdr.h).

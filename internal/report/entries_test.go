@@ -39,8 +39,8 @@ func TestATitleHasTheWorstClientAndTheCostOfTheOthers(t *testing.T) {
 	const worst = "Waiting for locks on 3 files costs 4.00 s (client 192.0.2.1)"
 	for want, others := range map[string][]diagnose.Finding{
 		worst: nil,
-		worst + ". The same happens on 1 other client":                            {lockWaits(2, 0)},
-		worst + ". The same happens on 1 other client, and costs another 2.00 s":  {lockWaits(2, 2e9)},
+		worst + ". The same happens on 192.0.2.2":                                 {lockWaits(2, 0)},
+		worst + ". The same happens on 192.0.2.2, and costs another 2.00 s":       {lockWaits(2, 2e9)},
 		worst + ". The same happens on 2 other clients, and costs another 3.00 s": {lockWaits(2, 2e9), lockWaits(3, 1e9)},
 	} {
 		entries, note := Entries(append([]diagnose.Finding{lockWaits(1, 4e9)}, others...), true)

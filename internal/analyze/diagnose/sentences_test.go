@@ -106,7 +106,7 @@ func TestEveryVariantHasSentencesThatSayItsFigures(t *testing.T) {
 			"Removing 40 files one at a time costs 0.80 s|80 calls took 10.0 ms|needed 2.0 ms|up to 0.70 s (an estimate), with 8 files at a time"},
 		{"many-calls", diagnose.Parallel, steps{remove.across(20 * ms).taking(20 * ms).sharedBy(2).times(80).over(40)}, "Removing 40 files costs 0.80 s|80 calls took 20.0 ms|needed next to no time|up to 0.76 s (an estimate), if the round trip to the server were 1.0 ms"},
 		{"many-calls", diagnose.Few, steps{remove.taking(3 * second)}, `Removing "f1" costs 3.00 s|1 call took 3.00 s|This call was slow|One stalled call`},
-		{"many-calls", diagnose.Few, steps{call(decode.KindOther).named("FSSTAT").taking(second), call(decode.KindOther).named("PATHCONF")}, "The slowest call was FSSTAT"},
+		{"many-calls", diagnose.Few, steps{call(decode.KindOther).named("OPEN_CONFIRM").taking(second), call(decode.KindOther).named("SECINFO")}, "The slowest call was OPEN_CONFIRM"},
 
 		{"server-stall", diagnose.AllCalls, steps{frozen.showing(exchange.Acknowledged | exchange.Alive).holding(reading)},
 			"stopped answering for 3.00 s, from|confirmed that the READ call for /export/f1 had arrived, but no reply came for 3.00 s|The network was fine|log of 192.0.2.9"},

@@ -49,7 +49,7 @@ type laneLayout struct {
 
 // overview writes one lane of everything, if the timelines begin with such a row. It goes above
 // the findings, so that the first screen shows when the work was done.
-func (s *screen) overview(r *report.Report) {
+func overview(s *screen, r *report.Report) {
 	groups := s.groupTable(r.Summary)
 	if len(groups.rows) == 0 {
 		return

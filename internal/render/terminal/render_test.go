@@ -132,11 +132,11 @@ func TestReportSaysWhatItKnows(t *testing.T) {
 		"Nothing stands out. If the work was slow, NFS is not why: the client waited for it only 0.40 s out\nof 10.0 s": func(r *analyze.Result) {
 			r.Runs.Total.Wait, r.Runs.Total.Wall = 4e8, 10e9
 		},
-		"the client waited 5.00 s for NFS (50%)": func(*analyze.Result) {},
-		"nfssniff names SERVER:/EXPORT":                        func(*analyze.Result) {},
-		"There is no verdict, since the capture has no reply":  func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.Answered] = 0 },
-		"There is no verdict, since no call was selected":      func(r *analyze.Result) { r.Summary = &summary.Summary{} },
-		"! 3 packets dropped while capturing\n":                func(r *analyze.Result) { r.Capture.Dropped = 3 },
+		"the client waited 5.00 s for NFS (50%)":              func(*analyze.Result) {},
+		"nfssniff names SERVER:/EXPORT":                       func(*analyze.Result) {},
+		"There is no verdict, since the capture has no reply": func(r *analyze.Result) { r.Summary.NFS.Ended[exchange.Answered] = 0 },
+		"There is no verdict, since no call was selected":     func(r *analyze.Result) { r.Summary = &summary.Summary{} },
+		"! 3 packets dropped while capturing\n":               func(r *analyze.Result) { r.Capture.Dropped = 3 },
 		"! 9 NFSv2 calls counted and timed, but not decoded\n\nThere is no verdict": func(r *analyze.Result) {
 			r.Summary.NFS.Undecoded, r.Summary.Procedures[0].Version.Major = 9, 2
 		},

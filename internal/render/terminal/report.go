@@ -20,7 +20,7 @@ func Report(w io.Writer, r *report.Report, style Style) error {
 	s.prose(text{}, r.Headline.Text, inks[r.Headline.Tone])
 	s.bar("", r.Bar)
 	s.gap()
-	s.overview(r)
+	overview(s, r)
 	s.findings(r.Entries, r.Grouping)
 	s.breakdown(r)
 	s.lanes(r)
