@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/hbollon/go-edlib"
-	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 	"github.com/spf13/cobra"
+
+	"github.com/nfssniff/nfssniff/internal/capture/tcpdump"
 )
 
 // otherWords are what a user who knows other tools may type for a command.

@@ -7,9 +7,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"golang.org/x/mod/module"
-
 	"github.com/spf13/cobra"
+	"golang.org/x/mod/module"
 )
 
 // A release sets these with the linker's -X. Other builds leave them empty.

@@ -47,8 +47,9 @@ func (a *advice) saves(cure diagnose.Cure, condition string) {
 	}
 }
 
-// spares gives the estimate of a change of mount options.
-func (a *advice) spares(r *diagnose.Remedy) {
+// remount gives a change of mount options, after the words that lead to it, and its estimate.
+func (a *advice) remount(lead string, r *diagnose.Remedy) {
+	a.say(upperFirst(lead + optionChange(r)))
 	a.gain = fmt.Sprintf("about %s of waiting and %s of the client's %s (an estimate), with %s",
 		units.Duration(r.Least), units.Count(r.Calls), units.Plural(r.NFSCalls, "call"), r.Options)
 	if units.Duration(r.Most) != units.Duration(r.Least) {
@@ -115,8 +116,8 @@ func (f *Finding) speedUp(together, fewer string) {
 	f.do.saves(f.Cure, condition)
 }
 
-// remount says how to apply a remedy so that no other option overrides it.
-func remount(r *diagnose.Remedy) string {
+// optionChange says how to apply a remedy so that no other option overrides it.
+func optionChange(r *diagnose.Remedy) string {
 	options := "the mount options"
 	switch {
 	case r.Unsure:

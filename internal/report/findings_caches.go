@@ -22,8 +22,7 @@ func (f *Finding) getattrSweep(e diagnose.GetAttrSweep) {
 		f.do.say("Walk the tree less often, or do it on the server itself", noCacheOption)
 		return
 	case e.Remedy != nil:
-		f.do.say(upperFirst(remount(e.Remedy)))
-		f.do.spares(e.Remedy)
+		f.do.remount("", e.Remedy)
 		f.Risk = timeoutRisk(e.Remedy)
 	default:
 		f.do.say("Raise the mount options acregmin and acregmax above the seconds between two walks, as in acregmin=600,acregmax=600, then unmount and mount again")
@@ -64,14 +63,16 @@ func (f *Finding) getattrReopen(e diagnose.GetAttrReopen) {
 			f.do.saves(f.Cure, "")
 			return
 		}
-		change := "add nocto to the mount options, then unmount and mount again"
+		ifAlone := "Or, if no other client changes " + them + ", "
+		f.do.say(keepOpen)
 		f.Risk = "With nocto, a program can open a file and read old data, after another client has changed it"
 		if e.Remedy != nil {
-			change = remount(e.Remedy)
-			f.do.spares(e.Remedy)
+			f.do.remount(ifAlone, e.Remedy)
 			f.Risk += ". " + staleness(e.Remedy.Stale)
+		} else {
+			f.do.say(ifAlone + "add nocto to the mount options, then unmount and mount again")
 		}
-		f.do.say(keepOpen, "Or, if no other client changes "+them+", "+change, "A longer actimeo alone does not help, since open() ignores it")
+		f.do.say("A longer actimeo alone does not help, since open() ignores it")
 		return
 	}
 	f.Seen = fmt.Sprintf("The client opened %s %s. That took %s, and never found a change. The cost includes closing %s", files, often, each(f.Calls, e.Mean), them)
@@ -102,8 +103,7 @@ func (f *Finding) getattrUncached(e diagnose.GetAttrUncached) {
 		f.do.say("Change the program to keep its files open, or give the other programs a mount of their own that caches", noCacheOption)
 		return
 	case e.Remedy != nil:
-		f.do.say(upperFirst(remount(e.Remedy)))
-		f.do.spares(e.Remedy)
+		f.do.remount("", e.Remedy)
 		f.Risk = timeoutRisk(e.Remedy)
 	default:
 		f.do.say("Replace " + option + " in the mount options by actimeo=1, then unmount and mount again")
@@ -132,8 +132,7 @@ func (f *Finding) lookupRepeat(e diagnose.LookupRepeat) {
 		f.Likely, f.Certain = "The mount has the option lookupcache=none, so the client keeps no names", true
 	}
 	if e.Remedy != nil {
-		f.do.say(upperFirst(remount(e.Remedy)))
-		f.do.spares(e.Remedy)
+		f.do.remount("", e.Remedy)
 	} else {
 		f.do.say("Remove lookupcache=none from the mount options, then unmount and mount again")
 	}
@@ -154,8 +153,7 @@ func (f *Finding) missingNames(e diagnose.MissingNames) {
 		return
 	}
 	f.Likely += ". And the client forgets that a name is missing, so the mount has the option lookupcache=positive or none"
-	f.do.say("Or " + remount(e.Remedy))
-	f.do.spares(e.Remedy)
+	f.do.remount("Or ", e.Remedy)
 	f.Risk = "With lookupcache=all, this client may miss another client's new file for a while (acdirmax, by default up to 60 s)"
 }
 
