@@ -25,7 +25,7 @@ type buffer struct {
 	held   int    // bytes that the format and pcapgo hold beside the buffer
 	stats  Stats
 
-	mapping *mapping // if set, it is the Reader's input, and the packets come from it
+	mapping *mapping // if set, it takes the place of the Reader
 }
 
 // memory is the size of the parts that a file can make grow.
@@ -44,6 +44,14 @@ func (in *buffer) take(n int) ([]byte, error) {
 	b, err := in.Peek(n)
 	_, _ = in.Discard(len(b)) // It cannot fail for bytes that Peek has returned.
 	return b, cutShort(err)
+}
+
+// peek is the function of that name, for the buffer.
+func (in *buffer) peek(n int) ([]byte, error) {
+	if in.mapping != nil {
+		return in.mapping.peek(n)
+	}
+	return peek(in.Reader, n)
 }
 
 // peek returns the next n bytes, which must fit in the Reader. If there are

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -27,13 +26,10 @@ const (
 	packetsAhead = 4
 )
 
-// mapping is a large plain pcap file, shown as memory. pcapgo would copy every
-// packet, so Read gives it only a record's header, and take then returns the
-// packet in place. The file data in a packet is never touched.
+// mapping is a large plain file, shown as memory. Its packets stay in place, so their file data is never touched.
 type mapping struct {
 	data     []byte
 	rest     []byte // the part that is unread
-	atPacket bool   // Read has given a header, and take has yet to give its packet
 	progress *Progress
 	counted  int64        // the bytes that progress knows of
 	step     atomic.Int64 // the one in use
@@ -41,48 +37,54 @@ type mapping struct {
 }
 
 // useMapping switches r, before its first packet, to a mapping of file if that is possible and pays.
-func (r *reader) useMapping(file *os.File, progress *Progress) {
-	f, isPcap := r.format.(*pcap)
-	if !isPcap || f.modified || r.compression.name != "" {
+func (r *reader) useMapping(file *os.File, leastSize int64, progress *Progress) {
+	f, mappable := r.format.(interface{ inPlace(*mapping) format })
+	if !mappable || r.compression.name != "" {
 		return
 	}
 	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() < mapFrom || info.Size() > math.MaxInt {
+	if err != nil || !info.Mode().IsRegular() || info.Size() < leastSize || info.Size() > math.MaxInt {
+		return
+	}
+	read, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
 		return
 	}
 	data, err := pages.Map(file, int(info.Size()))
 	if err != nil {
 		return
 	}
-	r.in.mapping = &mapping{data: data, rest: data[pcapHeaderSize:], progress: progress, counted: int64(pcapHeaderSize + r.in.Buffered())}
-	*r.in.Reader = *bufio.NewReaderSize(r.in.mapping, pcapRecordSize) // One so small passes every read on.
+	r.in.mapping = &mapping{data: data, rest: data[min(int(read)-r.in.Buffered(), len(data)):], progress: progress, counted: read}
+	r.format = f.inPlace(r.in.mapping)
 }
 
-// Read gives the next record's header, and then io.EOF until take is called.
-func (m *mapping) Read(p []byte) (int, error) {
-	if m.atPacket || len(m.rest) == 0 {
-		return 0, io.EOF
+// peek returns the next n bytes. If there are fewer, the error is io.EOF only if there are none.
+func (m *mapping) peek(n int) ([]byte, error) {
+	switch {
+	case n <= len(m.rest):
+		return m.rest[:n], nil
+	case len(m.rest) == 0:
+		return nil, io.EOF
 	}
-	n := copy(p[:pcapRecordSize], m.rest)
-	m.rest, m.atPacket = m.rest[n:], true
-	return n, nil
+	return nil, io.ErrUnexpectedEOF
 }
 
+// take returns the next record, which has n bytes.
 func (m *mapping) take(n int) ([]byte, error) {
 	there := min(n, len(m.rest))
-	packet := m.rest[:there]
-	m.rest, m.atPacket = m.rest[there:], false
+	record := m.rest[:there]
+	m.rest = m.rest[there:]
 	table.PrefetchAll(m.rest[:min(len(m.rest), prefetchSize)])
-	if guess := packetsAhead * (pcapRecordSize + n); n > largePacket && guess+prefetchSize <= len(m.rest) {
+	if guess := packetsAhead * n; n > largePacket && guess+prefetchSize <= len(m.rest) {
 		table.PrefetchAll(m.rest[guess : guess+prefetchSize/2])
 	}
-	if step := int64(len(m.data)-len(m.rest)+pcapRecordSize) / mapStep; step != m.step.Load() {
+	if step := int64(len(m.data)-len(m.rest)) / mapStep; step != m.step.Load() {
 		m.moveTo(step)
 	}
 	if there < n {
 		return nil, io.ErrUnexpectedEOF
 	}
-	return packet, nil
+	return record, nil
 }
 
 // moveTo gives back the pages before a step, and has those after it made ready. Another

@@ -36,7 +36,7 @@ func Open(names []string, stdin io.Reader, progress *Progress) (Source, error) {
 	if inputs[0].regular() {
 		progress.Total.Store(inputs[0].info.Size())
 	}
-	return asSource(inputs[0].open(progress, reading{mapped: true}))
+	return asSource(inputs[0].open(progress, reading{mapFrom: mapFrom}))
 }
 
 // IsFile reports whether name is a regular file that holds a capture, even a compressed or damaged one.
@@ -68,8 +68,8 @@ func (in input) open(progress *Progress, how reading) (*reader, error) {
 		return nil, named(in.name, err)
 	}
 	r, err := newReader(in.name, counter{file, progress}, file, how)
-	if err == nil && how.mapped {
-		r.useMapping(file, progress)
+	if err == nil && how.mapFrom > 0 {
+		r.useMapping(file, how.mapFrom, progress)
 	}
 	return r, err
 }

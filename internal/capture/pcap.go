@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -23,20 +22,13 @@ const (
 type pcap struct {
 	in       *buffer
 	reader   *pcapgo.Reader
+	order    byteOrder
 	modified bool
 	old      bool // before version 2.4, a record may give its two lengths in the other order
 }
 
-// byteOrder returns the order of a magic number, given its most significant byte.
-func byteOrder(magic []byte, top byte) binary.ByteOrder {
-	if magic[0] == top {
-		return binary.BigEndian
-	}
-	return binary.LittleEndian
-}
-
 func isPcap(magic []byte) bool {
-	m := byteOrder(magic, pcapMicroseconds>>24).Uint32(magic)
+	m := orderOf(magic, pcapMicroseconds>>24).Uint32(magic)
 	return m == pcapMicroseconds || m == pcapNanoseconds || m == pcapModified
 }
 
@@ -45,13 +37,13 @@ func openPcap(in *buffer) (format, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := byteOrder(header, pcapMicroseconds>>24)
-	f := &pcap{in: in, modified: order.Uint32(header) == pcapModified, old: order.Uint16(header[6:]) < 4}
+	order := orderOf(header, pcapMicroseconds>>24)
+	f := &pcap{in: in, order: order, modified: order.Uint32(header) == pcapModified, old: order.Uint16(header[6:]) < 4}
 	// pcapgo refuses the modified format, and every minor version but 4.
 	if f.modified {
-		order.PutUint32(header, pcapMicroseconds)
+		order.standard().PutUint32(header, pcapMicroseconds)
 	}
-	order.PutUint16(header[6:], 4)
+	order.standard().PutUint16(header[6:], 4)
 	f.reader, err = pcapgo.NewReader(in.Reader)
 	if err != nil {
 		return nil, fmt.Errorf("bad pcap header: %w", err)
@@ -79,16 +71,11 @@ func (f *pcap) next(p *Packet) error {
 		return err
 	}
 	f.in.held = max(f.in.held, cap(data))
-	kept, length := uint32(info.CaptureLength), uint32(info.Length)
-	if f.old && kept > length {
-		kept, length = length, kept
+	kept, length, damage := f.lengths(uint32(info.CaptureLength), uint32(info.Length))
+	if damage != nil {
+		return damage
 	}
-	length = max(length, kept)
-	// Length 0 is the run of zeros that a crash leaves at the end of a file.
-	if length == 0 || oversized(kept, length) {
-		return sizeError(kept, length)
-	}
-	if data == nil || f.in.mapping != nil { // pcapgo refused the packet, it is empty, or it stays in place.
+	if data == nil { // pcapgo refused the packet, or it is empty.
 		data, err = f.in.take(int(kept))
 	}
 	if err != nil {
@@ -98,4 +85,17 @@ func (f *pcap) next(p *Packet) error {
 	p.Data, p.Time = slices.Clip(data), info.Timestamp.UnixNano()
 	p.Length, p.Link = int(length), uint32(f.reader.LinkType())
 	return nil
+}
+
+// lengths puts right the two lengths of a record: the bytes that were kept, and those on the wire.
+func (f *pcap) lengths(first, second uint32) (kept, length uint32, err error) {
+	kept, length = first, max(first, second)
+	if f.old {
+		kept = min(first, second)
+	}
+	// Length 0 is the run of zeros that a crash leaves at the end of a file.
+	if length == 0 || oversized(kept, length) {
+		return 0, 0, sizeError(kept, length)
+	}
+	return kept, length, nil
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"time"
 
 	"github.com/gopacket/gopacket/pcapgo"
 )
@@ -33,22 +32,32 @@ func (f *pcapng) next(p *Packet) error {
 	if err != nil {
 		return cmp.Or(f.guard.damage, err)
 	}
-	if kept, length := uint32(len(data)), uint32(info.Length); oversized(kept, length) {
-		return sizeError(kept, length)
-	}
-	d := &f.guard.devices[info.InterfaceIndex]
-	if !info.Timestamp.IsZero() {
-		var ok bool
-		f.time, ok = d.time(info.Timestamp)
-		if !ok {
-			return errors.New("a packet's time is out of range")
-		}
-	}
 	if data == nil {
 		data = []byte{} // Nil would be a heartbeat.
 	}
 	f.guard.in.held = cap(data) + cap(f.guard.notes) + cap(f.guard.devices)*deviceSize
-	*p = Packet{Data: slices.Clip(data), Time: f.time, Length: max(info.Length, len(data)), Link: d.link, Notes: f.guard.notes}
+	d := &f.guard.devices[info.InterfaceIndex]
+	if at := info.Timestamp; !at.IsZero() { // Without the interface's options, pcapgo takes every tick for 1 µs.
+		err = f.setTime(d, uint64(at.Unix())*1e6+uint64(at.Nanosecond())/1e3)
+	}
+	return cmp.Or(f.fill(p, d, data, uint32(info.Length)), err)
+}
+
+func (f *pcapng) setTime(d *device, ticks uint64) error {
+	at, ok := d.timeOf(ticks)
+	if !ok {
+		return errors.New("a packet's time is out of range")
+	}
+	f.time = at
+	return nil
+}
+
+// fill makes p the packet of the current block, which had this length on the wire.
+func (f *pcapng) fill(p *Packet, d *device, data []byte, length uint32) error {
+	if kept := uint32(len(data)); oversized(kept, length) {
+		return sizeError(kept, length)
+	}
+	p.Data, p.Time, p.Length, p.Link, p.Notes = slices.Clip(data), f.time, max(int(length), len(data)), d.link, f.guard.notes
 	return nil
 }
 
@@ -121,11 +130,6 @@ func ticksPerSecond(resolution byte) uint64 {
 	return uint64(math.Pow10(int(resolution))) // It is exact up to 10^22.
 }
 
-// time puts a time from pcapgo on d's clock. Without the options, pcapgo takes every tick for 1 µs.
-func (d *device) time(t time.Time) (nanoseconds int64, ok bool) {
-	return d.timeOf(uint64(t.Unix())*1e6 + uint64(t.Nanosecond())/1e3)
-}
-
 func (d *device) timeOf(ticks uint64) (nanoseconds int64, ok bool) {
 	high, low := bits.Mul64(ticks, 1e9)
 	if high >= d.ticksPerSecond {
@@ -136,13 +140,21 @@ func (d *device) timeOf(ticks uint64) (nanoseconds int64, ok bool) {
 	return nanoseconds, since <= math.MaxInt64 && nanoseconds >= 0
 }
 
+// ticks returns the time in the body of an enhanced packet block or a statistics block.
+func (g *blockGuard) ticks(body []byte) uint64 {
+	return uint64(g.order.Uint32(body[4:]))<<32 | uint64(g.order.Uint32(body[8:]))
+}
+
 // readPacketDrops is ours because pcapgo reads this count as little-endian in every file.
 func (g *blockGuard) readPacketDrops(id uint32, options []byte) error {
 	d, err := g.device(id)
-	if count := g.option(options, optionPacketDrops); err == nil && len(count) == 8 {
+	if err != nil || len(options) == 0 {
+		return err
+	}
+	if count := g.option(options, optionPacketDrops); len(count) == 8 {
 		g.countDrops(d, &d.dropsBetween, d.dropsBetween+g.order.Uint64(count))
 	}
-	return err
+	return nil
 }
 
 // readStatistics is ours because pcapgo omits the system's drops. The block's time shows that the capture was still going.
@@ -151,8 +163,7 @@ func (g *blockGuard) readStatistics(body []byte) error {
 	if err != nil {
 		return err
 	}
-	ticks := uint64(g.order.Uint32(body[4:]))<<32 | uint64(g.order.Uint32(body[8:]))
-	if at, ok := d.timeOf(ticks); ok {
+	if at, ok := d.timeOf(g.ticks(body)); ok {
 		g.in.stats.End = max(g.in.stats.End, at)
 	}
 	if notes := g.appendNotes(nil, body[12:]); notes != nil { // They count from the start, as the drops do.

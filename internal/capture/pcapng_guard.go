@@ -2,7 +2,6 @@ package capture
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -26,8 +25,22 @@ const (
 	blockFrame     = 12 // the type, and the length at both ends
 )
 
-// fixedSizes gives the size of the fields with which each type's body starts.
-var fixedSizes = map[uint32]int{blockInterface: 8, blockOldPacket: 20, blockSimple: 4, blockStatistics: 12, blockPacket: 20, blockSection: 16}
+// fixedSize gives the size of the fields with which the body of a type of block starts.
+func fixedSize(kind uint32) int {
+	switch kind {
+	case blockPacket, blockOldPacket:
+		return 20
+	case blockSection:
+		return 16
+	case blockStatistics:
+		return 12
+	case blockInterface:
+		return 8
+	case blockSimple:
+		return 4
+	}
+	return 0
+}
 
 // blockGuard hands pcapgo one whole block at a time, because pcapgo trusts every
 // length and cannot say at which byte it failed. It also hides the parts that
@@ -35,7 +48,7 @@ var fixedSizes = map[uint32]int{blockInterface: 8, blockOldPacket: 20, blockSimp
 // unchanged unless it has options.
 type blockGuard struct {
 	in      *buffer
-	order   binary.ByteOrder
+	order   byteOrder
 	size    int      // of the current block
 	unread  []byte   // what pcapgo has yet to take of that block
 	damage  error    // pcapgo would reword it, or take a cut for the end
@@ -57,17 +70,16 @@ func (g *blockGuard) Read(p []byte) (int, error) {
 
 // advance checks the next block, and leaves it in unread if pcapgo is to have it.
 func (g *blockGuard) advance() error {
-	g.in.offset += int64(g.size)
 	block, err := g.takeBlock()
 	if err != nil {
 		return err
 	}
-	g.size = len(block)
-	kind, body := g.order.Uint32(block), block[8:len(block)-4]
-	options := fixedSizes[kind] // where in the body they start
-	if len(body) < options {
-		return errors.New("a block is too short for its type")
+	if g.in.mapping != nil { // That cannot be written.
+		g.in.large = append(g.in.large[:0], block...)
+		block = g.in.large
 	}
+	kind, body := g.order.Uint32(block), bodyOf(block)
+	options := fixedSize(kind) // where in the body they start
 	switch kind {
 	case blockPacket, blockOldPacket, blockSimple:
 		options, err = g.checkPacket(kind, body, options)
@@ -92,13 +104,17 @@ func (g *blockGuard) advance() error {
 	return nil
 }
 
+func bodyOf(block []byte) []byte { return block[8 : len(block)-4] }
+
+// takeBlock returns the next block, which is whole and has room for its type's fields.
 func (g *blockGuard) takeBlock() ([]byte, error) {
-	head, err := peek(g.in.Reader, blockFrame)
+	g.in.offset += int64(g.size)
+	head, err := g.in.peek(blockFrame)
 	if err != nil {
 		return nil, err
 	}
 	if string(head[:4]) == sectionMagic {
-		g.order = byteOrder(head[8:], byteOrderMagic>>24)
+		g.order = orderOf(head[8:], byteOrderMagic>>24)
 		if g.order.Uint32(head[8:]) != byteOrderMagic {
 			return nil, errors.New("a section has no byte-order mark")
 		}
@@ -110,10 +126,16 @@ func (g *blockGuard) takeBlock() ([]byte, error) {
 		return nil, fmt.Errorf("a block claims %d bytes, over the limit of %d MiB", size, maxBlock>>20)
 	}
 	block, err := g.in.take(int(size))
-	if err == nil && g.order.Uint32(block[size-4:]) != size {
+	switch {
+	case err != nil:
+		return nil, err
+	case g.order.Uint32(block[size-4:]) != size:
 		return nil, errors.New("a block's two lengths differ")
+	case len(bodyOf(block)) < fixedSize(g.order.Uint32(block)):
+		return nil, errors.New("a block is too short for its type")
 	}
-	return block, err
+	g.size = len(block)
+	return block, nil
 }
 
 // checkPacket returns where in body the packet ends. pcapgo would read on into the next block.

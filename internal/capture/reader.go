@@ -33,9 +33,9 @@ type reader struct {
 
 // reading says how to read an input.
 type reading struct {
-	mapped bool   // from a mapping, where that pays
-	lean   bool   // with small buffers, and no goroutine or descriptor of its own
-	spool  *spool // if set, decompress to it at once
+	mapFrom int64  // unless it is 0, from a mapping if the file has this size
+	lean    bool   // with small buffers, and no goroutine or descriptor of its own
+	spool   *spool // if set, decompress to it at once
 }
 
 func (how reading) buffer(in io.Reader) buffer {

@@ -176,7 +176,7 @@ func drain(t *testing.T, source capture.Source) ([]capture.Packet, capture.Stats
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		p.Data = bytes.Clone(p.Data)
+		p.Data, p.Notes = bytes.Clone(p.Data), append([]byte(nil), p.Notes...)
 		all = append(all, p)
 	}
 }
