@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"time"
 
@@ -21,6 +22,7 @@ const (
 	// maxCopies is how many /24 networks fit in 198.18.0.0/15, which is reserved for benchmarks.
 	maxCopies  = 512
 	snapLength = 262144
+	labServer  = "192.0.2.1"
 
 	// Offsets in an Ethernet frame that holds IPv4.
 	etherTypeAt, sourceAt, destinationAt, addressesEnd = 12, 26, 30, 34
@@ -31,6 +33,15 @@ const (
 // bytes all grow by the number of copies. The first copy keeps its addresses;
 // the others' checksums are left wrong. It returns the number of packets.
 func File(to, from string, copies int) (packets int, err error) {
+	return write(to, from, copies, netip.Addr{})
+}
+
+// Shared is File for a sample from the lab, whose server it leaves as it is. So all the clients use one server's files.
+func Shared(to, from string, copies int) (packets int, err error) {
+	return write(to, from, copies, netip.MustParseAddr(labServer))
+}
+
+func write(to, from string, copies int, shared netip.Addr) (packets int, err error) {
 	if copies < 1 || copies > maxCopies {
 		return 0, fmt.Errorf("%s: want 1 to %d copies, not %d", from, maxCopies, copies)
 	}
@@ -44,14 +55,14 @@ func File(to, from string, copies int) (packets int, err error) {
 		return 0, err
 	}
 	out := bufio.NewWriterSize(file, 1<<20)
-	packets, err = multiply(pcapgo.NewWriter(out), source, copies)
+	packets, err = multiply(pcapgo.NewWriter(out), source, copies, shared)
 	if err == nil && packets == 0 {
 		err = fmt.Errorf("%s: no IPv4 over Ethernet to copy", from)
 	}
 	return packets, errors.Join(err, out.Flush(), file.Close())
 }
 
-func multiply(out *pcapgo.Writer, source capture.Source, copies int) (packets int, err error) {
+func multiply(out *pcapgo.Writer, source capture.Source, copies int, shared netip.Addr) (packets int, err error) {
 	if err := out.WriteFileHeader(snapLength, layers.LinkTypeEthernet); err != nil {
 		return 0, err
 	}
@@ -72,9 +83,11 @@ func multiply(out *pcapgo.Writer, source capture.Source, copies int) (packets in
 			if err := out.WritePacket(info, frame); err != nil {
 				return packets, err
 			}
-			next := [...]byte{198, byte(18 + n>>8), byte(n)}
-			copy(frame[sourceAt:], next[:])
-			copy(frame[destinationAt:], next[:])
+			for _, at := range [...]int{sourceAt, destinationAt} {
+				if netip.AddrFrom4([4]byte(p.Data[at:])) != shared {
+					copy(frame[at:], []byte{198, byte(18 + n>>8), byte(n)})
+				}
+			}
 		}
 		packets += copies
 	}

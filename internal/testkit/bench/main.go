@@ -21,14 +21,17 @@ import (
 type input struct {
 	name, sample string
 	copies       int
+	write        func(to, from string, copies int) (packets int, err error)
 	commands     []string
 }
 
 var inputs = []input{
-	{"metadata", "du-all", 500, []string{"report", "calls --format json", "timeline --file *.c"}},
-	{"small-files", "untar-async", 200, []string{"report"}},
-	{"nfs4", "v42-untar-du", 200, []string{"report"}},
-	{"bulk", "bulk", 20, []string{"report"}},
+	{"metadata", "du-all", 500, amplify.File, []string{"report", "calls --format json", "timeline --file *.c"}},
+	{"shared", "du-all", 500, amplify.Shared, []string{"report"}},
+	{"small-files", "untar-async", 200, amplify.File, []string{"report"}},
+	{"v4.2", "v42-untar-du", 200, amplify.File, []string{"report"}},
+	{"v4.2-shared", "v42-open-cto", 500, amplify.Shared, []string{"report"}},
+	{"bulk", "bulk", 20, amplify.File, []string{"report"}},
 }
 
 const columns = "%-12s %8s  %-20s %8s %8s %8s %9s %7s\n"
@@ -84,7 +87,7 @@ func (b *bench) run() (err error) {
 func (b *bench) time(in input) error {
 	file := filepath.Join(b.directory, in.name+".pcap")
 	defer os.Remove(file)
-	if _, err := amplify.File(file, filepath.Join("pcaps", in.sample+".pcap.zst"), in.copies); err != nil {
+	if _, err := in.write(file, filepath.Join("pcaps", in.sample+".pcap.zst"), in.copies); err != nil {
 		return err
 	}
 	info, err := os.Stat(file)
