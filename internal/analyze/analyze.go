@@ -132,8 +132,13 @@ func (a *Analysis) Call(c *event.Call) {
 func (a *Analysis) Outage(o *event.Outage) { event.Sinks{a.collector, a.runs, a.doctor}.Outage(o) }
 
 // Fold implements event.Sink.
-func (a *Analysis) Fold(file, into event.FileID, views []event.ViewID) {
-	event.Sinks{a.collector, a.runs, a.doctor}.Fold(file, into, views)
+func (a *Analysis) Fold(f *event.Folding) {
+	event.Sinks{a.collector, a.runs, a.doctor}.Fold(f)
+}
+
+// Cost is the figure by which a file ranks so far.
+func (a *Analysis) Cost(file event.FileID, order summary.Order) uint64 {
+	return a.collector.Cost(file, order)
 }
 
 // Findings are those so far.

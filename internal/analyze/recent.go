@@ -69,8 +69,8 @@ func (w *Window) Outage(o *event.Outage) {
 }
 
 // Fold implements event.Sink.
-func (w *Window) Fold(file, into event.FileID, views []event.ViewID) {
-	w.doctors.Fold(file, into, views)
+func (w *Window) Fold(f *event.Folding) {
+	w.doctors.Fold(f)
 }
 
 // Recent returns the findings as they stand, given those of the whole capture.

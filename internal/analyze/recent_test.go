@@ -147,7 +147,7 @@ func TestRecentFindingKeepsThePathOfAFoldedFile(t *testing.T) {
 	s := newStream()
 	s.poll(0, 10, 10)
 	s.path = "/export/old"
-	s.Fold(1, 0, []event.ViewID{1})
+	s.Fold(&event.Folding{File: 1, Views: []event.ViewID{1}})
 	s.path = "/export/another"
 	if got := s.recentAt(10).Going[0].Examples[0].Path; got != "/export/old" {
 		t.Errorf("the finding names %s", got)

@@ -51,6 +51,8 @@ type Files interface {
 	// Name returns the last part of the file's path, or all of it for an export's
 	// root. It is empty if no name is known.
 	Name(id FileID) []byte
+	// Current reports whether that name still leads to the file, as far as the wire shows. Of those in one directory that go by one name, only one is.
+	Current(id FileID) bool
 	// Named reports whether the file's whole path is known.
 	Named(id FileID) bool
 	// Path returns the file's latest path. A partial one begins with "<inode 812>",
@@ -134,12 +136,13 @@ func Join[Name string | []byte](dir []byte, name Name) []byte {
 
 // Losses counts what the model could not read, or gave up to stay within its limits.
 type Losses struct {
-	FoldedFiles  uint64 // cold files that were folded into their directories
-	DecidedEarly uint64 // calls released without full hindsight, because too many were held back
-	RefusedNames uint64 // names that made a cycle, or passed the limit on depth or links
-	HostOverflow uint64 // calls of the hosts past the limit, which share one nameless host
-	Undecoded    uint64 // calls whose arguments or results were cut or malformed
-	UnknownOps   uint64 // those of them that have an unknown NFSv4 operation
-	UnreadNotes  uint64 // see note.Reader
-	MaxFiles     int    // the limit behind FoldedFiles
+	FoldedFiles   uint64 // cold files that were folded into their directories
+	FoldedRemoved uint64 // removed files that were folded, since costlier ones are kept
+	DecidedEarly  uint64 // calls released without full hindsight, because too many were held back
+	RefusedNames  uint64 // names that made a cycle, or passed the limit on depth or links
+	HostOverflow  uint64 // calls of the hosts past the limit, which share one nameless host
+	Undecoded     uint64 // calls whose arguments or results were cut or malformed
+	UnknownOps    uint64 // those of them that have an unknown NFSv4 operation
+	UnreadNotes   uint64 // see note.Reader
+	MaxFiles      int    // the limit behind FoldedFiles
 }

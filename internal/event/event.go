@@ -47,10 +47,20 @@ type Sink interface {
 	Call(c *Call)
 	// Outage may copy o, but must not keep the pointer.
 	Outage(o *Outage)
-	// Fold says that a cold file is about to be forgotten with its views, and that
-	// their numbers will be used again. Its totals now belong to into, its
-	// directory, which is 0 if unknown. All of the file's calls have been told.
-	Fold(file, into FileID, views []ViewID)
+	// Fold must not keep the pointer either.
+	Fold(f *Folding)
+}
+
+// Folding says that a file is about to be forgotten with its views, and that their
+// numbers will be used again. All of the file's calls have been told.
+type Folding struct {
+	File  FileID
+	Dir   FileID // takes its totals; 0 if unknown
+	Views []ViewID
+	// Removed says that the file goes because it is gone from its server, and cost less than those that stay.
+	Removed bool
+	// Namesake, unless it is 0, is a removed file that stays and had the same path. It has a better claim than Dir.
+	Namesake FileID
 }
 
 // Ignore is a Sink that does nothing. A sink embeds it for what it has no use for.
@@ -63,7 +73,7 @@ func (Ignore) Call(*Call) {}
 func (Ignore) Outage(*Outage) {}
 
 // Fold implements Sink.
-func (Ignore) Fold(_, _ FileID, _ []ViewID) {}
+func (Ignore) Fold(*Folding) {}
 
 // Sinks is a Sink that tells several others, in turn.
 type Sinks []Sink
@@ -83,9 +93,9 @@ func (all Sinks) Outage(o *Outage) {
 }
 
 // Fold implements Sink.
-func (all Sinks) Fold(file, into FileID, views []ViewID) {
+func (all Sinks) Fold(f *Folding) {
 	for _, sink := range all {
-		sink.Fold(file, into, views)
+		sink.Fold(f)
 	}
 }
 

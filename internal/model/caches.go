@@ -211,11 +211,7 @@ func (c *caches) read(h *held, id event.ViewID, op *decode.Op) {
 	}
 }
 
-func (c *caches) forget(id event.ViewID) {
-	if uint32(id) < c.reads.Len() {
-		*c.reads.At(uint32(id)) = reads{}
-	}
-}
+func (c *caches) forget(id event.ViewID) { c.reads.Clear(uint32(id)) }
 
 // reads is how much of a file a client has read, in whole pages from the start.
 type reads struct {

@@ -138,6 +138,11 @@ func (f *files) unpin(file event.FileID) {
 	}
 }
 
+// foldable reports whether a file is in use by no held call, and as the directory of no name.
+func (f *files) foldable(file event.FileID) bool {
+	return f.states.Peek(uint32(file)).pins == 0 && f.tree.Serial(file) != 0 && f.tree.IsLeaf(file)
+}
+
 // forget frees a file and its views.
 func (f *files) forget(file event.FileID, views []event.ViewID) {
 	for _, id := range views {

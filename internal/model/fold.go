@@ -11,11 +11,10 @@ type folder struct {
 	files   *files
 	limit   int
 	maxIdle int64
-	fold    func(event.FileID, []event.ViewID)
+	fold    func(event.Folding)
 
 	retryAt  int   // the size at which to try again, after a search that freed too little
 	lastIdle int64 // when idle files were last looked for
-	views    []event.ViewID
 }
 
 // usedStamp is a time in steps of 17 ms. Differences wrap after two years.
@@ -60,8 +59,7 @@ func (f *folder) coldAge(count int) uint32 {
 }
 
 func (f *folder) foldableAge(id event.FileID) (uint32, bool) {
-	state, names := f.files.states.At(uint32(id)), f.files.tree
-	return usedStamp(f.files.clock.now) - state.used, state.pins == 0 && names.Serial(id) != 0 && names.IsLeaf(id)
+	return usedStamp(f.files.clock.now) - f.files.states.Peek(uint32(id)).used, f.files.foldable(id)
 }
 
 // foldIdle looks for idle files eight times in each maxIdle.
@@ -75,8 +73,7 @@ func (f *folder) foldIdle() {
 func (f *folder) foldOlderThan(least uint32, target int) {
 	for id := f.files.tree.Last(); id > 0 && f.size() > target; id-- {
 		if age, ok := f.foldableAge(id); ok && age >= least {
-			f.views = f.files.appendViews(f.views[:0], id)
-			f.fold(id, f.views)
+			f.fold(event.Folding{File: id})
 		}
 	}
 }

@@ -101,12 +101,68 @@ func TestAFoldedFileLeavesNothingBehind(t *testing.T) {
 	m.caches.read(h, 1, new(decode.Op))
 	h.View = 1
 	m.streams.begin(h, 1)
-	m.fold(file, m.files.appendViews(nil, file))
+	m.fold(event.Folding{File: file})
 	if left := *m.streams.byView.At(1); left != (stream{}) {
 		t.Errorf("the stream %+v is left", left)
 	}
 	if m.flushes.writers.Live()+m.files.views.Live()+len(m.locks.byFile) != 0 || *m.caches.reads.At(1) != (reads{}) {
 		t.Errorf("%d writers, %d views, %d locks and the reads %v are left",
 			m.flushes.writers.Live(), m.files.views.Live(), len(m.locks.byFile), *m.caches.reads.At(1))
+	}
+}
+
+func TestTheLatestAndTheCostliestRemovedFilesStay(t *testing.T) {
+	const quarter = 2
+	for _, c := range []struct {
+		rule    string
+		names   string // a letter for each file, which is made and removed in turn
+		costs   map[event.FileID]uint64
+		prepare func(*Model)
+		left    []event.FileID // The directory is number 1.
+	}{
+		{"all stay at the limit", "abcdefgh", nil, func(*Model) {}, []event.FileID{2, 3, 4, 5, 6, 7, 8, 9}},
+		{"of equals, the first stay", "abcdefghi", nil, func(*Model) {}, []event.FileID{2, 3, 9, 10}},
+		{"the costliest stay", "abcdefghi", map[event.FileID]uint64{4: 5, 6: 1, 7: 9}, func(*Model) {}, []event.FileID{4, 7, 9, 10}},
+		{"namesakes add up, and their costliest stays", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 2, 7: 3, 8: 1}, func(*Model) {}, []event.FileID{3, 7, 9, 10}},
+		{"one in use stays too, for its namesakes as well", "abcdjjjhi", map[event.FileID]uint64{6: 9}, func(m *Model) { m.files.pin(7); m.files.pin(8) }, []event.FileID{2, 3, 7, 8, 9, 10}},
+		{"one that has a name again stays", "abcdefghi", nil, func(m *Model) { m.files.tree.Learn(1, []byte("z"), 5) }, []event.FileID{2, 3, 5, 9, 10}},
+	} {
+		m := newModel(t, Options{MaxFiles: 4 * quarter * removedShare, Ranking: &Ranking{Cost: func(file event.FileID) uint64 { return c.costs[file] }}})
+		dir, _ := m.use(1, "dir")
+		for i, name := range []byte(c.names) {
+			file, _ := m.use(1, i)
+			m.files.tree.Learn(dir, []byte{name}, file)
+			m.removals.add(m.files.tree.Remove(dir, []byte{name}))
+			m.removals.add(file) // A second time changes nothing.
+		}
+		c.prepare(m)
+		if m.removals.due() {
+			m.removals.foldCheapest()
+		}
+		var left []event.FileID
+		for file := dir + 1; file <= m.files.tree.Last(); file++ {
+			if m.has(file) {
+				left = append(left, file)
+			}
+		}
+		if !slices.Equal(left, c.left) || m.Losses().FoldedRemoved != uint64(len(c.names)-len(left)) || m.removals.due() {
+			t.Errorf("%s: %v are left, want %v", c.rule, left, c.left)
+		}
+	}
+}
+
+func TestRemovedFilesThatAreAllInUseAreNotWeighedAgainAtOnce(t *testing.T) {
+	m := newModel(t, Options{MaxFiles: 4 * removedShare, Ranking: &Ranking{}})
+	dir, _ := m.use(1, "dir")
+	for i := range 10 {
+		file, _ := m.use(1, i)
+		m.files.tree.Learn(dir, []byte("f"), file)
+		m.removals.add(m.files.tree.Remove(dir, []byte("f")))
+		m.files.pin(file)
+	}
+	due := m.removals.due()
+	m.removals.foldCheapest()
+	if !due || m.removals.due() {
+		t.Errorf("due: %t, and then %t", due, m.removals.due())
 	}
 }

@@ -10,13 +10,17 @@ import (
 
 // learner applies the names and the attributes in replies.
 type learner struct {
-	files   *files
-	caches  *caches
-	flushes *flushes
-	locks   *locks
-	exports *exports
-	layouts *layouts
+	files    *files
+	caches   *caches
+	flushes  *flushes
+	locks    *locks
+	exports  *exports
+	layouts  *layouts
+	removals *removals
 }
+
+// noAttr stands for the attributes that a reply does not have.
+var noAttr decode.Attr
 
 // learn takes each operation of an answered call.
 func (l *learner) learn(h *held, call *decode.Call) {
@@ -134,25 +138,30 @@ func (l *learner) learnEntry(h *held, op *decode.Op, dir event.FileID, own, main
 	l.caches.refresh(h, dirView, &op.DirAttr, own)
 	switch {
 	case op.Status == decode.NoEnt && op.Kind != decode.KindRename:
-		names.Remove(dir, op.Name)
+		l.removals.add(names.Remove(dir, op.Name))
 		if main && !own {
 			l.caches.foundMissing(h, dirView, op.Name)
 		}
 	case op.Status != decode.OK:
 	case op.Kind == decode.KindRemove:
-		file := names.Child(dir, op.Name)
-		l.changedByClient(h, file, &decode.Attr{})
-		l.files.unlinked(h.Client, file)
-		names.Remove(dir, op.Name)
+		file := names.Remove(dir, op.Name)
+		l.changedByClient(h, file, &noAttr)
+		l.unlinked(h, file)
 	case op.Kind == decode.KindRename:
 		to := names.Intern(h.Server, op.ToHandle)
-		l.files.unlinked(h.Client, names.Child(to, op.ToName))
-		l.changedByClient(h, names.Rename(dir, op.Name, to, op.ToName), &decode.Attr{})
+		l.unlinked(h, names.Child(to, op.ToName))
+		l.changedByClient(h, names.Rename(dir, op.Name, to, op.ToName), &noAttr)
 		l.changedByClient(h, to, &op.ToAttr)
 		names.Silly.Note(to, op.ToName, op.Name, h.Client)
 	case len(op.Result) > 0:
 		l.learnResult(h, op, dirView, own, main)
 	}
+}
+
+// unlinked takes a file whose name the call has removed, or has renamed another file onto.
+func (l *learner) unlinked(h *held, file event.FileID) {
+	l.files.unlinked(h.Client, file)
+	l.removals.add(file)
 }
 
 // learnResult applies a name that led to a handle.

@@ -53,6 +53,8 @@ type Options struct {
 	MaxFiles int
 	// MaxIdle, unless it is zero, also folds files that have not been used for so long.
 	MaxIdle time.Duration
+	// Ranking, if set, also folds the cheaper of many removed files. Two reads of an input then number the files alike only if they rank them alike.
+	Ranking *Ranking
 }
 
 // Model holds what is known of every client and file.
@@ -90,6 +92,8 @@ type Model struct {
 	learner     learner
 	backlog     backlog
 	folder      folder
+	removals    removals
+	folding     event.Folding // lent to the sink
 }
 
 // New returns a model whose events go to the sink that observe makes.
@@ -123,9 +127,12 @@ func New(options Options, observe event.Observer) (*Model, error) {
 	m.faults = faults{clock: &m.clock, files: &m.files}
 	m.outages = outages{clock: &m.clock, files: &m.files}
 	m.links = links{clock: &m.clock}
-	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports, layouts: &m.layouts}
+	m.learner = learner{files: &m.files, caches: &m.caches, flushes: &m.flushes, locks: &m.locks, exports: &m.exports, layouts: &m.layouts, removals: &m.removals}
 	m.backlog = backlog{clock: &m.clock, judge: m}
 	m.folder = folder{files: &m.files, limit: m.losses.MaxFiles, maxIdle: int64(options.MaxIdle), fold: m.fold}
+	if r := options.Ranking; r != nil {
+		m.removals = removals{files: &m.files, ranking: r, quarter: max(m.losses.MaxFiles/removedShare/4, r.Top), fold: m.fold}
+	}
 	if options.Listing != nil {
 		m.files.tree.UseListing(options.Listing(m.Catalog()))
 	}
@@ -152,6 +159,9 @@ func (m *Model) Apply(msg *exchange.Message, call *decode.Call) {
 	// No file is in use between two messages, so now is the time to release and to fold.
 	if m.backlog.advance() {
 		m.folder.foldIdle()
+		if m.removals.due() {
+			m.removals.foldCheapest()
+		}
 		m.expireDeferrals(false)
 	}
 	m.folder.foldColdest()
@@ -195,9 +205,12 @@ func (m *Model) Losses() event.Losses {
 	return losses
 }
 
-// fold forgets a cold file.
-func (m *Model) fold(file event.FileID, views []event.ViewID) {
-	m.sink.Fold(file, m.files.tree.Parent(file), views)
+// fold forgets a file, once it has filled in the directory and the views.
+func (m *Model) fold(f event.Folding) {
+	file, views := f.File, m.files.appendViews(m.folding.Views[:0], f.File)
+	f.Dir, f.Views = m.files.tree.Parent(file), views
+	m.folding = f
+	m.sink.Fold(&m.folding)
 	for _, id := range views {
 		m.flushes.forget(m.files.view(id))
 		m.caches.forget(id)
@@ -207,7 +220,11 @@ func (m *Model) fold(file event.FileID, views []event.ViewID) {
 	m.locks.forget(file)
 	m.settings.forget(file)
 	m.files.forget(file, views)
-	m.losses.FoldedFiles++
+	if f.Removed {
+		m.losses.FoldedRemoved++
+	} else {
+		m.losses.FoldedFiles++
+	}
 }
 
 // clock implements event.Clock.

@@ -38,7 +38,8 @@ func (r *record) Call(ev *event.Call) {
 
 func (r *record) Outage(o *event.Outage) { r.outages = append(r.outages, *o) }
 
-func (r *record) Fold(file, _ event.FileID, _ []event.ViewID) {
+func (r *record) Fold(f *event.Folding) {
+	file := f.File
 	r.folded = append(r.folded, r.Path(file))
 }
 

@@ -67,9 +67,9 @@ func (r *relay) Outage(o *event.Outage) {
 }
 
 // Fold runs on the caller's goroutine, since the sink may ask the catalog about the file.
-func (r *relay) Fold(file, into event.FileID, views []event.ViewID) {
+func (r *relay) Fold(f *event.Folding) {
 	r.wait()
-	r.sink.Fold(file, into, views)
+	r.sink.Fold(f)
 }
 
 // wait returns once the sink has taken every call.

@@ -61,6 +61,10 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	}
 	modelOptions.Mounts = mount.NewSettings(job.Mounts)
 	sinks := reportSinks{mounts: modelOptions.Mounts}
+	// A survey has no costs to rank by, and a list of flushes has a line for every file.
+	if surveyed := job.Filter.ByFile() && !job.Input.Stream; !surveyed && !options.Flushes {
+		modelOptions.Ranking = sinks.ranking(options.View)
+	}
 	var untold present
 	p, err := newPass(job, modelOptions, func(catalog event.Catalog, clock event.Clock) event.Sink {
 		untold.filter = job.Filter.Sink(catalog, clock, files.ReadOnly(), &untold)
@@ -147,6 +151,14 @@ func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catal
 		all = append(all, observe(catalog, clock))
 	}
 	return all
+}
+
+// ranking lets the model keep the removed files that a view may list.
+func (s *reportSinks) ranking(view summary.View) *model.Ranking {
+	return &model.Ranking{Top: view.Rows(), Cost: func(file event.FileID) uint64 {
+		s.relay.wait()
+		return s.analysis.Cost(file, view.Sort)
+	}}
 }
 
 // moment lets the sinks catch up, and returns how the analysis stands.

@@ -42,6 +42,14 @@ func (r *Rows[T]) grow(i uint32) *T {
 	return r.Peek(i)
 }
 
+// Clear makes row i zero, without growing.
+func (r *Rows[T]) Clear(i uint32) {
+	if i < r.Len() {
+		var zero T
+		*r.Peek(i) = zero
+	}
+}
+
 // Len is more than any index used so far.
 func (r *Rows[T]) Len() uint32 { return uint32(len(r.chunks)) << chunkBits }
 
@@ -71,8 +79,7 @@ func (p *Pool[T]) New() (uint32, *T) {
 
 // Free clears row i and lets New use it again.
 func (p *Pool[T]) Free(i uint32) {
-	var zero T
-	*p.At(i) = zero
+	p.rows.Clear(i)
 	p.free = append(p.free, i)
 }
 
@@ -98,7 +105,9 @@ func (b *Bits) Add(n uint32) bool {
 // Remove takes n out of the set, and reports whether it was there.
 func (b *Bits) Remove(n uint32) bool {
 	had := b.Has(n)
-	*b.words.At(n / 64) &^= 1 << (n % 64)
+	if had {
+		*b.words.Peek(n / 64) &^= 1 << (n % 64)
+	}
 	return had
 }
 

@@ -125,7 +125,8 @@ func (r *Recorder) add(m *Mark, s *event.Span, totals summary.Totals) {
 }
 
 // Fold implements event.Sink.
-func (r *Recorder) Fold(file, into event.FileID, _ []event.ViewID) {
+func (r *Recorder) Fold(f *event.Folding) {
+	file, into := f.File, f.Dir
 	old, dir := r.loads.At(uint32(file)), r.loads.At(uint32(into))
 	for at := old.latest; at != 0; {
 		m := &r.marks[at-1]

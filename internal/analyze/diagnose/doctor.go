@@ -123,21 +123,21 @@ func (d *Doctor) detector(c *client, k *kind) detector {
 }
 
 // Fold implements event.Sink.
-func (d *Doctor) Fold(file, _ event.FileID, views []event.ViewID) {
-	for _, view := range views {
+func (d *Doctor) Fold(f *event.Folding) {
+	for _, view := range f.Views {
 		client, _ := d.catalog.View(view)
 		for i := range d.kinds {
 			if d.kinds[i].counted.Remove(uint32(view)) {
-				d.clients[client].detectors[i].counts().examples.fold(file, d.catalog)
+				d.clients[client].detectors[i].counts().examples.fold(f.File, d.catalog)
 			}
 		}
-		*d.reopens.At(uint32(view)) = reopens{}
-		*d.turns.At(uint32(view)) = 0
+		d.reopens.Clear(uint32(view))
+		d.turns.Clear(uint32(view))
 		delete(d.listings, view)
 		d.guarded.Remove(uint32(view))
 	}
-	*d.changers.At(uint32(file)) = changers{}
-	d.pauses.fold(file)
+	d.changers.Clear(uint32(f.File))
+	d.pauses.fold(f.File)
 }
 
 // Findings returns the findings so far, ranked. The cost of doing so grows with the clients, and not with the files.

@@ -111,7 +111,7 @@ func (p *Predictor) Call(call *event.Call) {
 }
 
 // Fold implements event.Sink.
-func (p *Predictor) Fold(file, _ event.FileID, _ []event.ViewID) { p.stale.fold(file) }
+func (p *Predictor) Fold(f *event.Folding) { p.stale.fold(f.File) }
 
 func (c *CacheTraffic) add(call *event.Call) {
 	count := func(n *uint64, when bool) {

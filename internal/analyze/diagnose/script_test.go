@@ -87,7 +87,7 @@ func (p pause) play(s *script) { s.now += int64(p) }
 type fold event.FileID
 
 func (f fold) play(s *script) {
-	s.sink.Fold(event.FileID(f), 0, []event.ViewID{viewOf(1, event.FileID(f))})
+	s.sink.Fold(&event.Folding{File: event.FileID(f), Views: []event.ViewID{viewOf(1, event.FileID(f))}})
 }
 
 // outage is a time in which client 1 gets nothing from server 9. Unless it has signs, it only has no connection.

@@ -111,7 +111,7 @@ func (f *Filter) Survey(files event.Catalog, set *FileSet) *Survey {
 func (s *Survey) Call(ev *event.Call) { s.matcher.match(ev) }
 
 // Fold implements event.Sink.
-func (s *Survey) Fold(file, _ event.FileID, _ []event.ViewID) { s.checkLastName(file) }
+func (s *Survey) Fold(f *event.Folding) { s.checkLastName(f.File) }
 
 // Finish adds the files that got their name after their last call.
 func (s *Survey) Finish() {

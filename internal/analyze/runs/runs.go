@@ -144,11 +144,9 @@ func (c *Collector) retire(r *Run) {
 }
 
 // Fold forgets views whose numbers will be used again.
-func (c *Collector) Fold(_, _ event.FileID, views []event.ViewID) {
-	for _, view := range views {
-		if uint32(view) < c.views.Len() {
-			*c.views.At(uint32(view)) = lastUse{}
-		}
+func (c *Collector) Fold(f *event.Folding) {
+	for _, view := range f.Views {
+		c.views.Clear(uint32(view))
 	}
 }
 

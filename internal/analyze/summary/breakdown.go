@@ -55,7 +55,7 @@ type account struct {
 	Load
 	glyphs [Glyphs]uint64
 	folded uint64
-	files  uint64 // that share the row: see View.ByPath
+	files  uint64 // that share the row: see View.ByPath. Until rows are joined, only the forgotten ones.
 }
 
 func (a *account) used() bool { return a.Calls > 0 || a.Wait > 0 }
@@ -74,19 +74,21 @@ func (a *account) add(b *account) {
 
 // Splitter is an event.Sink that accumulates a Breakdown.
 type Splitter struct {
-	roles     Roles
-	view      View
-	catalog   event.Catalog
-	accounts  table.Rows[account] // by HostID, FileID or place in keys; 0 has no key
-	keys      []sparseKey
-	places    map[sparseKey]uint32
-	pastLimit account
-	byFile    table.Rows[account] // under PerExport, until each file's export is looked up
+	roles       Roles
+	view        View
+	catalog     event.Catalog
+	accounts    table.Rows[account] // by HostID, FileID or place in keys; 0 has no key
+	keys        []sparseKey
+	places      map[sparseKey]uint32
+	pastLimit   account
+	removed     Load // of the folded removed files that would have had rows
+	removedRows uint64
+	byFile      table.Rows[account] // under PerExport, until each file's export is looked up
 }
 
 // NewSplitter returns a splitter by view.By.
 func NewSplitter(catalog event.Catalog, view View) *Splitter {
-	view.Top = cmp.Or(view.Top, defaultTop)
+	view.Top = view.Rows()
 	return &Splitter{view: view, catalog: catalog, keys: make([]sparseKey, 1), places: map[sparseKey]uint32{}}
 }
 
@@ -172,21 +174,29 @@ func (s *Splitter) keyed(key sparseKey) *account {
 	return s.accounts.At(place)
 }
 
-// Fold moves a forgotten file's figures to its directory.
-func (s *Splitter) Fold(file, into event.FileID, _ []event.ViewID) {
+// Fold moves a forgotten file's figures to its namesake or its directory. A removed one that has no namesake is left out.
+func (s *Splitter) Fold(f *event.Folding) {
 	if s.view.By == PerExport {
-		s.moveToExport(file)
+		s.moveToExport(f.File)
 	}
-	if s.view.By != PerFile && s.view.By != PerDir {
+	if s.view.By != PerFile && s.view.By != PerDir || !s.accounts.Peek(uint32(f.File)).used() {
 		return
 	}
-	old := *s.accounts.At(uint32(file))
-	*s.accounts.At(uint32(file)) = account{}
-	dir := s.accounts.At(uint32(into))
-	dir.add(&old)
-	dir.folded += old.folded
-	if s.view.By == PerFile && old.used() && !s.catalog.IsDir(file) {
-		dir.folded++
+	old, isDir := *s.accounts.At(uint32(f.File)), s.catalog.IsDir(f.File)
+	s.accounts.Clear(uint32(f.File))
+	if f.Removed && f.Namesake == 0 && (s.view.By == PerFile || isDir) {
+		s.removed.add(old.Load)
+		s.removedRows++
+		return
+	}
+	heir := s.accounts.At(uint32(cmp.Or(f.Namesake, f.Dir)))
+	heir.add(&old)
+	heir.folded += old.folded
+	switch {
+	case f.Namesake != 0 && s.view.ByPath:
+		heir.files += old.files + 1
+	case s.view.By == PerFile && !isDir:
+		heir.folded++
 	}
 }
 
@@ -205,7 +215,8 @@ func (s *Splitter) Breakdown() *Breakdown {
 	for file := range s.byFile.Len() {
 		s.moveToExport(event.FileID(file))
 	}
-	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.Load, PastLimit: s.pastLimit.Calls}
+	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.Load, PastLimit: s.pastLimit.Calls, RowsLeftOut: s.removedRows}
+	b.LeftOut.add(s.removed)
 	top := shortlist{size: s.view.Top}
 	for id := range accounts.Len() {
 		if a := accounts.At(id); a.used() {
@@ -235,6 +246,8 @@ func (s *Splitter) directories() *table.Rows[account] {
 		if a, dir := s.accounts.At(id), event.FileID(id); a.used() {
 			if dir != 0 && !s.catalog.IsDir(dir) {
 				dir = s.catalog.Parent(dir)
+			} else {
+				dirs.At(id).files = a.files
 			}
 			dirs.At(uint32(dir)).add(a)
 		}
@@ -254,7 +267,7 @@ func (s *Splitter) byPath(files *table.Rows[account]) *table.Rows[account] {
 			row := rows.At(uint32(paths.add(event.FileID(id))))
 			row.add(a)
 			row.folded += a.folded
-			row.files++
+			row.files += a.files + 1
 		}
 	}
 	return &rows

@@ -52,7 +52,7 @@ func TestBreakdownSurvivesAFoldedFileNumberBeingReused(t *testing.T) {
 		file, s := w.file(a), w.splitter(View{By: key})
 		s.Call(getAttr(file, 0, ms))
 		s.Call(getAttr(file, ms, ms))
-		s.Fold(file, a, nil)
+		s.Fold(&event.Folding{File: file, Dir: a})
 		w.nodes[file] = node{"new", b, false}
 		s.Call(getAttr(file, 2*ms, ms))
 		if got := pathsAndCalls(s.Breakdown()); !slices.Equal(got, want) {

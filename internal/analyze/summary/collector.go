@@ -40,7 +40,7 @@ type hostCalls struct {
 // New returns an empty collector. It takes calls and outages without asking the catalog.
 func New(catalog event.Catalog, options Options) *Collector {
 	scratch := make([]cell, overallCells)
-	return &Collector{options: options, catalog: catalog, overall: newGrid(overallCells, scratch), files: fileTable{scratch: scratch}}
+	return &Collector{options: options, catalog: catalog, overall: newGrid(overallCells, scratch), files: fileTable{scratch: scratch, removed: map[event.FileID]*record{}}}
 }
 
 // Call implements event.Sink.
@@ -89,11 +89,20 @@ func (c *Collector) draw(s *event.Span, file event.FileID, glyph Glyph) *record 
 	return r
 }
 
-// Fold moves a forgotten file's figures to its directory.
-func (c *Collector) Fold(file, into event.FileID, _ []event.ViewID) {
-	c.files.fold(file, into, c.catalog.IsDir(file), c.from, c.to)
+// Fold moves a forgotten file's figures to its namesake or its directory.
+func (c *Collector) Fold(f *event.Folding) {
+	c.files.fold(f, c.catalog.IsDir(f.File), c.from, c.to)
 	if c.options.Flushes > 0 {
-		c.flushes.fold(file, into)
+		c.flushes.fold(f.File, f.Dir)
 	}
-	delete(c.stories.files, file)
+	delete(c.stories.files, f.File)
+}
+
+// Cost is the figure by which a file ranks. A directory's includes the removed files that were folded into it.
+func (c *Collector) Cost(file event.FileID, order Order) uint64 {
+	cost := c.files.cost(c.files.records.Peek(uint32(file)), order)
+	if removed := c.files.removed[file]; removed != nil {
+		cost += c.files.cost(removed, order)
+	}
+	return cost
 }

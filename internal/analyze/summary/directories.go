@@ -24,6 +24,7 @@ type folder struct {
 // every directory whose parent is unknown.
 type forest struct {
 	names   event.Files
+	paths   *namesakes // The directories that have had one path share a folder.
 	folders []folder
 	index   []uint32 // by FileID: the folder that a file is in, or that a directory is
 	chain   []event.FileID
@@ -32,7 +33,7 @@ type forest struct {
 // folderOf returns a directory's folder, which it adds with its ancestors.
 func (f *forest) folderOf(dir event.FileID) uint32 {
 	f.chain = f.chain[:0]
-	for ; dir != 0 && f.index[dir] == 0; dir = f.names.Parent(dir) {
+	for dir = f.paths.leader(dir); dir != 0 && f.index[dir] == 0; dir = f.paths.leader(f.names.Parent(dir)) {
 		f.chain = append(f.chain, dir)
 	}
 	at := f.index[dir]
@@ -45,7 +46,7 @@ func (f *forest) folderOf(dir event.FileID) uint32 {
 }
 
 func (r *ranking) growForest() *forest {
-	f := &forest{names: r.names, folders: make([]folder, 1), index: make([]uint32, r.names.Last()+1)}
+	f := &forest{names: r.names, paths: r.paths, folders: make([]folder, 1), index: make([]uint32, r.names.Last()+1)}
 	for id := range r.active {
 		dir := id
 		if !r.names.IsDir(id) {
@@ -56,6 +57,10 @@ func (r *ranking) growForest() *forest {
 			f.index[id] = at
 		}
 		f.folders[at].cost += r.c.files.cost(r.c.files.records.Peek(uint32(id)), r.view.Sort)
+	}
+	for dir, sum := range r.c.files.removedSums {
+		at := f.folderOf(dir)
+		f.folders[at].cost += r.c.files.cost(sum, r.view.Sort)
 	}
 	f.sumUp()
 	return f
@@ -110,9 +115,7 @@ func (r *ranking) listDirectories(s *Summary) {
 	sums := make([]laneSum, len(picked)+1)
 	totals := make([]Totals, len(sums))
 	var lane Lane
-	add := func(id event.FileID) {
-		at, record := f.folders[f.index[id]].lane, r.c.files.records.Peek(uint32(id))
-		r.addTotals(&totals[at], id)
+	draw := func(at int32, record *record) {
 		if r.c.files.detailsOf(record).grid != 0 {
 			lane = r.c.files.appendLane(lane[:0], record, s.From, s.To)
 			for _, slice := range lane {
@@ -124,9 +127,19 @@ func (r *ranking) listDirectories(s *Summary) {
 			sums[at].add(profile, r.c.files.slice(record.spans.get(i)))
 		}
 	}
+	add := func(id event.FileID) {
+		at := f.folders[f.index[id]].lane
+		r.addTotals(&totals[at], id)
+		draw(at, r.c.files.records.Peek(uint32(id)))
+	}
 	add(0)
 	for id := range r.active {
 		add(id)
+	}
+	for dir, sum := range r.c.files.removedSums {
+		at := f.folders[f.folderOf(dir)].lane
+		r.c.files.addFolded(&totals[at], sum)
+		draw(at, sum)
 	}
 	s.Rest = Group{totals[0], sums[0].lane(profile, s.From, s.To)}
 	for i, id := range picked {

@@ -1,6 +1,10 @@
 package summary
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/table"
 )
@@ -15,6 +19,8 @@ const (
 type fileTable struct {
 	records table.Rows[record]
 	details table.Pool[details]
+	// removed sums the folded removed files of each directory. In its own record they would push costlier files off the list.
+	removed map[event.FileID]*record
 	grids   []*grid
 	spare   []uint32 // grids of forgotten files
 	scratch []cell
@@ -79,15 +85,48 @@ func (t *fileTable) appendLane(lane Lane, r *record, from, to int64) Lane {
 	return lane
 }
 
-// fold gives all of a file's figures to into, and clears its record.
-func (t *fileTable) fold(file, into event.FileID, isDir bool, from, to int64) {
-	old, dir := t.records.At(uint32(file)), t.records.At(uint32(into))
+// fold gives away all of a file's figures, and clears its record.
+func (t *fileTable) fold(f *event.Folding, isDir bool, from, to int64) {
+	old, heir := t.records.At(uint32(f.File)), cmp.Or(f.Namesake, f.Dir)
+	if inside := t.removed[f.File]; inside != nil {
+		t.move(inside, t.removedIn(heir), false, from, to)
+		delete(t.removed, f.File)
+	}
+	into := t.records.At(uint32(heir))
+	switch {
+	case old.calls == 0:
+	case f.Namesake != 0:
+		t.edit(into).namesakes += t.detailsOf(old).namesakes + 1
+	case f.Removed:
+		into = t.removedIn(heir)
+	}
+	t.move(old, into, isDir, from, to)
+}
+
+func (t *fileTable) removedIn(dir event.FileID) *record {
+	if t.removed[dir] == nil {
+		t.removed[dir] = new(record)
+	}
+	return t.removed[dir]
+}
+
+// removedSums yields the records in removed, always in the same order.
+func (t *fileTable) removedSums(yield func(event.FileID, *record) bool) {
+	for _, dir := range slices.Sorted(maps.Keys(t.removed)) {
+		if !yield(dir, t.removed[dir]) {
+			return
+		}
+	}
+}
+
+// move empties one record into another.
+func (t *fileTable) move(old, into *record, isDir bool, from, to int64) {
 	if old.calls == 0 {
 		return
 	}
-	t.merge(dir, old, isDir)
+	t.merge(into, old, isDir)
 	for _, s := range t.appendLane(make(Lane, 0, 2*inlineSpans), old, from, to) {
-		t.draw(dir, s.From, s.To, s.Glyph, float32(s.Wait))
+		t.draw(into, s.From, s.To, s.Glyph, float32(s.Wait))
 	}
 	if grid := t.detailsOf(old).grid; grid != 0 {
 		t.grids[grid-1].reset()

@@ -14,6 +14,7 @@ import (
 type namesakes struct {
 	names       event.Files
 	first, next []event.FileID // by FileID: the file that stands for its path, and a list of the others from there
+	reused      table.Bits     // the directories in which several files may have had one name, by the one that stands for their path
 	byName      table.Index
 	seed        maphash.Seed
 	name, other []byte
@@ -25,7 +26,17 @@ func newNamesakes(names event.Files, view View) *namesakes {
 		return nil
 	}
 	files := names.Last() + 1
-	return &namesakes{names: names, first: make([]event.FileID, files), next: make([]event.FileID, files), seed: maphash.MakeSeed()}
+	n := &namesakes{names: names, first: make([]event.FileID, files), next: make([]event.FileID, files), seed: maphash.MakeSeed()}
+	n.reused.Add(0)
+	for id := event.FileID(1); id < files; id++ {
+		if names.IsDir(id) && n.add(id) != id {
+			n.reused.Add(uint32(n.first[id]))
+		}
+		if !names.Current(id) {
+			n.reused.Add(uint32(n.add(names.Parent(id))))
+		}
+	}
+	return n
 }
 
 // add notes a file and the directories above it, and returns the file that stands for its path.
@@ -38,6 +49,9 @@ func (n *namesakes) add(id event.FileID) event.FileID {
 	}
 	n.first[id] = id
 	dir := n.add(n.names.Parent(id))
+	if !n.reused.Has(uint32(dir)) && !n.names.IsDir(id) {
+		return id
+	}
 	n.name = n.appendName(n.name[:0], id)
 	hash := uint32(maphash.Bytes(n.seed, n.name)) + uint32(dir)*0x9e3779b1
 	first := event.FileID(n.byName.Find(hash, func(row uint32) bool {
@@ -63,8 +77,13 @@ func (n *namesakes) appendName(dst []byte, id event.FileID) []byte {
 	return append(dst, n.names.Name(id)...)
 }
 
-// leads reports whether a file stands for its path.
-func (n *namesakes) leads(id event.FileID) bool { return n == nil || n.first[id] == id }
+// leader is add for a file that has been added.
+func (n *namesakes) leader(id event.FileID) event.FileID {
+	if n == nil {
+		return id
+	}
+	return n.first[id]
+}
 
 // of yields a file that stands for its path, and then the others that have had it.
 func (n *namesakes) of(first event.FileID) iter.Seq[event.FileID] {

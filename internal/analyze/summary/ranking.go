@@ -67,14 +67,22 @@ func (r *ranking) totals(id event.FileID) (t Totals) {
 // addTotals spares the loops over every file a copy.
 func (r *ranking) addTotals(t *Totals, id event.FileID) {
 	record := r.c.files.records.Peek(uint32(id))
-	r.c.files.addTo(t, record)
-	d := r.c.files.detailsOf(record)
-	files, directories := d.foldedFiles, d.foldedDirectories
-	if id != 0 { // The calls with no file are not those of one.
-		files, directories = r.c.files.tally(record, r.names.IsDir(id))
+	if id == 0 { // The calls with no file are not those of one.
+		r.c.files.addFolded(t, record)
+		return
 	}
+	r.c.files.addTo(t, record)
+	files, directories := r.c.files.tally(record, r.names.IsDir(id))
 	t.Files += uint64(files)
 	t.Directories += uint64(directories)
+}
+
+// removedTotals are those of the removed files that have no row.
+func (r *ranking) removedTotals() (t Totals) {
+	for _, sum := range r.c.files.removedSums {
+		r.c.files.addFolded(&t, sum)
+	}
+	return t
 }
 
 // active yields the files that had a call.
@@ -96,18 +104,26 @@ type row struct {
 func (r *ranking) row(first event.FileID) row {
 	w := row{first: first}
 	for id := range r.paths.of(first) {
-		if r.c.files.records.Peek(uint32(id)).calls > 0 {
+		if record := r.c.files.records.Peek(uint32(id)); record.calls > 0 {
 			r.addTotals(&w.Totals, id)
-			w.namesakes++
+			w.namesakes += 1 + r.foldedNamesakes(record)
 		}
 	}
 	return w
 }
 
+// foldedNamesakes counts the forgotten files that a row takes for its own.
+func (r *ranking) foldedNamesakes(of *record) uint64 {
+	if !r.view.ByPath {
+		return 0
+	}
+	return uint64(r.c.files.detailsOf(of).namesakes)
+}
+
 // rows yields those that had a call.
 func (r *ranking) rows(yield func(row) bool) {
 	for id, last := event.FileID(1), r.names.Last(); id <= last; id++ {
-		if !r.paths.leads(id) {
+		if r.paths.leader(id) != id {
 			continue
 		}
 		if w := r.row(id); w.namesakes > 0 && !yield(w) {
@@ -122,6 +138,7 @@ func (w *row) paths() uint64 { return w.Files + w.Directories + 1 - w.namesakes 
 // moreThan reports whether more than so many paths had a call.
 func (r *ranking) moreThan(limit uint64) bool {
 	t := r.totals(0)
+	t.Add(r.removedTotals())
 	seen := t.Files + t.Directories
 	for w := range r.rows {
 		seen += w.paths()
@@ -140,6 +157,9 @@ func (r *ranking) file(w row, from, to int64) File {
 		record := files.records.Peek(uint32(id))
 		file.GetAttrs.add(files.getAttrs(record))
 		file.Folded += files.foldedInto(id)
+		if !file.IsDir {
+			file.Folded -= r.foldedNamesakes(record)
+		}
 		file.Lane = files.appendLane(file.Lane, record, from, to)
 		if len(file.Lane) > maxLaneSlices {
 			file.Lane = file.Lane.coarsened(from, to)
@@ -168,8 +188,8 @@ func (r *ranking) keptCalls(first event.FileID) *keptCalls {
 
 func (r *ranking) listFiles(s *Summary) {
 	top := shortlist{size: r.view.Top}
-	var all, listed Totals
-	var paths uint64
+	all, listed := r.removedTotals(), Totals{}
+	paths := all.Files + all.Directories
 	for w := range r.rows {
 		all.Add(w.Totals)
 		paths += w.paths()

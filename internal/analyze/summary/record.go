@@ -27,6 +27,7 @@ type details struct {
 	grid                               uint32 // from 1, once the file has outgrown its spans
 	// The forgotten files and directories whose totals the record includes, and their calls.
 	foldedFiles, foldedDirectories, foldedCalls uint32
+	namesakes                                   uint32 // those of them that had the same path
 }
 
 func (t *fileTable) detailsOf(r *record) *details { return t.details.At(r.details) }
@@ -66,6 +67,13 @@ func (t *fileTable) addTo(sum *Totals, r *record) {
 	sum.Calls += uint64(r.calls)
 	sum.Read += d.read
 	sum.Written += d.written
+}
+
+// addFolded is addTo for a record that is no file itself, and also counts those that were folded into it.
+func (t *fileTable) addFolded(sum *Totals, r *record) {
+	t.addTo(sum, r)
+	sum.Files += uint64(t.detailsOf(r).foldedFiles)
+	sum.Directories += uint64(t.detailsOf(r).foldedDirectories)
 }
 
 func (t *fileTable) cost(r *record, o Order) uint64 {

@@ -41,6 +41,9 @@ type View struct {
 	ByPath bool
 }
 
+// Rows is how many files or other keys the view lists.
+func (v View) Rows() int { return cmp.Or(v.Top, defaultTop) }
+
 // Totals are the figures of a file or a group of files.
 type Totals struct {
 	Files, Directories uint64
@@ -159,9 +162,7 @@ func (s *Summary) Versions() []event.Version {
 
 // Summarize returns the figures so far. It may be called again after more events.
 func (c *Collector) Summarize(view View) *Summary {
-	if view.Top <= 0 {
-		view.Top = defaultTop
-	}
+	view.Top = view.Rows()
 	s := &Summary{
 		From: c.from, To: c.to,
 		MountPoints:   c.catalog.MountPoints(),

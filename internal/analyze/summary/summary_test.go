@@ -166,7 +166,7 @@ func TestFoldKeepsTotalsAndFreesTheNumber(t *testing.T) {
 		write.Bytes, write.Flush = 100, event.Flush{End: write.End, Bytes: 100, Writes: 1}
 		w.Call(write)
 	}
-	w.Fold(file, dir, nil)
+	w.Fold(&event.Folding{File: file, Dir: dir})
 	w.Call(call(file, decode.KindGetAttr, event.NoCause, 11*second, ms))
 
 	s := w.Summarize(View{})

@@ -36,6 +36,15 @@ func (t *Tree) Child(dir event.FileID, name []byte) event.FileID {
 	return t.links.At(t.findLink(hashOf(dir, name), dir, name)).file
 }
 
+// Current reports whether the name that a file goes by still leads to it, as far as the wire shows.
+func (t *Tree) Current(id event.FileID) bool { return !t.links.At(t.file(id).link).gone }
+
+// Removed reports whether the wire has shown a file to lose its last known name.
+func (t *Tree) Removed(id event.FileID) bool {
+	l := t.links.At(t.file(id).link)
+	return l.gone && l.list == 0 && !t.file(id).merged
+}
+
 // Mount names the root of an export, unless its whole path is already known.
 func (t *Tree) Mount(id event.FileID, path []byte) {
 	if id == 0 || len(path) == 0 || t.Named(id) && t.links.At(t.file(id).link).list == 0 {
@@ -92,12 +101,15 @@ func (t *Tree) learn(hash uint32, dir event.FileID, name []byte, id event.FileID
 	return false
 }
 
-// Remove records that dir no longer has this name.
-func (t *Tree) Remove(dir event.FileID, name []byte) {
+// Remove records that dir no longer has this name, and returns the file that had it, or 0.
+func (t *Tree) Remove(dir event.FileID, name []byte) event.FileID {
 	t.Silly.forget(dir, name)
-	if row := t.findLink(hashOf(dir, name), dir, name); row != 0 {
+	row := t.findLink(hashOf(dir, name), dir, name)
+	id := t.links.At(row).file
+	if row != 0 {
 		t.unlink(row)
 	}
+	return id
 }
 
 // Rename moves a name, and returns the file that has it, or 0 if that is unknown.

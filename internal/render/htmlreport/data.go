@@ -211,7 +211,7 @@ func leftOut(drawn *chart.Chart, losses event.Losses) []string {
 		notes = append(notes, fmt.Sprintf("%s, with %s and %s of wait, have no row and cannot be searched for. Each directory adds them up in a row named “others”.",
 			report.CountFiles(sum), units.Plural(sum.Calls, "call"), units.Duration(sum.Wait)))
 	}
-	if losses.FoldedFiles > 0 && drawn.Summed.Calls > 0 {
+	if losses.FoldedFiles+losses.FoldedRemoved > 0 && drawn.Summed.Calls > 0 {
 		notes = append(notes, "The “others” include files whose names nfssniff dropped to save memory. A higher --max-files keeps more.")
 	}
 	if drawn.Step > 0 {

@@ -105,7 +105,7 @@ func TestNewFileDoesNotInheritCallsWithItsNumber(t *testing.T) {
 	s := newStorm(1)
 	s.advance(stormStart + 5000)
 	s.call(0, stormStart+5000)
-	s.Fold(s.files[0], 0, nil)
+	s.Fold(&event.Folding{File: s.files[0]})
 	s.stage.Forget(s.files[0])
 	if id := s.stage.Intern(0, []byte("other")); id != s.files[0] {
 		t.Fatalf("number %d was not used again", s.files[0])
