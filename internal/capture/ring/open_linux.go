@@ -20,8 +20,6 @@ import (
 )
 
 const (
-	// blockSize holds the largest packet that offloading makes, of 512 KiB.
-	blockSize = 1 << 20
 	// blockTimeout is how long the kernel keeps a part-filled block. It can take twice that.
 	blockTimeout = 40 * time.Millisecond
 	// pollTimeout is longer, so a wait that times out has seen all that came before it.
@@ -66,7 +64,7 @@ func Open(ctx context.Context, o Options) (capture.Source, error) {
 func openSocket(o Options) (*afpacket.TPacket, error) {
 	options := []any{
 		afpacket.SocketDgram, afpacket.TPacketVersion3,
-		afpacket.OptBlockSize(blockSize), afpacket.OptNumBlocks(o.BufferMiB),
+		afpacket.OptBlockSize(o.blockSize()), afpacket.OptNumBlocks(o.BufferMiB << 20 / o.blockSize()),
 		afpacket.OptBlockTimeout(blockTimeout), afpacket.OptPollTimeout(pollTimeout),
 	}
 	if o.Interface != Any {

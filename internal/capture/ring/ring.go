@@ -28,6 +28,18 @@ type Options struct {
 	BufferMiB   int
 }
 
+// blockSize divides the buffer. The kernel hands over a block at each timeout however little it holds, and drops
+// packets once the reader has them all. So it is the number of blocks that lets a reader pause, at any rate.
+// A block also cuts a packet that it cannot hold: offloading makes them of 64 KiB, or with BIG TCP up to 512.
+func (o Options) blockSize() int {
+	const fewestBlocks, largest = 16, 1 << 20
+	size := largest
+	for o.BufferMiB<<20 < fewestBlocks*size {
+		size /= 2
+	}
+	return size
+}
+
 // String describes the traffic in a message.
 func (o Options) String() string {
 	where := o.Interface

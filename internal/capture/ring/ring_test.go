@@ -145,3 +145,11 @@ func TestABadInterfaceGetsTheChoices(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallBufferHasSmallBlocks(t *testing.T) {
+	for bufferMiB, wantKiB := range map[int]int{2: 128, 3: 128, 8: 512, 15: 512, 16: 1024, 2047: 1024} {
+		if got := (Options{BufferMiB: bufferMiB}).blockSize(); got != wantKiB<<10 {
+			t.Errorf("%d MiB has blocks of %d bytes, want %d KiB", bufferMiB, got, wantKiB)
+		}
+	}
+}
