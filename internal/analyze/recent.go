@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"slices"
 	"time"
 
 	"github.com/nfssniff/nfssniff/internal/analyze/diagnose"
@@ -33,8 +34,9 @@ type Recent struct {
 type Window struct {
 	catalog event.Catalog
 	mounts  *mount.Settings
-	doctors event.Sinks // the oldest first
-	step    int64       // the number of that in which the newest started
+	doctors event.Sinks // the oldest first; none stands for the first step, since the whole capture's doctor does
+	begun   bool
+	step    int64 // the number of that in which the newest started
 }
 
 // NewWindow returns an empty window.
@@ -45,15 +47,15 @@ func NewWindow(catalog event.Catalog, mounts *mount.Settings) *Window {
 // Advance moves the window on to a time, unless it is past that.
 func (w *Window) Advance(now int64) {
 	step := now / doctorStep
-	if step <= w.step && w.doctors != nil {
-		return
+	if !w.begun { // The clock is at 0 until the first packet.
+		w.begun, w.step = now != 0, step
 	}
-	kept := max(int64(len(w.doctors))-max(step-w.step, 0), 0)
-	doctors := append(event.Sinks{}, w.doctors[int64(len(w.doctors))-kept:]...)
-	for len(doctors) < recentDoctors {
-		doctors = append(doctors, diagnose.New(w.catalog, w.mounts))
+	for w.step = max(w.step, step-recentDoctors); w.step < step; w.step++ {
+		if len(w.doctors) == recentDoctors {
+			w.doctors = slices.Delete(w.doctors, 0, 1)
+		}
+		w.doctors = append(w.doctors, diagnose.New(w.catalog, w.mounts))
 	}
-	w.doctors, w.step = doctors, step
 }
 
 // Call implements event.Sink. Every doctor takes a call that hindsight has kept for long, or else its finding would never show.
@@ -83,7 +85,11 @@ func (w *Window) Recent(clock event.Clock, whole []diagnose.Finding) Recent {
 	}
 	// Past the horizon, a finding may have calls that are still held.
 	lately := min(clock.Now()-endedAfter, clock.Horizon())
-	for _, f := range w.doctors[0].(*diagnose.Doctor).Findings() {
+	findings := whole
+	if len(w.doctors) == recentDoctors {
+		findings = w.doctors[0].(*diagnose.Doctor).Findings()
+	}
+	for _, f := range findings {
 		// What came before can excuse a fault: a server that refuses a client with no calls seems to refuse its mount.
 		if f.IsFault() && !known[f.Topic()] {
 			continue

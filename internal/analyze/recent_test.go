@@ -153,3 +153,14 @@ func TestRecentFindingKeepsThePathOfAFoldedFile(t *testing.T) {
 		t.Errorf("the finding names %s", got)
 	}
 }
+
+func TestNoDoctorRepeatsThatOfTheWholeCapture(t *testing.T) {
+	s := newStream()
+	s.window.Advance(0)
+	for steps := range recentDoctors + 1 {
+		s.poll(20*steps, 20*steps+1, 1)
+		if got := len(s.window.doctors); got != steps {
+			t.Errorf("%d doctors after %d steps", got, steps)
+		}
+	}
+}
