@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -67,7 +68,7 @@ func startReader(ctx context.Context, input Input, progress *capture.Progress, m
 		loads = streamBatches
 	}
 	r := &reader{input: input, maxMessages: maxMessages, loads: pump.New[load](loads), tracker: exchange.NewTracker()}
-	r.current = r.loads.Empty()
+	r.takeEmpty()
 	go r.run(ctx, progress)
 	if input.Stream {
 		go r.watch(ctx)
@@ -135,7 +136,8 @@ func (r *reader) watch(ctx context.Context) {
 			r.status.interrupted = true
 			r.end()
 		} else if !r.ended {
-			r.statsAreOld = true // Only the reading goroutine may ask the source.
+			r.statsAreOld = true                 // Only the reading goroutine may ask the source.
+			r.status.Health = r.tracker.Health() // It visits every connection, which is too much for each batch.
 			r.handOver()
 		}
 		ended = r.ended
@@ -144,12 +146,17 @@ func (r *reader) watch(ctx context.Context) {
 }
 
 func (r *reader) handOver() {
-	if r.input.Stream {
-		r.status.Health = r.tracker.Health()
-	}
 	r.send()
+	r.takeEmpty()
+}
+
+// takeEmpty gives a batch its whole size at once. Growing it by steps would leave four times that as garbage.
+func (r *reader) takeEmpty() {
+	const spare = 8 // One part in so many is for the packet that fills it.
 	r.current = r.loads.Empty()
 	r.current.Reset()
+	r.current.Messages = slices.Grow(r.current.Messages, r.maxMessages+r.maxMessages/spare)
+	r.current.Bytes = slices.Grow(r.current.Bytes, batchBytes+batchBytes/spare)
 }
 
 // end hands over the last load, once.
