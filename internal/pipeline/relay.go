@@ -6,7 +6,6 @@ import (
 
 	"github.com/nfssniff/nfssniff/internal/event"
 	"github.com/nfssniff/nfssniff/internal/system/pump"
-	"github.com/nfssniff/nfssniff/internal/table"
 )
 
 const (
@@ -44,7 +43,6 @@ func (r *relay) takeEmpty() {
 
 func (r *relay) deliver(calls *[]event.Call) {
 	for i := range *calls {
-		table.PrefetchPast(&(*calls)[i])
 		r.sink.Call(&(*calls)[i])
 	}
 	*calls = (*calls)[:0]
@@ -52,7 +50,6 @@ func (r *relay) deliver(calls *[]event.Call) {
 
 func (r *relay) Call(c *event.Call) {
 	*r.current = append(*r.current, *c)
-	table.PrefetchPast(&(*r.current)[len(*r.current)-1])
 	if len(*r.current) == relayCalls {
 		r.busy.Add(1)
 		r.batches.Send(r.current)

@@ -62,9 +62,3 @@ func Prefetch[T any](row *T) { prefetch(uintptr(unsafe.Pointer(row)), unsafe.Siz
 
 // PrefetchAll is Prefetch for a run of bytes.
 func PrefetchAll(b []byte) { prefetch(uintptr(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))) }
-
-// Ahead is how many bytes a loop over a batch must look ahead for a prefetch to end in time.
-const Ahead = 1024
-
-// PrefetchPast is Prefetch for what lies that far past a row. Nothing need be there.
-func PrefetchPast[T any](row *T) { prefetch(uintptr(unsafe.Pointer(row))+Ahead, unsafe.Sizeof(*row)) }

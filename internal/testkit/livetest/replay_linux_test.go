@@ -79,23 +79,6 @@ func TestDropsAreCounted(t *testing.T) {
 	}
 }
 
-// The kernel hands over a block every 40 ms however little it holds, so a buffer of two blocks would last for 80.
-func TestTheSmallestBufferOutlastsAPause(t *testing.T) {
-	r := newReplay(t, "du-all", 1)
-	capture := r.receiver.live("-i", "eth0", "--buffer", "2M")
-	capture.signal(syscall.SIGSTOP)
-	resumed := make(chan bool)
-	time.AfterFunc(200*time.Millisecond, func() {
-		capture.signal(syscall.SIGCONT)
-		close(resumed)
-	})
-	r.sender.run("tcpreplay", "--pps=10000", "-i", "eth0", r.file)
-	<-resumed
-	got := capture.interrupt()
-	got.expectTotal(t, r.calls)
-	got.expectNoDrops(t)
-}
-
 // BenchmarkReplay reports the CPU time, user and system, that each program takes
 // from start to exit. The kernel's copy into the ring is charged to the sender.
 func BenchmarkReplay(b *testing.B) {

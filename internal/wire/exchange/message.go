@@ -2,11 +2,7 @@
 // does not know what a file is.
 package exchange
 
-import (
-	"net/netip"
-
-	"github.com/nfssniff/nfssniff/internal/table"
-)
+import "net/netip"
 
 // Kind says what a Message reports.
 type Kind uint8
@@ -109,17 +105,7 @@ type Batch struct {
 }
 
 // Record returns the RPC record of a Call or Reply, without marks or file data.
-func (b *Batch) Record(m *Message) []byte {
-	b.prefetchPast(m)
-	return b.Bytes[m.Offset : m.Offset+m.Length]
-}
-
-// prefetchPast starts to fetch what follows a message and its record, which another core used last.
-func (b *Batch) prefetchPast(m *Message) {
-	table.PrefetchPast(m)
-	from := min(int(m.Offset)+table.Ahead, cap(b.Bytes))
-	table.PrefetchAll(b.Bytes[from:min(from+int(m.Length), cap(b.Bytes))])
-}
+func (b *Batch) Record(m *Message) []byte { return b.Bytes[m.Offset : m.Offset+m.Length] }
 
 func (b *Batch) add(m Message) { b.Messages = append(b.Messages, m) }
 

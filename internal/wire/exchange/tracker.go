@@ -180,7 +180,6 @@ func (t *Tracker) emitRecord(kind Kind, slot uint32, c *call, r *stream.Record, 
 		m.Flags |= Cut
 	}
 	out.Bytes = append(out.Bytes, r.Bytes...)
-	out.prefetchPast(m)
 	return m
 }
 
