@@ -44,9 +44,9 @@ func (r *Rows[T]) grow(i uint32) *T {
 
 // Clear makes row i zero, without growing.
 func (r *Rows[T]) Clear(i uint32) {
-	if i < r.Len() {
+	if row := r.Peek(i); row != &r.none {
 		var zero T
-		*r.Peek(i) = zero
+		*row = zero
 	}
 }
 
@@ -97,9 +97,10 @@ func (b *Bits) Has(n uint32) bool { return *b.words.Peek(n / 64)>>(n%64)&1 != 0 
 
 // Add puts n in the set, and reports whether it is new.
 func (b *Bits) Add(n uint32) bool {
-	had := b.Has(n)
-	*b.words.At(n / 64) |= 1 << (n % 64)
-	return !had
+	word, bit := b.words.At(n/64), uint64(1)<<(n%64)
+	isNew := *word&bit == 0
+	*word |= bit
+	return isNew
 }
 
 // Remove takes n out of the set, and reports whether it was there.
