@@ -1,4 +1,4 @@
-// Package amplify makes large captures from small ones, for benchmarks and tests.
+// Package amplify makes large captures, mostly from small ones, for benchmarks and tests.
 package amplify
 
 import (

@@ -31,6 +31,7 @@ var inputs = []input{
 	{"small-files", "untar-async", 200, amplify.File, []string{"report"}},
 	{"v4.2", "v42-untar-du", 200, amplify.File, []string{"report"}},
 	{"v4.2-shared", "v42-open-cto", 500, amplify.Shared, []string{"report"}},
+	{"churn", "", 500_000, writeChurn, []string{"report"}},
 	{"bulk", "bulk", 20, amplify.File, []string{"report"}},
 }
 
@@ -39,13 +40,14 @@ const columns = "%-12s %8s  %-20s %8s %8s %8s %9s %7s\n"
 type bench struct {
 	directory, program string
 	tcpdump            string // "" if it is not installed
-	rounds             int
+	rounds, soakCalls  int
 }
 
 func main() {
 	var b bench
 	flag.StringVar(&b.program, "program", "", "time this `binary` (default: build ./cmd/nfssniff)")
 	flag.IntVar(&b.rounds, "rounds", 5, "runs of each command")
+	flag.IntVar(&b.soakCalls, "soak", 0, "instead, pipe so many `calls` into live, and print its memory")
 	flag.Parse()
 	if err := b.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -55,7 +57,7 @@ func main() {
 
 func (b *bench) run() (err error) {
 	if b.rounds < 1 || flag.NArg() > 0 {
-		return errors.New("usage: go run ./internal/testkit/bench [-program BINARY] [-rounds N], with N at least 1")
+		return errors.New("usage: go run ./internal/testkit/bench [-program BINARY] [-rounds N] [-soak CALLS], with N at least 1")
 	}
 	if _, err := os.Stat("pcaps"); err != nil {
 		return fmt.Errorf("run it from the repository's root: %w", err)
@@ -70,6 +72,9 @@ func (b *bench) run() (err error) {
 		if output, err := exec.Command("go", "build", "-o", b.program, "./cmd/nfssniff").CombinedOutput(); err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, output)
 		}
+	}
+	if b.soakCalls > 0 {
+		return b.soak(b.soakCalls)
 	}
 	b.tcpdump, err = exec.LookPath("tcpdump")
 	if err != nil {
