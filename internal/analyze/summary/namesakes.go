@@ -13,8 +13,9 @@ import (
 // transaction. Its size follows the model's table of files. A nil one keeps every file apart.
 type namesakes struct {
 	names       event.Files
-	first, next []event.FileID // by FileID: the file that stands for its path, and a list of the others from there
-	reused      table.Bits     // the directories in which several files may have had one name, by the one that stands for their path
+	first       []event.FileID           // by FileID: the file that stands for its path
+	next        table.Rows[event.FileID] // a list of the others from there, which few paths have
+	reused      table.Bits               // the directories in which several files may have had one name, by the one that stands for their path
 	byName      table.Index
 	seed        maphash.Seed
 	name, other []byte
@@ -26,7 +27,7 @@ func newNamesakes(names event.Files, view View) *namesakes {
 		return nil
 	}
 	files := names.Last() + 1
-	n := &namesakes{names: names, first: make([]event.FileID, files), next: make([]event.FileID, files), seed: maphash.MakeSeed()}
+	n := &namesakes{names: names, first: make([]event.FileID, files), seed: maphash.MakeSeed()}
 	n.reused.Add(0)
 	for id := event.FileID(1); id < files; id++ {
 		if names.IsDir(id) && n.add(id) != id {
@@ -65,7 +66,8 @@ func (n *namesakes) add(id event.FileID) event.FileID {
 		return id
 	}
 	n.first[id] = first
-	n.next[id], n.next[first] = n.next[first], id
+	head := n.next.At(uint32(first))
+	*n.next.At(uint32(id)), *head = *head, id
 	return first
 }
 
@@ -88,7 +90,7 @@ func (n *namesakes) leader(id event.FileID) event.FileID {
 // of yields a file that stands for its path, and then the others that have had it.
 func (n *namesakes) of(first event.FileID) iter.Seq[event.FileID] {
 	return func(yield func(event.FileID) bool) {
-		for id := first; id != 0; id = n.next[id] {
+		for id := first; id != 0; id = *n.next.Peek(uint32(id)) {
 			if !yield(id) || n == nil {
 				return
 			}
