@@ -41,8 +41,7 @@ var stages = []struct {
 			}
 		})
 	}},
-	{"model", func(b *testing.B, job Job) { runModel(b, job, model.Options{}, ignore) }},
-	{"remedies", func(b *testing.B, job Job) { runModel(b, job, model.Options{Alternatives: diagnose.Remedies}, ignore) }},
+	{"model", func(b *testing.B, job Job) { runModel(b, job, model.Options{Alternatives: diagnose.Remedies}, ignore) }},
 	{"analyze", func(b *testing.B, job Job) {
 		var analysis *analyze.Analysis
 		mounts := mount.NewSettings(job.Mounts)

@@ -1,5 +1,5 @@
 // Package summary computes every figure of a report from the events.
-// Its memory follows the files seen, never the calls.
+// Its memory follows the model's files, never the calls.
 package summary
 
 import (
