@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,6 +101,23 @@ func TestForgettingRemovedFilesChangesNoTotalAndNoCostlyPath(t *testing.T) {
 		if len(want) < 4 || !slices.Equal(got, want) || !strings.Contains(capped, "removed files forgotten") || strings.Contains(whole, "forgotten") {
 			t.Errorf("%s: got\n%s\nwant\n%s", flags, capped, whole)
 		}
+	}
+}
+
+func TestForgettingRemovedFilesLeavesTheCostliestFilesInJSON(t *testing.T) {
+	path := churn(t)
+	var whole, capped struct {
+		Capture  any
+		TopFiles any `json:"top_files"`
+		By       any
+	}
+	for flags, into := range map[string]any{"": &whole, forgetful: &capped} {
+		if err := json.Unmarshal([]byte(succeed(t, path+" --format json --by file"+flags)), into); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if whole.TopFiles == nil || whole.By == nil || !reflect.DeepEqual(capped, whole) {
+		t.Errorf("got  %v\nwant %v", capped, whole)
 	}
 }
 

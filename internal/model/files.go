@@ -78,6 +78,11 @@ func (f *files) appendViews(views []event.ViewID, file event.FileID) []event.Vie
 	return views
 }
 
+// shared reports whether several clients have a view of a file.
+func (f *files) shared(file event.FileID) bool {
+	return f.view(f.states.Peek(uint32(file)).view).next != 0
+}
+
 // delegate returns another client that has a delegation for the call's file, or 0.
 func (f *files) delegate(h *held) event.HostID {
 	for id := f.states.Peek(uint32(h.File)).view; id != 0; id = f.view(id).next {

@@ -125,9 +125,12 @@ func TestTheLatestAndTheCostliestRemovedFilesStay(t *testing.T) {
 		{"the costliest stay", "abcdefghi", map[event.FileID]uint64{4: 5, 6: 1, 7: 9}, func(*Model) {}, []event.FileID{4, 7, 9, 10}},
 		{"namesakes add up, and their costliest stays", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 2, 7: 3, 8: 1}, func(*Model) {}, []event.FileID{3, 7, 9, 10}},
 		{"one in use stays too, for its namesakes as well", "abcdjjjhi", map[event.FileID]uint64{6: 9}, func(m *Model) { m.files.pin(7); m.files.pin(8) }, []event.FileID{2, 3, 7, 8, 9, 10}},
+		{"namesakes rank apart if paths do not count", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 4, 6: 2, 7: 3, 8: 1}, func(m *Model) { m.removals.ranking.ByPath = false }, []event.FileID{2, 3, 9, 10}},
+		{"directories rank apart from files", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 2, 7: 9, 8: 1}, func(m *Model) { m.files.tree.Describe(7, &decode.Attr{Type: decode.Directory}) }, []event.FileID{2, 3, 7, 9, 10}},
+		{"one that another client knows stays", "abcdefghi", nil, func(m *Model) { m.use(2, 3) }, []event.FileID{2, 3, 5, 9, 10}},
 		{"one that has a name again stays", "abcdefghi", nil, func(m *Model) { m.files.tree.Learn(1, []byte("z"), 5) }, []event.FileID{2, 3, 5, 9, 10}},
 	} {
-		m := newModel(t, Options{MaxFiles: 4 * quarter * removedShare, Ranking: &Ranking{Cost: func(file event.FileID) uint64 { return c.costs[file] }}})
+		m := newModel(t, Options{MaxFiles: 4 * quarter * removedShare, Ranking: &Ranking{ByPath: true, Cost: func(file event.FileID) uint64 { return c.costs[file] }}})
 		dir, _ := m.use(1, "dir")
 		for i, name := range []byte(c.names) {
 			file, _ := m.use(1, i)

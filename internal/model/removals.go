@@ -16,20 +16,21 @@ const removedShare = 64
 
 // Ranking says which removed files are worth keeping.
 type Ranking struct {
-	Cost func(event.FileID) uint64 // of the calls that the sink has had
-	Top  int                       // so many of the costliest paths stay, or more
+	Cost   func(event.FileID) uint64 // of the calls that the sink has had
+	Top    int                       // so many of the costliest stay, or more
+	ByPath bool                      // The files that have had one path rank together.
 }
 
 // removals keeps the files that are gone from their servers within a limit, so that memory follows those that exist.
-// Past it, a quarter stay because they are the latest, which another client may still be using, and a quarter
-// because their paths cost most.
+// Past it, a quarter stay because they are the latest, which a client may yet turn out to be using, and a quarter
+// because they cost most.
 type removals struct {
 	files   *files
 	ranking *Ranking
 	quarter int // of the limit
 	fold    func(event.Folding)
 
-	list    []event.FileID // the oldest first; some may have a name again
+	list    []event.FileID // the oldest first; some may not be gone after all
 	listed  table.Bits
 	retryAt int // the length at which to look again, after a look that freed too little
 
@@ -41,7 +42,7 @@ type removals struct {
 
 // removed is a file that is being weighed.
 type removed struct {
-	path uint64 // a hash, which tells servers apart, and directories from files
+	path uint64 // see pathOf
 	cost uint64 // inUse if it cannot be folded, which makes it the heir of its namesakes
 	file event.FileID
 	turn int32 // its place in the list
@@ -68,14 +69,17 @@ func (r *removals) due() bool { return len(r.list) > max(4*r.quarter, r.retryAt)
 func (r *removals) foldCheapest() {
 	r.weigh(r.list[:len(r.list)-r.quarter])
 	r.rankPaths()
-	room := r.quarter
+	// A directory's cost includes that of its forgotten files, so it must not take the place of a file.
+	room := map[bool]int{false: r.quarter, true: r.quarter}
 	for _, path := range r.paths {
 		var namesake event.FileID
-		switch first := path.files[0]; {
+		first := path.files[0]
+		switch isDir := r.files.tree.IsDir(first.file); {
 		case first.cost == inUse:
 			namesake = first.file
-		case room > 0:
-			namesake, room = first.file, room-1
+		case room[isDir] > 0:
+			namesake = first.file
+			room[isDir]--
 		}
 		for _, old := range path.files {
 			if old.file != namesake && old.cost != inUse {
@@ -83,28 +87,42 @@ func (r *removals) foldCheapest() {
 			}
 		}
 	}
-	r.list = slices.DeleteFunc(r.list, func(file event.FileID) bool { return !r.files.tree.Removed(file) && r.listed.Remove(uint32(file)) })
+	r.list = slices.DeleteFunc(r.list, func(file event.FileID) bool { return !r.isGone(file) && r.listed.Remove(uint32(file)) })
 	r.retryAt = len(r.list) + len(r.list)/2
 }
 
-// weigh fills old with those of some files that are still removed.
+// isGone reports whether a file has no name, and no user but the client that removed it. Another
+// one may come back to it at any time, and is then to be told who made its handle stale.
+func (r *removals) isGone(file event.FileID) bool {
+	return r.files.tree.Removed(file) && !r.files.shared(file)
+}
+
+// weigh fills old with those of some files that are gone.
 func (r *removals) weigh(files []event.FileID) {
-	names := r.files.tree
 	r.old = slices.Grow(r.old[:0], len(files))
 	for turn, file := range files {
-		if !names.Removed(file) {
+		if !r.isGone(file) {
 			continue
 		}
-		r.text = names.AppendPath(r.text[:0], file)
-		if names.IsDir(file) {
-			r.text = append(r.text, '/')
-		}
-		old := removed{maphash.Bytes(nameSeed, r.text) + uint64(names.Server(file)), inUse, file, int32(turn)}
+		old := removed{r.pathOf(file), inUse, file, int32(turn)}
 		if r.files.foldable(file) {
 			old.cost = r.ranking.Cost(file)
 		}
 		r.old = append(r.old, old)
 	}
+}
+
+// pathOf is equal for the files that rank together. Its hash tells servers apart, and directories from files.
+func (r *removals) pathOf(file event.FileID) uint64 {
+	if !r.ranking.ByPath {
+		return uint64(file)
+	}
+	names := r.files.tree
+	r.text = names.AppendPath(r.text[:0], file)
+	if names.IsDir(file) {
+		r.text = append(r.text, '/')
+	}
+	return maphash.Bytes(nameSeed, r.text) + uint64(names.Server(file))
 }
 
 // rankPaths fills paths from old, the costliest first.

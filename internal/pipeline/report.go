@@ -155,7 +155,7 @@ func (s *reportSinks) start(job *Job, options ReportOptions, catalog event.Catal
 
 // ranking lets the model keep the removed files that a view may list.
 func (s *reportSinks) ranking(view summary.View) *model.Ranking {
-	return &model.Ranking{Top: view.Rows(), Cost: func(file event.FileID) uint64 {
+	return &model.Ranking{Top: view.Rows(), ByPath: view.ByPath, Cost: func(file event.FileID) uint64 {
 		s.relay.wait()
 		return s.analysis.Cost(file, view.Sort)
 	}}

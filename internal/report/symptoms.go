@@ -83,7 +83,7 @@ func limitSymptoms(r *analyze.Result) []Symptom {
 		{"evicted_outages", evicted.Outages, "ended connection", limit, "the time taken to reconnect may be missing", true},
 		{"evicted_records", evicted.Records, "long message", "read only in part", "", true},
 		{"folded_files", model.FoldedFiles, "file", "forgotten at the limit of " + units.Count(model.MaxFiles), "their calls are counted with their directories. Raise --max-files to keep them", true},
-		{"folded_removed_files", model.FoldedRemoved, "removed file", "forgotten to save memory", "their calls are still counted, and the costliest paths are kept", false},
+		{"folded_removed_files", model.FoldedRemoved, "removed file", "forgotten to save memory", "the costliest are kept, and all calls are counted. Raise --max-files to keep more", false},
 		{"decided_early", model.DecidedEarly, "call", "judged before the calls that follow were seen, to stay within a limit on memory", "their causes may be wrong", true},
 		{"host_overflow_calls", model.HostOverflow, "call", "from more hosts than can be told apart", "those hosts are counted as one", true},
 		{"unlinked_calls", r.Summary.UnlinkedCalls, "call", "between more pairs of hosts than can be listed", "their round trips are not shown", false},

@@ -46,7 +46,7 @@ type Breakdown struct {
 	Sort         Order
 	Rows         []Consumer
 	All, LeftOut Load
-	RowsLeftOut  uint64
+	RowsLeftOut  uint64 // The files that share a row count one each.
 	PastLimit    uint64 // calls in LeftOut whose key found the table full
 }
 
@@ -74,16 +74,16 @@ func (a *account) add(b *account) {
 
 // Splitter is an event.Sink that accumulates a Breakdown.
 type Splitter struct {
-	roles       Roles
-	view        View
-	catalog     event.Catalog
-	accounts    table.Rows[account] // by HostID, FileID or place in keys; 0 has no key
-	keys        []sparseKey
-	places      map[sparseKey]uint32
-	pastLimit   account
-	removed     Load // of the folded removed files that would have had rows
-	removedRows uint64
-	byFile      table.Rows[account] // under PerExport, until each file's export is looked up
+	roles        Roles
+	view         View
+	catalog      event.Catalog
+	accounts     table.Rows[account] // by HostID, FileID or place in keys; 0 has no key
+	keys         []sparseKey
+	places       map[sparseKey]uint32
+	pastLimit    account
+	removed      Load // of the folded removed files that would have had rows
+	removedFiles uint64
+	byFile       table.Rows[account] // under PerExport, until each file's export is looked up
 }
 
 // NewSplitter returns a splitter by view.By.
@@ -186,14 +186,14 @@ func (s *Splitter) Fold(f *event.Folding) {
 	s.accounts.Clear(uint32(f.File))
 	if f.Removed && f.Namesake == 0 && (s.view.By == PerFile || isDir) {
 		s.removed.add(old.Load)
-		s.removedRows++
+		s.removedFiles += old.files + 1
 		return
 	}
 	heir := s.accounts.At(uint32(cmp.Or(f.Namesake, f.Dir)))
 	heir.add(&old)
 	heir.folded += old.folded
 	switch {
-	case f.Namesake != 0 && s.view.ByPath:
+	case f.Namesake != 0:
 		heir.files += old.files + 1
 	case s.view.By == PerFile && !isDir:
 		heir.folded++
@@ -215,7 +215,7 @@ func (s *Splitter) Breakdown() *Breakdown {
 	for file := range s.byFile.Len() {
 		s.moveToExport(event.FileID(file))
 	}
-	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.Load, PastLimit: s.pastLimit.Calls, RowsLeftOut: s.removedRows}
+	b := &Breakdown{Key: s.view.By, Sort: s.view.Sort, LeftOut: s.pastLimit.Load, PastLimit: s.pastLimit.Calls, RowsLeftOut: s.removedFiles}
 	b.LeftOut.add(s.removed)
 	top := shortlist{size: s.view.Top}
 	for id := range accounts.Len() {
@@ -232,7 +232,7 @@ func (s *Splitter) Breakdown() *Breakdown {
 	for id := range accounts.Len() {
 		if a := accounts.At(id); a.used() && !listed[id] {
 			b.LeftOut.add(a.Load)
-			b.RowsLeftOut++
+			b.RowsLeftOut += max(a.files, 1)
 		}
 	}
 	b.All.add(b.LeftOut)

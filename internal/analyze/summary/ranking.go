@@ -106,18 +106,10 @@ func (r *ranking) row(first event.FileID) row {
 	for id := range r.paths.of(first) {
 		if record := r.c.files.records.Peek(uint32(id)); record.calls > 0 {
 			r.addTotals(&w.Totals, id)
-			w.namesakes += 1 + r.foldedNamesakes(record)
+			w.namesakes += 1 + uint64(r.c.files.detailsOf(record).namesakes)
 		}
 	}
 	return w
-}
-
-// foldedNamesakes counts the forgotten files that a row takes for its own.
-func (r *ranking) foldedNamesakes(of *record) uint64 {
-	if !r.view.ByPath {
-		return 0
-	}
-	return uint64(r.c.files.detailsOf(of).namesakes)
 }
 
 // rows yields those that had a call.
@@ -158,7 +150,7 @@ func (r *ranking) file(w row, from, to int64) File {
 		file.GetAttrs.add(files.getAttrs(record))
 		file.Folded += files.foldedInto(id)
 		if !file.IsDir {
-			file.Folded -= r.foldedNamesakes(record)
+			file.Folded -= uint64(files.detailsOf(record).namesakes)
 		}
 		file.Lane = files.appendLane(file.Lane, record, from, to)
 		if len(file.Lane) > maxLaneSlices {
