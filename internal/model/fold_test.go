@@ -126,7 +126,7 @@ func TestTheLatestAndTheCostliestRemovedFilesStay(t *testing.T) {
 		{"namesakes add up, and their costliest stays", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 2, 7: 3, 8: 1}, func(*Model) {}, []event.FileID{3, 7, 9, 10}},
 		{"one in use stays too, for its namesakes as well", "abcdjjjhi", map[event.FileID]uint64{6: 9}, func(m *Model) { m.files.pin(7); m.files.pin(8) }, []event.FileID{2, 3, 7, 8, 9, 10}},
 		{"namesakes rank apart if paths do not count", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 4, 6: 2, 7: 3, 8: 1}, func(m *Model) { m.removals.ranking.ByPath = false }, []event.FileID{2, 3, 9, 10}},
-		{"directories rank apart from files", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 2, 7: 9, 8: 1}, func(m *Model) { m.files.tree.Describe(7, &decode.Attr{Type: decode.Directory}) }, []event.FileID{2, 3, 7, 9, 10}},
+		{"directories rank apart from files", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 4, 7: 9, 8: 3}, func(m *Model) { m.files.tree.Describe(7, &decode.Attr{Type: decode.Directory}) }, []event.FileID{3, 6, 7, 9, 10}},
 		{"one that another client knows stays", "abcdefghi", nil, func(m *Model) { m.use(2, 3) }, []event.FileID{2, 3, 5, 9, 10}},
 		{"one that has a name again stays", "abcdefghi", nil, func(m *Model) { m.files.tree.Learn(1, []byte("z"), 5) }, []event.FileID{2, 3, 5, 9, 10}},
 	} {
@@ -137,6 +137,7 @@ func TestTheLatestAndTheCostliestRemovedFilesStay(t *testing.T) {
 			m.files.tree.Learn(dir, []byte{name}, file)
 			m.removals.add(m.files.tree.Remove(dir, []byte{name}))
 			m.removals.add(file) // A second time changes nothing.
+			m.removals.add(0)    // Nor does a name whose file is unknown.
 		}
 		c.prepare(m)
 		if m.removals.due() {
@@ -147,6 +148,10 @@ func TestTheLatestAndTheCostliestRemovedFilesStay(t *testing.T) {
 			if m.has(file) {
 				left = append(left, file)
 			}
+		}
+		gone := slices.DeleteFunc(slices.Clone(left), func(file event.FileID) bool { return !m.removals.isGone(file) })
+		if listed := len(slices.Collect(m.removals.listed.All)); !slices.Equal(m.removals.list, gone) || listed != len(gone) {
+			t.Errorf("%s: the list is %v and its set has %d, want %v", c.rule, m.removals.list, listed, gone)
 		}
 		if !slices.Equal(left, c.left) || m.Losses().FoldedRemoved != uint64(len(c.names)-len(left)) || m.removals.due() {
 			t.Errorf("%s: %v are left, want %v", c.rule, left, c.left)

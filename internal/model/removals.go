@@ -87,7 +87,13 @@ func (r *removals) foldCheapest() {
 			}
 		}
 	}
-	r.list = slices.DeleteFunc(r.list, func(file event.FileID) bool { return !r.isGone(file) && r.listed.Remove(uint32(file)) })
+	r.list = slices.DeleteFunc(r.list, func(file event.FileID) bool {
+		if r.isGone(file) {
+			return false
+		}
+		r.listed.Remove(uint32(file))
+		return true
+	})
 	r.retryAt = len(r.list) + len(r.list)/2
 }
 

@@ -24,14 +24,17 @@ type examples struct {
 func (x *examples) add(file event.FileID, wait int64) {
 	at := slices.Index(x.files[:], file)
 	if at < 0 {
-		s := &x.scores // The place of the lowest is in the low bits, which takes no branches.
-		at = int(min(s[0]<<3, s[1]<<3|1, s[2]<<3|2, s[3]<<3|3, s[4]<<3|4) & 7)
+		lowest := int64(math.MaxInt64) // Its place is in the low bits, which takes no branches.
+		for i, score := range x.scores {
+			lowest = min(lowest, min(score, 1<<59)<<3|int64(i))
+		}
+		at = int(lowest & 7)
 		x.files[at], x.waits[at] = file, 0
 		if len(x.folded) > 0 {
 			delete(x.folded, at)
 		}
 	}
-	x.scores[at] = min(x.scores[at]+wait+1, math.MaxInt64>>3) // A call that cost nothing still takes a place.
+	x.scores[at] += wait + 1 // A call that cost nothing still takes a place.
 	x.waits[at] += wait
 }
 
