@@ -123,7 +123,7 @@ func TestTheLatestAndTheCostliestRemovedFilesStay(t *testing.T) {
 		{"all stay at the limit", "abcdefgh", nil, func(*Model) {}, []event.FileID{2, 3, 4, 5, 6, 7, 8, 9}},
 		{"of equals, the first stay", "abcdefghi", nil, func(*Model) {}, []event.FileID{2, 3, 9, 10}},
 		{"the costliest stay", "abcdefghi", map[event.FileID]uint64{4: 5, 6: 1, 7: 9}, func(*Model) {}, []event.FileID{4, 7, 9, 10}},
-		{"namesakes add up, and their costliest stays", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 2, 7: 3, 8: 1}, func(*Model) {}, []event.FileID{3, 7, 9, 10}},
+		{"namesakes add up, and their costliest stays", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 4: 3, 6: 2, 7: 4, 8: 1}, func(*Model) {}, []event.FileID{3, 7, 9, 10}},
 		{"one in use stays too, for its namesakes as well", "abcdjjjhi", map[event.FileID]uint64{6: 9}, func(m *Model) { m.files.pin(7); m.files.pin(8) }, []event.FileID{2, 3, 7, 8, 9, 10}},
 		{"namesakes rank apart if paths do not count", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 4, 6: 2, 7: 3, 8: 1}, func(m *Model) { m.removals.ranking.ByPath = false }, []event.FileID{2, 3, 9, 10}},
 		{"directories rank apart from files", "abcdjjjhi", map[event.FileID]uint64{2: 5, 3: 6, 6: 4, 7: 9, 8: 3}, func(m *Model) { m.files.tree.Describe(7, &decode.Attr{Type: decode.Directory}) }, []event.FileID{3, 6, 7, 9, 10}},
