@@ -33,7 +33,7 @@ func (e *exports) mounted(h *held, path []byte) {
 // probed takes a COMPOUND that asks about the file system of the directory v. A
 // mount does so at the root of each one that it crosses, so the deepest is the export.
 func (e *exports) probed(h *held, v *view) {
-	if v.has(mountPoint) || !e.tree.Crosses(e.tree.Parent(v.file), v.file) || !e.tree.Named(v.file) {
+	if v.has(mountPoint) || !e.tree.Volume(v.file).Differs(e.tree.Volume(e.tree.Parent(v.file))) || !e.tree.Named(v.file) {
 		return
 	}
 	v.flags |= mountPoint

@@ -183,7 +183,7 @@ func (l *learner) learnResult(h *held, op *decode.Op, dir *view, own, main bool)
 			h.Marks &^= event.Changed | event.Unchanged // So far they describe the directory.
 		}
 		// A client looks up the way into another file system twice.
-		if op.Kind == decode.KindLookup && known && !names.Crosses(dir.file, file) && v.namedEpoch == dir.epoch+1 {
+		if op.Kind == decode.KindLookup && known && !names.Volume(dir.file).Differs(names.Volume(file)) && v.namedEpoch == dir.epoch+1 {
 			l.caches.foundAgain(h, v)
 		}
 		h.mark(event.PerEntry, op.Kind == decode.KindLookup && !known && dir.has(listed))

@@ -78,7 +78,7 @@ func (t *Tree) learn(hash uint32, dir event.FileID, name []byte, id event.FileID
 	}
 	f, parent := t.file(id), t.file(dir)
 	parent.kind = decode.Directory
-	if parent.depth >= MaxDepth || t.wouldCycle(dir, id) || t.countLinks(f) >= MaxLinks {
+	if parent.depth >= MaxDepth || t.wouldCycle(dir, id) || f.countLinks(&t.links) >= MaxLinks {
 		t.Refused++
 		return false
 	}
@@ -142,8 +142,8 @@ func (t *Tree) wouldCycle(dir, id event.FileID) bool {
 	return true
 }
 
-func (t *Tree) countLinks(f *file) (n int) {
-	for row := f.link; row != 0; row = t.links.At(row).next {
+func (f *file) countLinks(links *table.Pool[link]) (n int) {
+	for row := f.link; row != 0; row = links.At(row).next {
 		n++
 	}
 	return n

@@ -163,17 +163,14 @@ func (t *Tree) Volume(id event.FileID) Volume { return t.file(id).volume }
 // read of the same input.
 func (t *Tree) Serial(id event.FileID) uint64 { return t.file(id).serial }
 
-// Crosses reports whether a file is known to be on another file system than dir.
-func (t *Tree) Crosses(dir, id event.FileID) bool {
-	outer, inner := t.Volume(dir), t.Volume(id)
-	return outer != inner && outer != 0 && inner != 0
-}
-
 // Len is the number of files held.
 func (t *Tree) Len() int { return t.files.Live() }
 
 // Volume is a small number for one file system of one server. Zero is unknown.
 type Volume uint16
+
+// Differs reports whether two file systems are known not to be one.
+func (v Volume) Differs(other Volume) bool { return v != other && v != 0 && other != 0 }
 
 type volumeKey struct {
 	server event.HostID

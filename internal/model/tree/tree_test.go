@@ -113,7 +113,7 @@ func TestNoOrderOfChangesMakesACycleOrALeak(t *testing.T) {
 		}
 		links := 0
 		for id := event.FileID(1); id <= files.Last(); id++ {
-			links += files.countLinks(files.file(id))
+			links += files.file(id).countLinks(&files.links)
 		}
 		if links != files.links.Live() {
 			t.Fatalf("seed %d: %d links are reachable, of %d", seed, links, files.links.Live())
