@@ -154,7 +154,7 @@ func (f *files) forget(file event.FileID, views []event.ViewID) {
 		f.later.Remove(viewHash(f.view(id).client, file), uint32(id))
 		f.views.Free(uint32(id))
 	}
-	*f.states.At(uint32(file)) = fileState{}
+	f.states.Clear(uint32(file))
 	f.tree.Forget(file)
 }
 

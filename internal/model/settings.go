@@ -222,7 +222,5 @@ func prefer(mounts []*mount.Mount, better func(*mount.Mount) bool) []*mount.Moun
 }
 
 func (s *settings) forget(file event.FileID) {
-	if uint32(file) < s.byFile.Len() {
-		*s.byFile.At(uint32(file)) = decided{}
-	}
+	s.byFile.Clear(uint32(file))
 }

@@ -42,7 +42,5 @@ func (*streams) end(h *held) {
 }
 
 func (t *streams) forget(id event.ViewID) {
-	if uint32(id) < t.byView.Len() {
-		*t.byView.At(uint32(id)) = stream{}
-	}
+	t.byView.Clear(uint32(id))
 }

@@ -54,7 +54,8 @@ func WhatIf(ctx context.Context, job Job, change string, roundTrip *time.Duratio
 
 func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternatives func(*mount.Setting) []mount.Options) (*analyze.Result, error) {
 	modelOptions, files := model.Options{Paths: job.Filter.ByFile(), Alternatives: alternatives, OnlyCommand: true}, filter.NewFileSet()
-	if job.Filter.ByFile() && !job.Input.Stream {
+	surveyed := job.Filter.ByFile() && !job.Input.Stream
+	if surveyed {
 		if err := survey(ctx, job, modelOptions, files); err != nil {
 			return nil, err
 		}
@@ -62,7 +63,7 @@ func analyzeUnder(ctx context.Context, job *Job, options ReportOptions, alternat
 	modelOptions.Mounts = mount.NewSettings(job.Mounts)
 	sinks := reportSinks{mounts: modelOptions.Mounts}
 	// A survey has no costs to rank by, and a list of flushes has a line for every file.
-	if surveyed := job.Filter.ByFile() && !job.Input.Stream; !surveyed && !options.Flushes {
+	if !surveyed && !options.Flushes {
 		modelOptions.Ranking = sinks.ranking(options.View)
 	}
 	var untold present
