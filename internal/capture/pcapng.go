@@ -148,13 +148,10 @@ func (g *blockGuard) ticks(body []byte) uint64 {
 // readPacketDrops is ours because pcapgo reads this count as little-endian in every file.
 func (g *blockGuard) readPacketDrops(id uint32, options []byte) error {
 	d, err := g.device(id)
-	if err != nil || len(options) == 0 {
-		return err
-	}
-	if count := g.option(options, optionPacketDrops); len(count) == 8 {
+	if count := g.option(options, optionPacketDrops); err == nil && len(count) == 8 {
 		g.countDrops(d, &d.dropsBetween, d.dropsBetween+g.order.Uint64(count))
 	}
-	return nil
+	return err
 }
 
 // readStatistics is ours because pcapgo omits the system's drops. The block's time shows that the capture was still going.

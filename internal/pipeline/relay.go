@@ -49,9 +49,7 @@ func (r *relay) deliver(calls *[]event.Call) {
 }
 
 func (r *relay) Call(c *event.Call) {
-	n := len(*r.current)
-	*r.current = (*r.current)[:n+1]
-	(*r.current)[n] = *c // append would copy it twice.
+	*r.current = append(*r.current, *c)
 	if len(*r.current) == relayCalls {
 		r.busy.Add(1)
 		r.batches.Send(r.current)
