@@ -34,7 +34,7 @@ type Recent struct {
 type Window struct {
 	catalog event.Catalog
 	mounts  *mount.Settings
-	doctors event.Sinks // the oldest first; none stands for the first step, since the whole capture's doctor does
+	doctors event.Sinks // the oldest first; the first step needs none, since the whole capture has a doctor
 	begun   bool
 	step    int64 // the number of that in which the newest started
 }

@@ -46,7 +46,7 @@ func (in *buffer) take(n int) ([]byte, error) {
 	return b, cutShort(err)
 }
 
-// peek is the function of that name, for the buffer.
+// peek returns the next n bytes of the mapping or the Reader, and leaves them unread.
 func (in *buffer) peek(n int) ([]byte, error) {
 	if in.mapping != nil {
 		return in.mapping.peek(n)

@@ -51,7 +51,8 @@ type Files interface {
 	// Name returns the last part of the file's path, or all of it for an export's
 	// root. It is empty if no name is known.
 	Name(id FileID) []byte
-	// Current reports whether that name still leads to the file, as far as the wire shows. Of those in one directory that go by one name, only one is.
+	// Current reports whether that name still leads to the file, as far as the wire shows.
+	// That holds for at most one of the files that go by one name in one directory.
 	Current(id FileID) bool
 	// Named reports whether the file's whole path is known.
 	Named(id FileID) bool

@@ -47,7 +47,7 @@ type Sink interface {
 	Call(c *Call)
 	// Outage may copy o, but must not keep the pointer.
 	Outage(o *Outage)
-	// Fold must not keep the pointer either.
+	// Fold tells of a file that is about to be forgotten. It must not keep the pointer.
 	Fold(f *Folding)
 }
 
@@ -59,7 +59,7 @@ type Folding struct {
 	Views []ViewID
 	// Removed says that the file goes because it is gone from its server, and cost less than those that stay.
 	Removed bool
-	// Namesake, unless it is 0, is a removed file that stays and had the same path. It has a better claim than Dir.
+	// Namesake, unless it is 0, is a removed file that stays and had the same path. It takes the totals in place of Dir.
 	Namesake FileID
 }
 

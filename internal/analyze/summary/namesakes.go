@@ -79,7 +79,7 @@ func (n *namesakes) appendName(dst []byte, id event.FileID) []byte {
 	return append(dst, n.names.Name(id)...)
 }
 
-// leader is add for a file that has been added.
+// leader returns the file that stands for the path of one that has been added.
 func (n *namesakes) leader(id event.FileID) event.FileID {
 	if n == nil {
 		return id
